@@ -9,21 +9,13 @@ from app.core.errors import TooLarge
 from app.core.inputs import FreeText
 from app.core.slugs import EVERY_PROJECT, MAX_NAME_CHARS, normal_scope, slugify
 from app.core.times import known_zone, moment
-from app.core.warnings import warn
 
 MAX_CONTENT_CHARS = 2_000_000
-MAX_REMARK_CHARS = 2_000
+MAX_REMARK_CHARS = 200_000
+MAX_PHRASE_CHARS = 2_000
+# Of a title that Orbit makes from a text, or shows in a list. One that is given may be as long as any phrase.
 MAX_TITLE_CHARS = 300
 MAX_INTEGER = 2**31 - 1
-
-
-def cut_at(limit: int) -> AfterValidator:
-    def cut(text: str, info: ValidationInfo) -> str:
-        if len(text) > limit:
-            warn(f"{info.field_name} was cut to its limit of {limit:,} characters.")
-        return text[:limit]
-
-    return AfterValidator(cut)
 
 
 def at_most(limit: int, advice: str = "Shorten it.") -> AfterValidator:
@@ -50,6 +42,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def excerpt(text: str, limit: int) -> str:
+    """For showing a text that is stored whole. A longer one gives its start and "…", in `limit` characters together."""
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 NOT_BLANK = AfterValidator(_not_blank)
 
 Slug = Annotated[str, AfterValidator(lambda text: slugify(text))]
@@ -63,8 +60,9 @@ Name = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(str.strip
 Tags = Annotated[
     list[Name], Field(max_length=50), AfterValidator(lambda tags: list(dict.fromkeys(t.lower() for t in tags if t)))
 ]
-Title = Annotated[str, FreeText, cut_at(MAX_TITLE_CHARS), AfterValidator(one_line)]
-Remark = Annotated[str, FreeText, cut_at(MAX_REMARK_CHARS)]
+Phrase = Annotated[str, FreeText, at_most(MAX_PHRASE_CHARS)]
+Title = Annotated[Phrase, AfterValidator(one_line)]
+Remark = Annotated[str, FreeText, at_most(MAX_REMARK_CHARS, "Shorten it, and file the whole text as a result.")]
 Content = Annotated[str, FreeText, at_most(MAX_CONTENT_CHARS, "Split it, or upload it as a file."), NOT_BLANK]
 # Checked here, and read with `session.moment` once the workspace's zone is at hand.
 TimeText = Annotated[str, AfterValidator(_time_text)]
