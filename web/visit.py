@@ -64,10 +64,10 @@ class Visit:
     def from_form(self, model: type[Model], *, without: Sequence[str] = (), **more: Any) -> Model:
         """The fields of the form that the model knows, checked as a REST body would be."""
         known = model.model_fields.keys() - without
-        return model.parse({name: value for name, value in self.form.items() if name in known} | more)
+        return _parse(model, {name: value for name, value in self.form.items() if name in known} | more)
 
     def from_query(self, model: type[Model], **more: Any) -> Model:
-        return model.parse({name: value for name, value in self.query.items() if name in model.model_fields} | more)
+        return _parse(model, {name: value for name, value in self.query.items() if name in model.model_fields} | more)
 
     def offset(self, name: str) -> int:
         """A place in a list or a text, from the query."""
@@ -139,6 +139,13 @@ class Visit:
         if not (self.sign_in and hmac.compare_digest(signature.encode(), self._signed(value).encode())):
             return None
         return Notice(*json.loads(base64.urlsafe_b64decode(value + "==")))
+
+
+def _parse(model: type[Model], fields: dict[str, Any]) -> Model:
+    """A box that the owner saw and left blank is no unset variable, so it counts as left out."""
+    return model.parse(
+        {name: None if name in model.never_empty and not sent else sent for name, sent in fields.items()}
+    )
 
 
 def local_path(wanted: str | None) -> str:

@@ -1,7 +1,8 @@
 """Routers that carry their access rule. The key is checked before any of the body is read."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
+from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -12,7 +13,8 @@ from starlette.responses import StreamingResponse
 from app.access.rate import RateLimiter
 from app.access.service import caller_with
 from app.core.caller import Caller
-from app.core.errors import Forbidden, Unauthorized
+from app.core.errors import Forbidden, Invalid, Unauthorized
+from app.core.inputs import Input, empty_value, is_blank, refuse_unknown
 from app.core.jsontext import clean, parse_json, read_body
 from app.core.problems import MEDIA_TYPE
 from app.core.runtime import Runtime
@@ -21,6 +23,8 @@ from app.core.warnings import collect_warnings
 API = "/api/v1"
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
+# A loop over pages starts with no cursor, and a text to look for may be "null".
+_MAY_BE_BLANK = ("cursor", "q", "query")
 _REFUSAL = {"description": "A refusal", "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 
 
@@ -47,6 +51,19 @@ def count_call(runtime: Runtime, caller: Caller) -> None:
     runtime.component(RateLimiter).admit(caller.key_id, caller.calls_per_minute, "calls with this key")
 
 
+def check_query(request: Request, parameters: Mapping[str, bool]) -> None:
+    """`parameters` says for each name whether it may be given several times."""
+    query = request.query_params
+    refuse_unknown(query, parameters, "query parameter")
+    for name in query:
+        values = query.getlist(name)
+        if len(set(values)) > 1 and not parameters[name]:
+            raise Invalid(f"{name} is in the query {len(values)} times, and takes one value.")
+        # `?project=$UNSET` would list, export or change more than was meant.
+        if name not in _MAY_BE_BLANK and any(map(is_blank, values)):
+            raise empty_value(name)
+
+
 class ApiRoute(APIRoute):
     """Open to anyone. Subclasses name the roles that may call."""
 
@@ -66,11 +83,36 @@ class ApiRoute(APIRoute):
             raise Forbidden(f"This route needs a key with the role {' or '.join(self.roles)}, not {caller.role}.")
         count_call(runtime_of(request), caller)
 
+    @cached_property
+    def _query_parameters(self) -> dict[str, bool]:
+        """The name of each, and whether it may be given several times."""
+        found = {each["name"]: False for each in (self.openapi_extra or {}).get("parameters", ())}
+        for field in self.dependant.query_params:
+            model = field.field_info.annotation
+            found |= model.lists() if isinstance(model, type) and issubclass(model, Input) else {field.alias: False}
+        return found
+
+    async def refuse_unread(self, request: Request) -> None:
+        """Refuse what the endpoint would ignore. Routes without a key are spared, since mail programs add to links."""
+        if self.roles is None:
+            return
+        if request.scope["query_string"]:
+            check_query(request, self._query_parameters)
+        takes_a_body = self.body_field or "requestBody" in (self.openapi_extra or {})
+        if not takes_a_body and (body := (await read_body(request)).strip()):
+            sent = parse_json(body)
+            if sent and not isinstance(sent, dict):
+                raise Invalid("This route takes no body.")
+            if misplaced := [name for name in sent or () if name in self._query_parameters]:
+                raise Invalid(f"This route takes no body. Send {misplaced[0]} in the query: ?{misplaced[0]}=…")
+            refuse_unknown(clean(sent or {}), ())
+
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
             await self.admit(request)
+            await self.refuse_unread(request)
             with collect_warnings() as warnings:
                 response = await handle(await _with_json_body(request) if self.body_field else request)
             return _with_warnings(response, warnings) if warnings else response
@@ -88,6 +130,11 @@ class AgentRoute(ApiRoute):
 
 class MacRoute(ApiRoute):
     roles = ("mac",)
+
+
+def own_query(model: type[Input]) -> dict[str, Any]:
+    """The `openapi_extra` of a route that parses its query itself, because it holds JSON."""
+    return {"parameters": [{"name": name, "in": "query", "schema": {"type": "string"}} for name in model.model_fields]}
 
 
 def api_router(rule: type[ApiRoute], tag: str) -> APIRouter:

@@ -1,24 +1,31 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from app.core.fields import Name, Slug
-from app.core.inputs import Input
+from app.core.inputs import Input, Words
 from app.core.slugs import OWNER
 from app.core.views import View
 
 Role = Literal["owner", "agent", "mac"]
 
 
+def _split_at_commas(names: list[object]) -> list[object]:
+    """`--project acme,hr` names two projects, and not one called acme-hr."""
+    return [part for name in names for part in (name.split(",") if isinstance(name, str) else [name])]
+
+
+Projects = Annotated[list[Slug], BeforeValidator(_split_at_commas), Words, Field(min_length=1, max_length=200)]
+
+
 class KeyCreate(Input):
-    # A misspelled limit that was ignored would make a key wider than the owner meant.
-    model_config = ConfigDict(extra="forbid")
+    never_empty = ("agent_id", "projects", "mac_grant", "calls_per_minute")
 
     name: Name
     role: Role = "agent"
     agent_id: Slug | None = None
-    projects: Annotated[list[Slug], Field(min_length=1, max_length=200)] | None = None
+    projects: Projects | None = None
     mac_access: bool = False
     mac_grant: Annotated[str, Field(max_length=2000)] | None = None
     calls_per_minute: Annotated[int, Field(ge=1, le=1_000_000)] | None = None

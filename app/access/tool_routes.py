@@ -15,6 +15,7 @@ class ToolRoute(AgentRoute):
     def get_route_handler(self) -> Handler:
         async def guarded(request: Request) -> Response:
             await self.admit(request)
+            await self.refuse_unread(request)
             response: Response = await self.endpoint(request)
             return response
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from app.cli import commands
+from app.cli.empty_values import NoEmptyValues
 from app.cli.output import CommandError, complain
 from app.core.collector import collect_less_often
 from app.core.errors import CannotStart, OrbitError
@@ -49,10 +50,13 @@ def _program(asked: str) -> typer.Typer:
         return program
     module = importlib.import_module(f"{commands.__name__}.{files[asked].stem}")
     if isinstance(module.command, typer.Typer):
+        for subcommand in module.command.registered_commands:
+            subcommand.cls = NoEmptyValues
         program.add_typer(module.command, name=asked, help=module.__doc__)
     else:
         settings = getattr(module, "CONTEXT_SETTINGS", None)
-        program.command(asked, help=module.command.__doc__ or module.__doc__, context_settings=settings)(module.command)
+        about = module.command.__doc__ or module.__doc__
+        program.command(asked, cls=NoEmptyValues, help=about, context_settings=settings)(module.command)
     return program
 
 

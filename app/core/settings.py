@@ -1,5 +1,7 @@
 """The server's settings, from `ORBIT_*` environment variables. `docs/configuration.md` describes each."""
 
+import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -13,9 +15,18 @@ from tzlocal import get_localzone_name
 
 from app.core.errors import CannotStart
 from app.core.times import known_zone
+from app.core.warnings import closest
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def _refuse_misspelt(settings: Collection[str]) -> None:
+    """With ORBIT_DATABSE_URL ignored, work would go into a new SQLite file. Names like no setting belong to others."""
+    for variable in os.environ:
+        name = variable.lower().removeprefix("orbit_")
+        if name != variable.lower() and name not in settings and (meant := closest(name, settings, 0.85)):
+            raise CannotStart(f"{variable} is not a setting. Did you mean ORBIT_{meant.upper()}?")
 
 
 class Settings(BaseSettings):
@@ -69,6 +80,7 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **given: object) -> Self:
         """The environment's settings, with those of `given` that are not None on top."""
+        _refuse_misspelt(cls.model_fields)
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
         except ValidationError as error:

@@ -1,8 +1,9 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
+from app.access.schemas import Projects
 from app.core.fields import Slug
 from app.core.inputs import Input
 
@@ -17,11 +18,10 @@ class AccessRequest(BaseModel):
 class Approval(Input):
     """What the client may do. It has no role to choose: a token is always an agent's."""
 
-    # A misspelled limit that was ignored would grant more than the owner meant.
-    model_config = ConfigDict(extra="forbid")
+    never_empty = ("projects", "mac_grant")
 
     agent_id: Slug
-    projects: Annotated[list[Slug], Field(min_length=1, max_length=200)] | None = None
+    projects: Projects | None = None
     mac_access: bool = False
     mac_grant: Annotated[str, Field(max_length=2000)] | None = None
 

@@ -63,7 +63,8 @@ def test_every_tool_answers_alike_for_a_hidden_project_and_one_that_does_not_exi
     arguments = text | {"status": "running", "rows": [{"a": 1}], "size": 1}
     with_project = [name for name, tool in TOOLS.items() if "project" in tool.input.model_fields]
     for name in with_project:
-        sent = {key: value for key, value in arguments.items() if (name, key) != ("decide", "status")}
+        taken = TOOLS[name].input.model_fields.keys() - ({"status"} if name == "decide" else set())
+        sent = {key: value for key, value in arguments.items() if key in taken}
         real, unreal = (refusal(limited.call, name, **sent, project=slug) for slug in ("skunkworks", "nowhere"))
         assert (real.status, real.detail.replace("skunkworks", "nowhere")) == (404, unreal.detail), name
     assert len(with_project) >= 9

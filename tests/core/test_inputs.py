@@ -40,12 +40,23 @@ def test_no_value_has_three_spellings_but_free_text_is_kept(call):
     assert (entry["content"], entry["ref"], entry["project"]) == ("null", None, "general")
 
 
-def test_n8ns_own_arguments_pass_silently_and_a_misspelled_one_is_named(call):
+def test_n8ns_own_arguments_pass_only_when_n8n_is_calling(orbit, call):
     assert call("event", message="Started", **dict.fromkeys(N8N_ARGUMENTS, "x"))["warnings"] == []
+    assert call("event", message="Started", sessionId="s1", action="sendMessage")["warnings"] == []
     assert not any(N8N_ARGUMENTS.intersection(tool.input.model_fields) for tool in TOOLS.values())
-    filed = call("result", content="Checked.", trust_level="conclusion")
-    assert filed["trust"] == "exploratory"
-    assert filed["warnings"] == ["Ignored the unknown argument 'trust_level'. Did you mean 'trust'?"]
+    before = orbit.stored_text()
+    with pytest.raises(ToolError, match="Unknown argument 'action'"):
+        call("table_write", table_ref="leads", rows=[{"email": "a@example.com"}], action="delete")
+    with pytest.raises(ToolError, match="Unknown argument 'dry_run'"):
+        call("table_write", table_ref="leads", rows=[], mode="replace", dry_run=True, toolCallId="c1")
+    assert orbit.stored_text() == before
+
+
+def test_a_misspelled_argument_is_refused_with_the_closest_name(orbit, call):
+    before = orbit.stored_text()
+    with pytest.raises(ToolError, match=r"Unknown argument 'trust_level'\. Did you mean 'trust'\?"):
+        call("result", content="Checked.", trust_level="conclusion")
+    assert orbit.stored_text() == before
 
 
 def test_characters_that_databases_refuse_become_replacement_characters(call):
