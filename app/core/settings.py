@@ -81,6 +81,10 @@ class Settings(BaseSettings):
     def load(cls, **given: object) -> Self:
         """The environment's settings, with those of `given` that are not None on top."""
         _refuse_misspelt(cls.model_fields)
+        if not given.get("home") and not os.environ.get("ORBIT_HOME", "unset").strip():
+            raise CannotStart(
+                "ORBIT_HOME is empty, perhaps from a variable that is not set. Name a folder, or unset it."
+            )
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
         except ValidationError as error:

@@ -93,3 +93,9 @@ def test_a_misspelt_setting_stops_the_start(monkeypatch):
     monkeypatch.setenv("ORBIT_DATABSE_URL", "postgresql://orbit@db/orbit")
     with pytest.raises(CannotStart, match=r"ORBIT_DATABSE_URL is not a setting\. Did you mean ORBIT_DATABASE_URL"):
         Settings.load()
+
+
+def test_an_empty_home_is_not_the_usual_one(monkeypatch):
+    monkeypatch.setenv("ORBIT_HOME", "")
+    with pytest.raises(CannotStart, match="ORBIT_HOME is empty"):
+        Settings.load()
