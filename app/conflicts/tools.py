@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
@@ -8,14 +8,16 @@ from app.conflicts.checking import Finding, find_conflicts
 from app.conflicts.detector.claims import claims_in
 from app.conflicts.disputes import disputed
 from app.conflicts.judging import Judge
-from app.core.fields import MAX_REMARK_CHARS, NOT_BLANK, ProjectOrAll, at_most
+from app.conflicts.sides import Side
+from app.core.fields import MAX_TITLE_CHARS, NOT_BLANK, ProjectOrAll, at_most, excerpt
 from app.core.inputs import FreeText
 from app.core.registry import Call, Output, RunInput, tool
 from app.core.slugs import EVERY_PROJECT
 from app.core.warnings import warn
+from app.decisions.service import binds
 from app.runs.acting import Actor, reader
 from app.search import service as search
-from app.search.schemas import Filters
+from app.search.schemas import Document, Filters
 
 # The caller waits for the answer. A longer text is checked in the background once it is filed.
 MAX_CHECKED_CHARS = 200_000
@@ -34,6 +36,8 @@ class Trusted(BaseModel):
     title: str
     trust: str
     project: str | None
+    scope: str | None = Field(description="Whom a decision is for.")
+    binding: bool | None = Field(description="Whether you are in that scope, if that is known.")
     author: str
 
 
@@ -57,20 +61,21 @@ class CheckOutput(Output):
 def check(call: Call, args: CheckInput) -> CheckOutput:
     """Before you act or send something, check its text against decisions and trusted knowledge. Returns what it
     contradicts, and what else is relevant: read that too, as not every conflict is caught. Stores nothing."""
-    runtime, query = call.runtime, search.prepare(call.runtime, args.text[:MAX_REMARK_CHARS])
+    runtime, query = call.runtime, search.prepare(call.runtime, args.text)
     with runtime.database.read() as session:
-        scope = _scope(reader(session, call.caller, args, args.project), args.project == EVERY_PROJECT)
+        actor = reader(session, call.caller, args, args.project)
+        scope = _scope(actor, args.project == EVERY_PROJECT)
         candidates = Candidates(session, scope, "conclusion")
         matches = search.find(session, query, replace(scope, kinds=("decision", "knowledge")), _MOST_RELEVANT)
         doubted = disputed(session, [match.document.id for match in matches], call.caller)
     judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
-    conflicts = _contradictions(find_conflicts(runtime, claims_in(args.text), candidates, judge))
+    conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))
     if judge.problem:
         warn(f"Checked by rule only: the conflict model {judge.problem}.")
     if len(conflicts) > _MOST_CONFLICTS:
         warn(f"These are the first {_MOST_CONFLICTS} of {len(conflicts):,} conflicts.")
     relevant = [
-        Relevant(**vars(match.document), snippet=match.snippet, disputed=match.document.id in doubted)
+        Relevant(**_shown(actor, match.document), snippet=match.snippet, disputed=match.document.id in doubted)
         for match in matches
     ]
     return CheckOutput(conflicts=conflicts[:_MOST_CONFLICTS], relevant=relevant)
@@ -81,10 +86,15 @@ def _scope(actor: Actor, everywhere: bool) -> Filters:
     return Filters(projects=allowed if everywhere else (actor.project,), audiences=tuple(actor.scopes))
 
 
-def _contradictions(findings: list[Finding]) -> list[Contradiction]:
+def _shown(actor: Actor, trusted: Document | Side) -> dict[str, Any]:
+    reach = {"scope": trusted.scope, "binding": binds(trusted.scope, actor)}
+    return vars(trusted) | reach | {"title": excerpt(trusted.title, MAX_TITLE_CHARS)}
+
+
+def _contradictions(actor: Actor, findings: list[Finding]) -> list[Contradiction]:
     return [
         Contradiction(
-            **vars(finding.existing),
+            **_shown(actor, finding.existing),
             statement=each.new.sentence,
             contradicts=each.existing.sentence,
             reason=each.reason,

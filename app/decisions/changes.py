@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from app.agents.service import find_agent, similar_agent
-from app.core.errors import Conflict, Forbidden, NotFound, check_version
+from app.core.errors import Conflict, Forbidden, Invalid, NotFound, check_version
 from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.session import Session
@@ -41,12 +41,18 @@ def may_read(actor: Actor, decision: Decision) -> bool:
 
 
 def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Decision:
-    scope = _scope(session, actor, wanted.scope or (EVERYONE if actor.is_owner else f"project:{actor.project}"))
+    old = _own_and_standing(session, actor, wanted.supersedes, "supersede") if wanted.supersedes else None
+    default_scope = old.scope if old else EVERYONE if actor.is_owner else f"project:{actor.project}"
+    scope = _scope(session, actor, wanted.scope or default_scope)
     own_scopes = (f"agent:{actor.name}", f"project:{actor.run.project if actor.run else actor.project}")
     if actor.limited and scope not in own_scopes and not scope.startswith("project:"):
         raise Forbidden(f"scope: this key's decisions stay inside its projects. Use {' or '.join(own_scopes)}.")
-    if wanted.supersedes:
-        _own_and_standing(session, actor, wanted.supersedes, "supersede")
+    expires_at = _expiry(session, wanted.expires_at)
+    if old and expires_at and expires_at <= session.now:
+        raise Invalid(
+            "expires_at is in the past, so this would end the decision it supersedes and replace it with none."
+        )
+    holds_at_once = actor.is_owner or (scope in own_scopes and not (old and _owner_opened(session, old)))
     decision = Decision(
         id=new_id("dec"),
         version=1,
@@ -54,8 +60,8 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
         rationale=wanted.rationale,
         scope=scope,
         source=OWNER if actor.is_owner else "agent",
-        status="open" if actor.is_owner or scope in own_scopes else "proposed",
-        expires_at=_expiry(session, wanted.expires_at),
+        status="open" if holds_at_once else "proposed",
+        expires_at=expires_at,
         author=actor.name,
         project=actor.project if scope == own_scopes[0] and not actor.is_owner else _project_of(scope),
         run_key=actor.run_key,
@@ -73,10 +79,12 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
     return decision
 
 
-def end_decision(session: Session, actor: Actor, decision_id: str, status: str) -> Decision:
+def end_decision(session: Session, actor: Actor, decision_id: str, status: str, rationale: str | None) -> Decision:
+    """A rationale says why it ended. The earlier one stays with the earlier version."""
     decision = get_decision(session, decision_id, hold=True, actor=actor)
     if decision.status != status or decision.author != actor.name:
-        revise(session, actor, _own_and_standing(session, actor, decision_id, "end"), {"status": status})
+        values = {"status": status, "rationale": rationale or decision.rationale}
+        revise(session, actor, _own_and_standing(session, actor, decision_id, "end"), values)
     return decision
 
 
@@ -137,6 +145,12 @@ def _own_and_standing(session: Session, actor: Actor, decision_id: str, verb: st
     if decision.status not in ("open", "proposed"):
         raise Conflict(f"The decision {decision_id} is already {decision.status}.")
     return decision
+
+
+def _owner_opened(session: Session, decision: Decision) -> bool:
+    """Whether it stands as the owner approved or edited it, so that a replacement needs their approval too."""
+    current = session.get_one(DecisionVersion, (decision.id, decision.version))
+    return decision.status == "open" and current.changed_by == OWNER
 
 
 def _scope(session: Session, actor: Actor, named: str) -> str:

@@ -6,8 +6,10 @@ from sqlalchemy import ColumnElement, select
 
 from app.core.paging import Page, PageQuery, paged
 from app.core.session import Session
+from app.core.slugs import split_scope
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionDetail, DecisionQuery, DecisionVersionView, DecisionView
+from app.runs.acting import Actor
 from app.runs.membership import agents_in, current_scope
 from app.runs.receipts import agents_given
 
@@ -19,6 +21,20 @@ def has_status(session: Session, status: str) -> ColumnElement[bool]:
     if status == "expired":
         return (Decision.status == "open") & (Decision.expires_at <= session.now)
     return Decision.status == status
+
+
+def binds(scope: str | None, reader: Actor) -> bool | None:
+    """Whether an open decision with this scope is meant for the reader.
+
+    None where that cannot be told: for what is no decision, for a reader with no name, and for a project or surface
+    when the reader has no run to show where it works.
+    """
+    if scope is None or reader.is_owner:
+        return None
+    if scope in reader.scopes:
+        return True
+    by_run = split_scope(scope)[0] in ("project", "surface")
+    return None if not reader.name or (by_run and reader.run is None) else False
 
 
 def decision_view(session: Session, decision: Decision) -> DecisionView:

@@ -5,6 +5,7 @@ from app.core.session import Session
 from app.core.slugs import OWNER
 from app.decisions.changes import may_read
 from app.decisions.models import Decision, DecisionVersion
+from app.decisions.service import binds
 from app.inbox.service import short_title
 from app.messages.sending import find_message
 from app.runs.acting import Actor
@@ -41,6 +42,8 @@ def read_decision(session: Session, reader: Actor, decision_id: str, number: int
     # An earlier version may have been meant for another project.
     if version is None or (reader.limited and version.scope != decision.scope):
         raise NotFound(f"There is no version {number} of this decision to read. The current one is {decision.version}.")
+    status = decision.status_at(session.now)
+    stands = status == "open" and version.version == decision.version
     return Readable(
         id=decision.id,
         kind="decision",
@@ -49,7 +52,9 @@ def read_decision(session: Session, reader: Actor, decision_id: str, number: int
         version=version.version,
         trust="authoritative" if version.source == OWNER else "conclusion",
         project=decision.project,
-        status=decision.status_at(session.now),
+        status=status,
+        scope=version.scope,
+        binding=stands and binds(version.scope, reader),
         author=OWNER if version.source == OWNER else decision.author,
         created_at=version.created_at,
         run_key=decision.run_key,

@@ -18,7 +18,9 @@ def owner_search(runtime: Runtime, wanted: Search) -> Found:
     query = prepare(runtime, wanted.query)
     with runtime.database.read() as session:
         named = wanted.project if wanted.project != EVERY_PROJECT else None
-        return run_search(session, Actor(OWNER, visible_slug(session, None, named or GENERAL)), wanted, query)
+        return run_search(
+            session, Actor(OWNER, visible_slug(session, None, named or GENERAL)), wanted, query, asked=True
+        )
 
 
 @router.get("/search")

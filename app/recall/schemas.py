@@ -47,6 +47,8 @@ class Hit(BaseModel):
     snippet: str
     trust: str
     project: str | None
+    scope: str | None = Field(None, description="Whom a decision is for.")
+    binding: bool | None = Field(None, description="Whether you are in that scope, if that is known.")
     author: str
     created_at: datetime
     version: int

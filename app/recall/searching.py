@@ -1,9 +1,11 @@
 """A search on someone's behalf: which projects it covers, and its hits."""
 
 from app.conflicts.disputes import disputed
+from app.core.fields import MAX_TITLE_CHARS, excerpt
 from app.core.session import Session
 from app.core.slugs import EVERY_PROJECT
 from app.core.warnings import did_you_mean, warn
+from app.decisions.service import binds
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
 from app.recall.schemas import Found, Hit, Search
@@ -13,15 +15,19 @@ from app.search import service as search
 from app.search.schemas import Filters, Match
 
 
-def run_search(session: Session, reader: Actor, wanted: Search, query: search.Query) -> Found:
-    """`query` is `search.prepare(runtime, wanted.query)`, which is slow and so comes before the transaction."""
+def run_search(session: Session, reader: Actor, wanted: Search, query: search.Query, *, asked: bool = False) -> Found:
+    """`query` is `search.prepare(runtime, wanted.query)`, which is slow and so comes before the transaction.
+
+    Only a reader who `asked` to search is shown other projects' decisions. What a heartbeat offers has none.
+    """
     by_default = wanted.project is None and reader.project == GENERAL
     everywhere = by_default or wanted.project == EVERY_PROJECT
     allowed = reader.caller.projects if reader.caller else None
     filters = Filters(
         projects=allowed if everywhere else (reader.project,),
         without_projects=tuple(project_slugs(session, archived=True)) if by_default else (),
-        audiences=None if reader.is_owner or (everywhere and allowed is None) else tuple(reader.scopes),
+        audiences=None if reader.is_owner else tuple(reader.scopes),
+        decisions_for_project=None if asked else reader.project,
         kinds=(wanted.kind,) if wanted.kind else None,
         min_trust=wanted.min_trust,
         author=wanted.author and current_slug(session, "agent", wanted.author),
@@ -31,7 +37,7 @@ def run_search(session: Session, reader: Actor, wanted: Search, query: search.Qu
     )
     matches = search.find(session, query, filters, wanted.limit)
     doubted = disputed(session, [match.document.id for match in matches], reader.caller)
-    hits = [_hit(match, match.document.id in doubted) for match in matches]
+    hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
     if query.keyword_only_reason:
         warn(query.keyword_only_reason)
     if not hits and not everywhere:
@@ -39,9 +45,12 @@ def run_search(session: Session, reader: Actor, wanted: Search, query: search.Qu
     return Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)
 
 
-def _hit(match: Match, is_disputed: bool) -> Hit:
+def _hit(match: Match, reader: Actor, is_disputed: bool) -> Hit:
     scores = {"score": round(match.score, 4), "relevance": round(match.relevance, 4)}
-    return Hit.model_validate(vars(match.document) | scores | {"snippet": match.snippet, "disputed": is_disputed})
+    document = match.document
+    shown = {"title": excerpt(document.title, MAX_TITLE_CHARS), "snippet": match.snippet, "disputed": is_disputed}
+    reach = {"scope": document.scope, "binding": binds(document.scope, reader)}
+    return Hit.model_validate(vars(document) | scores | shown | reach)
 
 
 def _explain_no_hits(session: Session, reader: Actor) -> None:

@@ -27,11 +27,11 @@ class GetOutput(Output, Readable):
 def search(call: Call, args: SearchInput) -> SearchOutput:
     """Search earlier results, knowledge, decisions, files and tables by keyword and meaning, before you start work. It
     covers your project and workspace-wide knowledge. Trust authoritative hits over conclusions, and those over
-    exploratory ones. Read a hit in full with orbit_get."""
+    exploratory ones. A decision binds only its scope. Read a hit in full with orbit_get."""
     query = prepare(call.runtime, args.query)
     with call.runtime.database.read() as session:
         actor = reader(session, call.caller, args, args.project)
-        found = run_search(session, actor, args, query)
+        found = run_search(session, actor, args, query, asked=True)
     record_read(call.runtime, actor, as_items(found.hits) if actor.run else [])
     return SearchOutput(project=found.project, hits=found.hits)
 

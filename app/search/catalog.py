@@ -92,6 +92,9 @@ class Catalog:
             passes &= ~self._labels["project"].among(filters.without_projects)
         if filters.audiences is not None:
             passes &= self._labels["audience"].among((*filters.audiences, None))
+        if filters.decisions_for_project:
+            unaddressed = self._labels["kind"].among(["decision"]) & self._labels["audience"].among([None])
+            passes &= ~unaddressed | self._labels["project"].among((filters.decisions_for_project, None))
         if filters.kinds is not None:
             passes &= self._labels["kind"].among(filters.kinds)
         if filters.author:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from app.core.fields import MAX_TITLE_CHARS
+
 # About the 256 tokens that small embedding models read.
 MAX_CHARS = 1000
 _MAX_HEADING_CHARS, _LONGEST_IMPLIED_TITLE = 200, 200
@@ -47,9 +49,12 @@ def in_context(title: str, text: str, passage: Passage) -> str:
     # An entry with no title is named after its first line, which may be a whole paragraph.
     if len(title) > _LONGEST_IMPLIED_TITLE and " ".join(text[: 2 * len(title)].split()).startswith(title):
         title = ""
+    # A long title is indexed whole once, after the first passage, so that it does not drown out each of them.
+    rest = [title] if len(title) > MAX_TITLE_CHARS and passage.start == 0 else []
+    title = title[:MAX_TITLE_CHARS]
     opening = body[: len(title) + len(passage.heading) + 10]
     context = dict.fromkeys((title, *passage.heading.split(" / ")))
-    return "\n".join([*(line for line in context if line not in opening), body])
+    return "\n".join([*(line for line in context if line not in opening), body, *rest])
 
 
 def _headings(text: str) -> Iterator[re.Match[str]]:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from app.core.slugs import EVERYONE
+
 PART_MARK = "#"
 
 
@@ -34,6 +36,13 @@ class Document:
     # A scope such as `agent:scout`, for a decision that only some agents are meant to read.
     audience: str | None = None
 
+    @property
+    def scope(self) -> str | None:
+        """Whom a decision is for."""
+        if self.kind != "decision":
+            return None
+        return self.audience or (f"project:{self.project}" if self.project else EVERYONE)
+
 
 @dataclass(frozen=True)
 class Filters:
@@ -42,6 +51,8 @@ class Filters:
     without_projects: tuple[str, ...] = ()
     # The scopes that the reader is in, or None for all. A document with no audience passes in any case.
     audiences: tuple[str, ...] | None = None
+    # Leaves out the decisions whose scope is any other project.
+    decisions_for_project: str | None = None
     kinds: tuple[str, ...] | None = None
     min_trust: str | None = None
     author: str | None = None

@@ -20,9 +20,11 @@ def varied_scores(ranking: Ranking, limit: int) -> tuple[Array, int]:
     families = 0
     while len(left) and families < limit:
         families += 1
-        related = alike(sketches[left], sketches[left[0]])
+        # Nothing steps back for what is less trusted: a more trusted one is left to head a family of its own.
+        related = alike(sketches[left], sketches[left[0]]) & (trust[left] <= trust[left[0]])
         (first, *others), left = left[related].tolist(), left[~related]
         if len(others) >= _KEPT:
+            others.sort(key=lambda place: -trust[place])
             # Of a daily report, the latest is wanted beside the one that matches best.
             rivals = (scores[others] >= _ABOUT_EQUAL * scores[first]) & (trust[others] >= trust[first])
             del others[np.argmax(rivals * created[others])]

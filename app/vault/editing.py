@@ -10,9 +10,10 @@ from app.projects.service import ensure_project
 from app.runs.acting import owner_in
 from app.search import service as search
 from app.vault import versions
-from app.vault.filing import Draft, file_entry, first_line
+from app.vault.filing import Draft, file_entry
 from app.vault.models import Entry, EntryVersion
 from app.vault.schemas import EntryCreate, EntryEdits, EntryUpdate, Filed
+from app.vault.titles import first_line, given_title
 
 _ONLY_KNOWLEDGE = (
     "project * is for knowledge, which every project reads. Set trust to authoritative, or name a project."
@@ -57,10 +58,13 @@ def update_entry(session: Session, entry_id: str, change: EntryUpdate) -> Entry:
 def edited_fields(source: EntryVersion, edits: EntryEdits) -> dict[str, object]:
     """What differs from a version. A change to the words makes the owner their author."""
     named = {name: value for name, value in edits.changes().items() if name in EntryEdits.model_fields}
-    if named.get("title") == "":
-        named["title"] = first_line(named.get("content", source.content))
+    # A form sends the title back as it was, which does not turn one that was made from the text into a given one.
+    title = given_title(source) if edits.title in (None, source.title) else edits.title
+    named["title"] = title or first_line(edits.content or source.content)
     fields = {name: value for name, value in named.items() if value != getattr(source, name)}
-    return fields | ({"author": OWNER} if fields.keys() & {"content", "title"} else {})
+    if fields.keys() & {"content", "title"}:
+        fields |= {"author": OWNER, "title_given": bool(title)}
+    return fields
 
 
 def place(session: Session, entry: Entry, project: str) -> None:

@@ -1,7 +1,6 @@
-"""Filing an entry: a new one, a new version of a ref, or an exact repeat."""
+"""Filing an entry: a new one, a new version of a ref, or a repeat of the latest."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -10,21 +9,24 @@ from sqlalchemy import bindparam, select
 
 from app.core.errors import Conflict, check_version
 from app.core.feed import Happening, publish
-from app.core.fields import MAX_TITLE_CHARS, one_line
+from app.core.fields import MAX_TITLE_CHARS, excerpt
 from app.core.ids import new_id
-from app.core.prepared import Prepared, insert_now
+from app.core.prepared import insert_now
+from app.core.runtime import Runtime
 from app.core.session import Session
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
 from app.runs.schemas import Item
 from app.search import service as search
-from app.vault import versions
+from app.vault import protection, versions
 from app.vault.models import Entry, EntryVersion
+from app.vault.repeats import repeated_entry
 from app.vault.schemas import Filed, Filing
+from app.vault.titles import first_line, given_title
 
-_FIRST_LINE = re.compile(r"\S.{0,1000}")
+# A text up to this long can be analysed again, under the title that it keeps, while the write lock is held.
+_QUICKLY_ANALYSED_CHARS = 20_000
 _BY_REF = select(Entry).where(Entry.ref == bindparam("ref"), Entry.project == bindparam("project")).with_for_update()
-_BY_FINGERPRINT = Prepared(select(Entry).where(Entry.fingerprint == bindparam("fingerprint")))
 
 
 @dataclass(frozen=True)
@@ -32,21 +34,28 @@ class Draft:
     """A filing with the slow work done, which happens before the write lock is taken."""
 
     filing: Filing
+    # The title that the text was analysed under.
     title: str
     analysed: search.Analysed
     fingerprint: str
 
     @classmethod
-    def of(cls, filing: Filing) -> Self:
+    def of(cls, filing: Filing, likely_title: str | None = None) -> Self:
         title = filing.title or first_line(filing.content)
         said = (title, filing.trust or "exploratory", filing.kind or "report", filing.tags or [], filing.supersedes)
         fingerprint = hashlib.blake2b(f"{said!r}{filing.content}".encode(), digest_size=16).hexdigest()
+        title = likely_title or title
         return cls(filing, title, search.analyse(title, filing.content), fingerprint)
 
 
-def first_line(content: str) -> str:
-    line = one_line(next(_FIRST_LINE.finditer(content))[0])
-    return re.sub(r"^#+ ", "", line)[:MAX_TITLE_CHARS]
+def prepare_draft(runtime: Runtime, filing: Filing) -> Draft:
+    """Call it outside any transaction. For a long new version without a title, it looks up the one it will keep."""
+    if filing.title or not filing.ref or len(filing.content) <= _QUICKLY_ANALYSED_CHARS:
+        return Draft.of(filing)
+    with runtime.database.read() as session:
+        entry = session.scalar(select(Entry).filter_by(ref=filing.ref).order_by(Entry.updated_at.desc()).limit(1))
+        likely_title = given_title(versions.get_version(session, entry)) if entry else None
+    return Draft.of(filing, likely_title)
 
 
 def file_entry(
@@ -60,24 +69,28 @@ def file_entry(
 ) -> Filed:
     """`review=False` keeps an agent's plain result out of the Inbox."""
     filing = draft.filing
-    entry = _existing(session, actor, draft)
-    if entry and not filing.ref:
-        return _shipped(session, actor, entry, entry.version, entry.trust, duplicate=True)
+    entry = _by_ref(session, actor, filing.ref) if filing.ref else None
+    repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
+    if repeated:
+        if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
+            return _shipped(session, actor, repeated, repeated.version, repeated.trust, duplicate=True)
+        # New reasoning makes a new version, so that the earlier reasoning is kept as well.
+        session.refresh(entry := repeated, with_for_update=True)
     replaced = _replaced(session, actor, filing, entry)
     compared = entry if filing.ref else replaced
-    check_version(filing.expected_version, compared.latest_version if compared else 0, "the entry")
+    if not repeated:
+        check_version(filing.expected_version, compared.latest_version if compared else 0, "the entry")
 
     is_new = entry is None
-    held_back = not actor.is_owner and entry is not None and entry.protected
-    proposed_trust = None if actor.is_owner else _proposed_trust(filing, entry, replaced)
+    if entry and entry.pending_review:
+        protection.spare_proposal(actor, filing, _newest(session, entry))
+    guarded = [old for old in (entry, replaced) if old and protection.needs_review(session, actor, filing, old)]
+    held_back = entry in guarded
+    proposed_trust = None if actor.is_owner else protection.proposed_trust(filing, guarded)
     trust = filing.trust or (entry.trust if entry and actor.is_owner else "exploratory")
-    fields = {
+    fields = _description(filing, _continued(session, actor, entry) if entry else None) | {
         "state": "pending" if held_back else "accepted",
-        "kind": filing.kind or (entry.kind if entry else "report"),
-        "title": draft.title,
-        "trust": "conclusion" if proposed_trust else trust,
-        "tags": filing.tags if filing.tags is not None else entry.tags if entry else [],
-        "reasoning": filing.reasoning,
+        "trust": "conclusion" if proposed_trust and trust == "authoritative" else trust,
         "author": actor.name,
         "run_key": actor.run_key,
         "proposed_trust": proposed_trust,
@@ -94,25 +107,53 @@ def file_entry(
         versions.serve(entry, version)
     _store(session, entry, version, is_new)
     if not held_back:
-        versions.reindex(session, entry, draft.analysed, new=is_new)
-    if replaced and (actor.is_owner or not (replaced.protected or held_back)):
+        versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
+    if replaced and not guarded:
         versions.supersede(session, replaced, entry.id)
     _announce(session, actor, entry, version, review or entry.pending_review)
-    return _shipped(session, actor, entry, version.version, version.trust, title=version.title)
+    return _shipped(
+        session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
+    )
 
 
-def _existing(session: Session, actor: Actor, draft: Draft) -> Entry | None:
-    """The entry with this ref, or with no ref the one that this filing repeats."""
-    ref = draft.filing.ref
-    if ref:
-        session.lock(f"entry:{actor.project}:{ref}")
-        return session.scalar(_BY_REF, {"ref": ref, "project": actor.project})
-    # An agent's calls already take turns on its row.
-    if actor.is_owner:
-        session.lock(f"entry:{draft.fingerprint}")
-    same = _BY_FINGERPRINT.objects(session, Entry, fingerprint=draft.fingerprint)
-    wanted = (actor.name, actor.project, "active")
-    return next((entry for entry in same if (entry.filed_by, entry.project, entry.status) == wanted), None)
+def _by_ref(session: Session, actor: Actor, ref: str) -> Entry | None:
+    session.lock(f"entry:{actor.project}:{ref}")
+    return session.scalar(_BY_REF, {"ref": ref, "project": actor.project})
+
+
+def _repeated(
+    session: Session, actor: Actor, draft: Draft, workspace_wide: bool, written_at: datetime | None
+) -> Entry | None:
+    entry = repeated_entry(session, actor, draft.fingerprint, written_at)
+    if entry is None or (actor.is_owner and entry.workspace_wide != workspace_wide):
+        return None
+    # The fingerprint is that of the first version, which may have been edited since.
+    edited = entry.version > 1 and versions.get_version(session, entry).content != draft.filing.content
+    return None if edited else entry
+
+
+def _newest(session: Session, entry: Entry) -> EntryVersion:
+    return versions.get_version(session, entry, entry.latest_version)
+
+
+def _continued(session: Session, actor: Actor, entry: Entry) -> EntryVersion:
+    """The version that a new one follows on from: its author's own that waits for review, or else the served one."""
+    if entry.pending_review and (waiting := _newest(session, entry)).author == actor.name:
+        return waiting
+    return versions.get_version(session, entry)
+
+
+def _description(filing: Filing, before: EntryVersion | None) -> dict[str, object]:
+    """What a new version leaves out stays as it was. Reasoning is about one text, so it stays only with that text."""
+    title = filing.title or (given_title(before) if before else None)
+    same_text = before is not None and before.content == filing.content
+    return {
+        "title": title or first_line(filing.content),
+        "title_given": bool(title),
+        "kind": filing.kind or (before.kind if before else "report"),
+        "tags": filing.tags if filing.tags is not None else before.tags if before else [],
+        "reasoning": filing.reasoning or (before.reasoning if before and same_text else None),
+    }
 
 
 def _replaced(session: Session, actor: Actor, filing: Filing, entry: Entry | None) -> Entry | None:
@@ -124,14 +165,6 @@ def _replaced(session: Session, actor: Actor, filing: Filing, entry: Entry | Non
     if entry and old.superseded_by == entry.id:
         return None
     raise Conflict(f"supersedes: that entry was already replaced by {old.superseded_by}. Supersede that one instead.")
-
-
-def _proposed_trust(filing: Filing, entry: Entry | None, replaced: Entry | None) -> str | None:
-    """What an agent's filing would become once approved, or None if it needs no approval."""
-    protected = [each for each in (entry, replaced) if each and each.protected]
-    if filing.trust == "authoritative" or any(each.is_knowledge for each in protected):
-        return "authoritative"
-    return "conclusion" if protected else None
 
 
 def _new_entry(actor: Actor, draft: Draft, created_at: datetime) -> Entry:
@@ -159,7 +192,8 @@ def _store(session: Session, entry: Entry, version: EntryVersion, is_new: bool) 
 
 def _announce(session: Session, actor: Actor, entry: Entry, version: EntryVersion, review: bool) -> None:
     data = {"version": version.version, "trust": version.trust, "pending_review": entry.pending_review}
-    filed = Happening("entry.filed", version.title, entry.id, actor.agent_id, entry.project, actor.run_key, data=data)
+    title = excerpt(version.title, MAX_TITLE_CHARS)
+    filed = Happening("entry.filed", title, entry.id, actor.agent_id, entry.project, actor.run_key, data=data)
     publish(session, filed)
     if review and not actor.is_owner:
         versions.ask_owner(session, entry, version)
@@ -169,6 +203,7 @@ def _shipped(
     session: Session, actor: Actor, entry: Entry, version: int, trust: str, *, title: str = "", duplicate: bool = False
 ) -> Filed:
     shared = {"id": entry.id, "version": version, "duplicate": duplicate}
-    item = Item(kind="entry", title=title or entry.title, ref=entry.ref, project=entry.project, **shared)
+    shown = excerpt(title or entry.title, MAX_TITLE_CHARS)
+    item = Item(kind="entry", title=shown, ref=entry.ref, project=entry.project, **shared)
     record_shipped(session, actor, item)
     return Filed(trust=trust, pending_review=entry.pending_review, project=entry.shown_project, **shared)

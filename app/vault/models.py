@@ -75,6 +75,8 @@ class EntryVersion(Base):
     state: Mapped[str]
     kind: Mapped[str]
     title: Mapped[str]
+    # False if the title was made from the text. Release 1.0.0 did not record it: read it with `titles.given_title`.
+    title_given: Mapped[bool | None]
     trust: Mapped[str]
     tags: Mapped[list[str]]
     reasoning: Mapped[str | None]

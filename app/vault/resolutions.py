@@ -18,6 +18,7 @@ def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
     entry = versions.get_entry(session, item.subject_id)
     version = versions.get_version(session, entry, item.version)
     before: Snapshot = {name: getattr(entry, name) for name in _STANDING}
+    before["reviewed_trust"] = version.trust
     revision = entry.revision
     if how.resolution == "approve":
         before["replaced"] = _approve(session, entry, version, how)
@@ -29,7 +30,7 @@ def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
 
 
 def decline(session: Session, entry: Entry, version: EntryVersion) -> None:
-    """A proposal stays a conclusion, and a version that was held back is never served."""
+    """A proposal keeps the trust that it has, and a version that was held back is never served."""
     entry.pending_review = False
     if version.state == "pending":
         version.state = "rejected"
@@ -84,7 +85,8 @@ def _undo(session: Session, item: InboxItem, snapshot: Snapshot) -> None:
     if entry.version != served.version or entry.trust != before["trust"]:
         versions.serve(entry, versions.copy_version(session, entry, served, OWNER, trust=before["trust"]))
     if reviewed is not served:
-        versions.copy_version(session, entry, reviewed, OWNER, state="pending", trust="conclusion")
+        trust = before.get("reviewed_trust", "conclusion")
+        versions.copy_version(session, entry, reviewed, OWNER, state="pending", trust=trust)
     place(session, entry, before["project"])
     entry.status, entry.workspace_wide = before["status"], before["workspace_wide"]
     entry.pending_review, item.version = before["pending_review"], entry.latest_version

@@ -9,7 +9,7 @@ from app.core.paging import Page, PageQuery
 from app.runs.schemas import RunView
 from app.runs.service import runs_given
 from app.vault import editing, service
-from app.vault.filing import Draft
+from app.vault.filing import prepare_draft
 from app.vault.schemas import EntryCreate, EntryDetail, EntryQuery, EntryUpdate, EntryView, VersionView
 from app.vault.versions import get_entry
 
@@ -29,7 +29,7 @@ def list_entries(orbit: Orbit, query: Annotated[EntryQuery, Query()]) -> Page[En
 
 @router.post("/entries", status_code=201)
 def create_entry(orbit: Orbit, wanted: EntryCreate) -> EntryDetail:
-    draft = Draft.of(wanted)
+    draft = prepare_draft(orbit, wanted)
     with orbit.database.write() as session:
         filed = editing.create_entry(session, wanted, draft)
         detail = service.entry_detail(session, get_entry(session, filed.id))

@@ -15,7 +15,7 @@ class Filing(Input):
     """What `orbit_result` and the owner's route share."""
 
     content: Content = Field(description="Markdown.")
-    title: Title | None = Field(None, description="Default: the first line.")
+    title: Title | None = Field(None, description="Default: the ref's title, or the first line.")
     trust: Trust | None = Field(None, description="Default exploratory. authoritative proposes it as knowledge.")
     kind: Kind | None = None
     tags: Tags | None = None

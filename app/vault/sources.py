@@ -24,6 +24,9 @@ class Readable(BaseModel):
     ref: str | None = None
     project: str | None = None
     status: str | None = None
+    # For a decision: whom it is for, and whether the reader must follow it. See `decisions.service.binds`.
+    scope: str | None = None
+    binding: bool | None = None
     author: str
     created_at: datetime
     run_key: str | None = Field(None, exclude=True)

@@ -1,7 +1,7 @@
 from app.core.fields import Slug
 from app.core.registry import Call, Output, WriteInput, tool
 from app.runs.acting import act
-from app.vault.filing import Draft, file_entry
+from app.vault.filing import file_entry, prepare_draft
 from app.vault.schemas import Filed, Filing
 
 
@@ -16,8 +16,8 @@ class ResultOutput(Output, Filed):
 @tool("result", writes=True)
 def result(call: Call, args: ResultInput) -> ResultOutput:
     """File finished work in the vault, where the owner and later runs find it. Use trust conclusion for what you
-    verified. A proposal of knowledge, or a change to knowledge or to what the owner wrote, waits for the owner
-    (pending_review). An exact repeat returns the first entry."""
-    draft = Draft.of(args)
+    verified. A proposal of knowledge, or a change to the owner's text or to more trusted work, waits for the owner
+    (pending_review). A repeat of your latest result returns that entry."""
+    draft = prepare_draft(call.runtime, args)
     actor = act(call, args, args.project)
     return ResultOutput(**dict(file_entry(call.begin(), actor, draft)))

@@ -4,6 +4,7 @@ from typing import Any
 
 from app.core.errors import NotFound
 from app.core.feed import Happening, publish
+from app.core.fields import MAX_TITLE_CHARS, excerpt
 from app.core.session import Session
 from app.inbox.service import NewItem, open_item, replace_items
 from app.runs.acting import Actor
@@ -14,6 +15,7 @@ from app.vault.models import Entry, EntryVersion
 _COPIED = (
     "kind",
     "title",
+    "title_given",
     "trust",
     "tags",
     "reasoning",
@@ -93,7 +95,8 @@ def changed(session: Session, entry: Entry, what: str) -> None:
     entry.revision += 1
     reindex(session, entry)
     data = {"version": entry.version, "status": entry.status, "trust": entry.trust}
-    publish(session, Happening("entry.changed", f"{what}: {entry.title}", entry.id, None, entry.project, data=data))
+    said = f"{what}: {excerpt(entry.title, MAX_TITLE_CHARS)}"
+    publish(session, Happening("entry.changed", said, entry.id, None, entry.project, data=data))
 
 
 def supersede(session: Session, old: Entry, by_id: str) -> None:

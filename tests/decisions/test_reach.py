@@ -1,0 +1,70 @@
+import pytest
+
+from tests.support.api import refusal
+
+
+def reach(found):
+    return {each["scope"]: each["binding"] for each in found}
+
+
+@pytest.fixture
+def decisions(owner):
+    scopes = ("all", "agent:scout", "agent:sales", "department:sales", "surface:n8n", "project:acme")
+    return {scope: owner.post("/decisions", text="Refunds are allowed.", scope=scope)["id"] for scope in scopes}
+
+
+def test_a_heartbeat_offers_only_decisions_that_are_meant_for_the_agent(scout, decisions):
+    assert reach(scout.start(task="refunds")["related"]) == {"all": True, "agent:scout": True}
+
+
+@pytest.mark.parametrize("project", [None, "*"])
+def test_a_search_shows_each_scope_and_no_decision_addressed_to_others(scout, decisions, project):
+    scout.start()
+    hits = scout.search(query="refunds", project=project)["hits"]
+    assert reach(hits) == {"all": True, "agent:scout": True, "project:acme": False}
+
+
+def test_a_check_shows_each_scope(scout, decisions):
+    scout.start()
+    answer = scout.check(text="Refunds are not allowed.", project="*")
+    expected = {"all": True, "agent:scout": True, "project:acme": False}
+    assert reach(answer["conflicts"]) == reach(answer["relevant"]) == expected
+
+
+def test_a_decision_read_by_id_says_whether_it_binds_the_reader(owner, scout, decisions):
+    mine, theirs, project = (decisions[scope] for scope in ("agent:scout", "agent:sales", "project:acme"))
+    read = [scout.read(id=each) for each in (mine, theirs, project)]
+    assert reach(read) == {"agent:scout": True, "agent:sales": False, "project:acme": None}
+    owner.patch(f"/decisions/{mine}", text="No refunds.")
+    assert scout.read(id=mine, version=1)["binding"] is False
+    assert scout.read(id=scout.decide(text="Proposed", scope="all")["id"])["binding"] is False
+
+
+def test_a_replacement_that_names_no_scope_keeps_the_old_one(owner, scout, decisions):
+    assert owner.post("/decisions", text="No refunds.", supersedes=decisions["agent:sales"])["scope"] == "agent:sales"
+    assert (
+        scout.decide(text="B", supersedes=scout.decide(text="A", scope="agent:scout")["id"])["scope"] == "agent:scout"
+    )
+
+
+def test_replacing_what_the_owner_approved_needs_approval(owner, scout):
+    old = scout.decide(text="Old", scope="all")["id"]
+    owner.resolve(owner.inbox()[0], "approve")
+    assert scout.decide(text="New", scope="agent:scout", supersedes=old)["status"] == "proposed"
+    assert scout.read(id=old)["status"] == "open"
+    owner.resolve(owner.inbox()[0], "approve")
+    assert scout.read(id=old)["status"] == "superseded"
+
+
+def test_a_replacement_that_has_already_expired_ends_nothing(scout):
+    old = scout.decide(text="Old")["id"]
+    assert "past" in refusal(scout.decide, text="New", supersedes=old, expires_at="2020-01-01").detail
+    assert scout.read(id=old)["status"] == "open"
+
+
+def test_ending_a_decision_drops_no_text(scout):
+    old = scout.decide(text="Old")["id"]
+    assert "supersedes" in refusal(scout.decide, id=old, status="closed", text="New").detail
+    assert scout.read(id=old)["status"] == "open"
+    scout.decide(id=old, status="done", rationale="Shipped.")
+    assert scout.read(id=old)["reasoning"] == "Shipped."
