@@ -5,6 +5,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.columns import AgentSlug, Base, ProjectSlug, Serial
 
+DEFAULT_GRACE_SECONDS = 600
+
 
 class Agent(Base):
     __tablename__ = "agents"
@@ -26,7 +28,7 @@ class Agent(Base):
     schedule: Mapped[str | None]
     # None follows the workspace's zone.
     timezone: Mapped[str | None]
-    grace_seconds: Mapped[int] = mapped_column(default=600)
+    grace_seconds: Mapped[int] = mapped_column(default=DEFAULT_GRACE_SECONDS)
     timeout_seconds: Mapped[int] = mapped_column(default=1800)
     # The earliest scheduled time that no run has answered yet.
     due_at: Mapped[datetime | None] = mapped_column(index=True)

@@ -46,7 +46,20 @@ class Timing(Input):
 
 
 class AgentUpdate(Profile, Timing):
-    """An empty value clears a field that may be empty."""
+    """null clears a field that may be empty. An empty text is refused where clearing would lift a limit or a check."""
+
+    never_empty = (
+        "monthly_budget_usd",
+        "schedule",
+        "timezone",
+        "wake_url",
+        "expected_version",
+        # These decide which decisions bind the agent, and where its work goes.
+        "department",
+        "project",
+        "surface",
+        "reports_to",
+    )
 
     role: Title | None = None
     paused: bool | None = None
@@ -57,6 +70,10 @@ class AgentUpdate(Profile, Timing):
     instructions: Instructions | None = None
     reason: Remark | None = Field(None, description="Why the instructions changed.")
     expected_version: Version | None = Field(None, description="Of the instructions.")
+
+
+class InstructionsEdit(Input):
+    instructions: Instructions | None = None
 
 
 class AgentQuery(PageQuery):

@@ -23,6 +23,14 @@ _BOUND_KEY = Prepared(select(Key.id).where(Key.agent_id == bindparam("id"), Key.
 _PLAN_DEPENDS_ON = {"schedule", "timezone", "paused", "archived"}
 
 
+class AgentPaused(Forbidden):
+    code = "agent_paused"
+
+
+def agent_paused(agent: Agent, rule: str) -> AgentPaused:
+    return AgentPaused(f"The owner has paused {agent.id}, so nothing was done. {rule}")
+
+
 def find_agent(session: Session, agent_id: str, *, hold: bool = False) -> Agent | None:
     """By its id or an old one. `hold` locks its row, which is how an agent's writes take turns."""
     statement = _HOLD if hold else _FIND
@@ -75,12 +83,14 @@ def hold_or_create(session: Session, caller: Caller, named: str | None) -> Agent
 
 
 def change_agent(session: Session, caller: Caller | None, agent: Agent, values: dict[str, Any]) -> None:
-    """Set these columns of a held agent, and publish those that really changed."""
+    """Set these columns of a held agent, and publish those that really changed. No `caller` means the owner."""
     if values.get("project"):
         values["project"] = ensure_project(session, caller, values["project"])
     if values.get("reports_to"):
         values["reports_to"] = _manager(session, agent, values["reports_to"])
     changed = sorted(name for name, value in values.items() if getattr(agent, name) != value)
+    if changed and caller and agent.paused:
+        raise agent_paused(agent, "It cannot change its profile or schedule until the owner resumes it.")
     for name in changed:
         setattr(agent, name, values[name])
     if _PLAN_DEPENDS_ON.intersection(changed):

@@ -1,11 +1,15 @@
 """Fitting a heartbeat's result into `max_chars`."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
+
+from app.core.fields import excerpt
 
 T = TypeVar("T")
 
@@ -47,10 +51,44 @@ class Part(Generic[T]):
         return used
 
 
-def share_out(room: int, parts: list[tuple[Part[Any], float]]) -> None:
-    """Each part first gets up to its share, so that none crowds out the rest. Then they take what is left, in order."""
+def share_out(room: int, parts: list[tuple[Part[Any], float]]) -> int:
+    """Each part first gets up to its share, so that none crowds out the rest. Then they take what is left, in order.
+
+    Returns the room that is still free.
+    """
     left = room
     for part, share in parts:
         left -= part.take(min(left, int(room * share)))
     for part, _ in parts:
         left -= part.take(left)
+    return left
+
+
+@dataclass
+class Cut:
+    """A text of which the result holds only the start."""
+
+    shown: str
+    # All of it, or more than could ever fit.
+    whole: str
+
+
+def lengthen(cuts: list[Cut], room: int) -> None:
+    """Give each text whole, in order, where the room allows. Those that remain cut share the rest of the room."""
+    too_long = []
+    for cut in cuts:
+        if (more := chars(cut.whole) - chars(cut.shown)) <= room:
+            cut.shown, room = cut.whole, room - more
+        else:
+            too_long.append(cut)
+    for place, cut in enumerate(too_long):
+        before = chars(cut.shown)
+        cut.shown = _longest_excerpt(cut, before + room // (len(too_long) - place))
+        room -= chars(cut.shown) - before
+
+
+def _longest_excerpt(cut: Cut, most_chars: int) -> str:
+    # Quotes and line breaks take two characters in JSON, so the length has to be searched for.
+    lengths = range(len(cut.shown) + 1, min(len(cut.whole), most_chars))
+    fitting = bisect_right(lengths, most_chars, key=lambda length: chars(excerpt(cut.whole, length)))
+    return excerpt(cut.whole, lengths[fitting - 1]) if fitting else cut.shown

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Integer, bindparam, func, literal_column, select
 
+from app.core.fields import MAX_TITLE_CHARS, excerpt
 from app.core.prepared import Prepared
 from app.core.session import Session
 from app.core.slugs import SCOPE_KINDS
@@ -76,6 +77,7 @@ def knowledge_texts(session: Session, ids: list[str], excerpt_chars: int) -> Ite
         found = _KNOWLEDGE_TEXTS.rows(session, chars=excerpt_chars, **dict(zip_longest(_IDS, batch)))
         rows = {row[0]: row for row in found}
         for entry_id, title, version, size, text in (rows[each] for each in batch if each in rows):
+            title = excerpt(title, MAX_TITLE_CHARS)
             yield ActiveKnowledge(id=entry_id, title=title, content=text, version=version, truncated=size > len(text))
 
 
@@ -94,13 +96,13 @@ def messages_for(session: Session, waiting: dict[str, int], already_given: set[s
             )
 
 
-def last_run_before(session: Session, run: Run, summary_chars: int) -> list[LastRun]:
+def last_run_before(session: Session, run: Run) -> list[LastRun]:
     """A list of one, or of none for a first run."""
     where = {"project": run.project, "agent": run.agent_id, "run": run.id, "now": session.now}
     return [
         LastRun(
             status="incomplete" if last.status == "running" else last.status,
-            summary=last.summary and last.summary[:summary_chars],
+            summary=last.summary,
             ended_at=last.ended_at or last.deadline_at,
         )
         for last in _PREVIOUS_RUN.rows(session, **where)

@@ -7,6 +7,7 @@ from app.core.session import Session
 from app.core.slugs import OWNER
 from app.heartbeat import candidates
 from app.heartbeat.budget import Part, chars, share_out
+from app.heartbeat.excerpts import grow_excerpts, with_short_rationale, with_short_summary
 from app.heartbeat.schemas import HeartbeatInput, Omitted, Opened
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
@@ -25,6 +26,7 @@ _HOW_TO_FETCH = (
     "or this heartbeat again with its run_id and a larger max_chars."
 )
 _MESSAGE_IDS_LISTED = 5
+_SHORTEST_RATIONALE_CHARS = 40
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,20 @@ class Giving:
         result.omitted = _omitted(len(decisions), len(knowledge_ids), list(waiting)[1:])
         room = args.max_chars - chars(result)
 
+        excerpt_chars = args.max_chars // 8
         owners = [each for each in decisions if each.source == OWNER]
-        binding = Part(owners, may_skip=True)
-        room -= binding.take(room)
-        left_out = len(owners) - len(binding.taken)
-        last_run = Part(candidates.last_run_before(session, self.run, args.max_chars // 8))
+        # A decision binds and its rationale only explains, so rationales shrink before a decision is left out.
+        for rationale_chars in (excerpt_chars, _SHORTEST_RATIONALE_CHARS):
+            binding = Part(with_short_rationale(owners, rationale_chars), may_skip=True)
+            used = binding.take(room)
+            if not (left_out := len(owners) - len(binding.taken)):
+                break
+        room -= used
+        previous = candidates.last_run_before(session, self.run)
+        last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
         projects, related, more_messages = Part(project_slugs(session, caller)), Part(relevant.hits), Part(messages)
-        agents = Part(each for each in decisions if each.source != OWNER)
-        knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, args.max_chars // 8))
+        agents = Part(with_short_rationale((each for each in decisions if each.source != OWNER), excerpt_chars))
+        knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars))
         if not left_out:
             shares = [
                 (last_run, 0.25),
@@ -75,12 +83,13 @@ class Giving:
                 (agents, 0.2),
                 (knowledge, 1),
             ]
-            share_out(room, shares)  # type: ignore[arg-type]
+            room = share_out(room, shares)  # type: ignore[arg-type]
 
         result.active_decisions = binding.taken + agents.taken
         result.pending_messages += more_messages.taken
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
+        grow_excerpts(session, result, room, decisions, previous[0] if previous else None)
         result.omitted = _omitted(
             len(decisions) - len(result.active_decisions),
             len(knowledge_ids) - len(knowledge.taken),

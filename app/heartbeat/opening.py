@@ -1,15 +1,21 @@
 """A heartbeat with status `running`."""
 
+from app.agents.models import Agent
 from app.agents.service import hold_or_create, identify
+from app.core.caller import Caller
 from app.core.errors import Conflict
 from app.core.registry import Call
+from app.core.session import Session
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.projects.service import ensure_project, visible_slug
 from app.recall.schemas import Search
 from app.recall.searching import run_search
-from app.runs.acting import Actor, default_project, named_run
+from app.runs.acting import Actor, default_project
+from app.runs.choosing import named_run
+from app.runs.items import items_of
 from app.runs.lifecycle import keep_alive, open_run, report_usage
+from app.runs.models import Run
 from app.search import service as search
 from app.search.schemas import Filters
 
@@ -29,17 +35,26 @@ def check_in(call: Call, args: HeartbeatInput) -> Opened:
     run = named_run(session, caller, agent.id, args.run_id) if args.run_id else None
     is_new_run = run is None
     if run is None:
-        project = ensure_project(session, caller, args.project or default_project(caller, agent))
-        run = None if agent.paused else open_run(session, agent, project, args.run_id, args.task, args.surface)
+        project = args.project or default_project(caller, agent)
+        if agent.paused:
+            project = visible_slug(session, caller, project)
+        else:
+            project = ensure_project(session, caller, project)
+            run = open_run(session, agent, project, args.run_id, args.task, args.surface)
     elif run.closed:
         raise RunClosed(f"The run {run.run_id!r} is already {run.status}. Send a new run_id, or none, to open another.")
     else:
-        project, run.task = run.project, args.task or run.task
-        keep_alive(session, agent, run)
+        if (project := _project_for(session, caller, agent, run, args)) != run.project:
+            run.project = ensure_project(session, caller, project)
+        run.task = args.task or run.task
+        keep_alive(session, agent, run, named=True)
     if run:
         if args.summary:
             run.summary = args.summary
         report_usage(session, run, args.cost_usd, args.tokens)
+        if run.status_at(session.now) != "running":
+            # It went silent, and a paused agent cannot reopen it.
+            run = None
     result = Opened(
         warnings=call.warnings,
         run_id=run.run_id if run else None,
@@ -57,12 +72,28 @@ def check_in(call: Call, args: HeartbeatInput) -> Opened:
     return result
 
 
+def _project_for(session: Session, caller: Caller, agent: Agent, run: Run, args: HeartbeatInput) -> str:
+    """A script that joins the run which `orbit run` opened for it may move it, as long as the run has filed nothing."""
+    if not args.project or args.project == run.project or args.deliver == "none" or agent.paused:
+        return run.project
+    wanted = visible_slug(session, caller, args.project)
+    if wanted != run.project and items_of(session, run.id, "shipped"):
+        raise Conflict(
+            f"The run {run.run_id!r} has filed work in {run.project}, so it cannot move to {wanted}. "
+            "Send a new run_id, or none, to open a run there."
+        )
+    return wanted
+
+
 def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
     query, caller = search.prepare(call.runtime, task), call.caller
     with call.runtime.database.read() as session:
         agent_id, agent = identify(session, caller, args.agent_id, hold=False)
         run = named_run(session, caller, agent_id, args.run_id) if args.run_id else None
-        project = run.project if run else visible_slug(session, caller, args.project or default_project(caller, agent))
+        if agent and run:
+            project = _project_for(session, caller, agent, run, args)
+        else:
+            project = visible_slug(session, caller, args.project or default_project(caller, agent))
         actor = Actor(agent_id, project, caller, agent, run)
         wanted = Search.model_construct(query=task, limit=_RELATED)
         knowledge = Filters(projects=(project,), kinds=("knowledge",))

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from app.agents.gaps import GapsLeftOut
 from app.core.fields import Remark, Slug
 from app.core.registry import Output, RunInput
 from app.messages.schemas import PendingMessage
@@ -10,7 +11,9 @@ from app.recall.schemas import Hit
 from app.runs.schemas import Item
 
 
-class HeartbeatInput(RunInput):
+class HeartbeatInput(RunInput, GapsLeftOut):
+    never_zero = ("task", "project", "surface", "summary", "max_chars")
+
     status: Literal["running", "idle", "failed"]
     task: Remark | None = Field(None, description="What this run is for. It picks the knowledge that you get.")
     project: Slug | None = None

@@ -3,7 +3,7 @@
 from functools import partial
 
 from app.agents.instructions import instructions_at, set_instructions
-from app.agents.schemas import AgentUpdate
+from app.agents.schemas import InstructionsEdit
 from app.agents.service import find_agent, get_agent
 from app.core.errors import Conflict
 from app.core.session import Session
@@ -18,7 +18,7 @@ def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
     if how.resolution == "reject":
         earlier = instructions_at(session, agent.id, (item.detail or {})["previous_version"])
         set_instructions(session, agent, earlier, OWNER, "Reverted")
-    elif (edited := AgentUpdate.parse(how.edits or {}).instructions) is not None:
+    elif (edited := InstructionsEdit.parse(how.edits or {}).instructions) is not None:
         set_instructions(session, agent, edited, OWNER, "Edited on approval")
     return {"version": agent.instructions_version}
 

@@ -1,10 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from app.agents.gaps import GapsLeftOut
 from app.agents.instructions import set_instructions
-from app.agents.models import Agent
+from app.agents.models import DEFAULT_GRACE_SECONDS, Agent
 from app.agents.schedule import next_run_at
 from app.agents.schemas import CONDENSE, MAX_INSTRUCTIONS_CHARS, Instructions, Profile, Timing
 from app.agents.service import change_agent, get_agent, hold_or_create
@@ -12,18 +13,29 @@ from app.core.errors import TooLarge, check_version
 from app.core.fields import NOT_BLANK, Remark, Slug, Title, Version
 from app.core.registry import AgentInput, Call, Output, WriteInput, tool
 from app.core.session import Session
+from app.core.warnings import warn
 from app.inbox.service import NewItem, open_item, open_items
 from app.roster.service import status_of
 from app.runs.acting import act
 from app.runs.service import agents_on_shift
 
 
-class DeclareInput(AgentInput, Profile):
+class DeclareInput(AgentInput, Profile, GapsLeftOut):
+    never_zero = tuple(Profile.model_fields)
+
     role: Annotated[Title, NOT_BLANK] = Field(description="What you do, in a line.")
 
 
-class ReadyInput(AgentInput, Timing):
-    pass
+class ReadyInput(AgentInput, Timing, GapsLeftOut):
+    never_zero = ("schedule", "timezone", "timeout_seconds")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_a_filled_in_grace(cls, sent: Any) -> Any:
+        """A time-out of 0 cannot be meant, so a client that sends one did not mean its grace of 0 either."""
+        if isinstance(sent, dict) and sent.get("timeout_seconds") == sent.get("grace_seconds") == 0:
+            return sent | {"grace_seconds": None}
+        return sent
 
 
 class Standing(Output):
@@ -62,7 +74,13 @@ def ready(call: Call, args: ReadyInput) -> Standing:
     only what you name."""
     session = call.begin()
     agent = hold_or_create(session, call.caller, args.agent_id)
-    change_agent(session, call.caller, agent, args.changes(without=["agent_id"]) | {"stage": "live"})
+    changes = args.changes(without=["agent_id"])
+    # No grace at all is a possible choice for a first schedule. Later, 0 is what a client puts in a gap.
+    is_set = agent.schedule or agent.grace_seconds != DEFAULT_GRACE_SECONDS
+    if args.grace_seconds == 0 and agent.grace_seconds and (is_set or not args.schedule):
+        del changes["grace_seconds"]
+        warn(f"grace_seconds stays {agent.grace_seconds}, since 0 counts as left out. Send 1 for next to none.")
+    change_agent(session, call.caller, agent, changes | {"stage": "live"})
     return _standing(session, agent)
 
 

@@ -2,27 +2,17 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, select
-
 from app.agents.models import Agent
-from app.agents.service import hold_or_create, identify, scopes_of
+from app.agents.service import agent_paused, hold_or_create, identify, scopes_of
 from app.core.caller import Caller
-from app.core.errors import Conflict, Invalid, NotFound
-from app.core.prepared import Prepared
+from app.core.errors import Invalid
 from app.core.registry import AgentInput, Call, RunInput
 from app.core.session import Session
 from app.core.slugs import EVERY_PROJECT, EVERYONE, OWNER
-from app.core.warnings import warn
 from app.projects.service import GENERAL, ensure_project, visible_slug
+from app.runs.choosing import AmbiguousRun, check_no_silent_run_elsewhere, get_named_run, open_runs, the_run_meant
 from app.runs.lifecycle import keep_alive
 from app.runs.models import Run
-
-_NAMED = Prepared(select(Run).where(Run.agent_id == bindparam("agent"), Run.run_id == bindparam("run_id")))
-_OPEN = Prepared(select(Run).where(Run.status == "running", Run.agent_id == bindparam("agent")))
-
-
-class AmbiguousRun(Conflict):
-    code = "ambiguous_run"
 
 
 @dataclass(frozen=True)
@@ -36,6 +26,8 @@ class Actor:
     caller: Caller | None = None
     agent: Agent | None = None
     run: Run | None = None
+    # Whether a reading call gave the run_id, rather than leaving it to Orbit.
+    named_its_run: bool = False
 
     @property
     def is_owner(self) -> bool:
@@ -72,15 +64,26 @@ def owner_in(session: Session, project: str | None = None) -> Actor:
     return Actor(OWNER, ensure_project(session, None, project or GENERAL))
 
 
-def act(call: Call, args: AgentInput, project: str | None = None) -> Actor:
-    """Begin a writing tool's transaction (`call.begin()` gives it again), lock its agent and keep its run alive."""
-    session, caller = call.begin(), call.caller
+def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_paused: bool = False) -> Actor:
+    """Begin a writing tool's transaction (`call.begin()` gives it again), lock its agent and keep its run alive.
+
+    A paused agent may write only in a run that is still open. `even_if_paused` is for a tool with a stricter rule.
+    """
+    session, caller, run_id = call.begin(), call.caller, getattr(args, "run_id", None)
     agent = hold_or_create(session, caller, args.agent_id)
     project = project and ensure_project(session, caller, project)
-    run = choose_run(session, caller, agent.id, getattr(args, "run_id", None), project)
+    if run_id:
+        run: Run | None = get_named_run(session, caller, agent.id, run_id)
+    else:
+        run = the_run_meant(open_runs(session, caller, agent.id, project))
+    if agent.paused and not even_if_paused and not (run and run.status_at(session.now) == "running"):
+        raise agent_paused(agent, "It may only finish a run that is still open.")
     if run:
-        keep_alive(session, agent, run)
-    project = project or (run.project if run else ensure_project(session, caller, default_project(caller, agent)))
+        keep_alive(session, agent, run, named=bool(run_id))
+        project = project or run.project
+    elif not project:
+        project = ensure_project(session, caller, default_project(caller, agent))
+        check_no_silent_run_elsewhere(session, caller, agent.id, project)
     return Actor(agent.id, project, caller, agent, run)
 
 
@@ -94,43 +97,23 @@ def reader(
             raise Invalid("run_id needs agent_id, since each agent names its own runs.")
         return Actor("", named or default_project(caller, None), caller)
     agent_id, agent = identify(session, caller, args.agent_id, hold=False)
-    try:
-        run = choose_run(session, caller, agent_id, args.run_id, named)
-    except AmbiguousRun:
-        if not (project or by_id):
-            raise
-        run = None
-    return Actor(agent_id, named or (run.project if run else default_project(caller, agent)), caller, agent, run)
+    if args.run_id:
+        run: Run | None = get_named_run(session, caller, agent_id, args.run_id)
+    else:
+        runs = open_runs(session, caller, agent_id, named)
+        try:
+            run = the_run_meant(runs)
+        except AmbiguousRun:
+            # The answer is the same in any of the runs as long as the project is clear. None of them records the read.
+            in_one_project = len({each.project for each in runs}) == 1
+            if not (project or by_id or in_one_project):
+                raise
+            run, named = None, named or (runs[0].project if in_one_project else None)
+    project = named or (run.project if run else default_project(caller, agent))
+    return Actor(agent_id, project, caller, agent, run, named_its_run=bool(args.run_id))
 
 
 def default_project(caller: Caller, agent: Agent | None) -> str:
     if agent and agent.project and caller.sees(agent.project):
         return agent.project
     return caller.projects[0] if caller.projects else GENERAL
-
-
-def named_run(session: Session, caller: Caller, agent_id: str, run_id: str) -> Run | None:
-    run = next(iter(_NAMED.objects(session, Run, agent=agent_id, run_id=run_id)), None)
-    if run and not caller.sees(run.project):
-        raise no_such_run(agent_id, run_id)
-    return run
-
-
-def no_such_run(agent_id: str, run_id: str) -> NotFound:
-    return NotFound(f"run_id {run_id!r} is not a run of {agent_id}. Open one with orbit_heartbeat, status running.")
-
-
-def choose_run(session: Session, caller: Caller, agent_id: str, run_id: str | None, project: str | None) -> Run | None:
-    if run_id:
-        if run := named_run(session, caller, agent_id, run_id):
-            return run
-        raise no_such_run(agent_id, run_id)
-    running = _OPEN.objects(session, Run, agent=agent_id)
-    runs = [run for run in running if run.deadline_at > session.now and caller.sees(run.project)]
-    runs = sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))
-    if len({run.project for run in runs}) > 1:
-        listed = ", ".join(f"{run.run_id} in {run.project}" for run in runs[-20:])
-        raise AmbiguousRun(f"{agent_id} has open runs in several projects: {listed}. Send run_id.")
-    if len(runs) > 1:
-        warn(f"{agent_id} has {len(runs)} open runs, so this went to the newest, {runs[-1].run_id}. Send run_id.")
-    return runs[-1] if runs else None

@@ -38,10 +38,13 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item]) -> None:
 
     def write(session: Session) -> None:
         agent = get_agent(session, actor.name, hold=True)
-        keep_alive(session, agent, _RUN.objects(session, Run, id=run_key)[0])
+        run = _RUN.objects(session, Run, id=run_key)[0]
+        keep_alive(session, agent, run, named=actor.named_its_run, called_at=called_at)
         known = {(item.id, item.version) for item in items_of(session, run_key, "read")}
         record(session, actor, "read", [item for item in items if (item.id, item.version) not in known])
 
+    # Not the time of the write: a run that read and then crashed would seem alive after its successor began.
+    called_at = runtime.clock()
     if run_key := actor.run_key or "":
         runtime.write_later(write)
 

@@ -6,6 +6,7 @@ from app.agents.models import Agent
 from app.agents.schedule import note_run_started
 from app.agents.service import change_agent
 from app.core.feed import Happening, publish, tell_listeners
+from app.core.fields import one_line
 from app.core.ids import new_id
 from app.core.prepared import insert_now, update_now
 from app.core.session import Session
@@ -41,11 +42,18 @@ def open_run(
     return run
 
 
-def keep_alive(session: Session, agent: Agent, run: Run) -> None:
-    """Any call in a run moves its deadline, and reopens it if it had fallen silent."""
+def keep_alive(session: Session, agent: Agent, run: Run, *, named: bool, called_at: datetime | None = None) -> None:
+    """A call in a run moves its deadline, and reopens it if it had fallen silent. `named`: the call gave the run_id."""
     if run.closed:
         return
-    update_now(session, run, last_call_at=session.now, deadline_at=_deadline(session, agent))
+    # Otherwise a paused job that ignores `paused` could go on for ever in a run that an earlier start left open.
+    if agent.paused and not (named and run.status_at(session.now) == "running"):
+        return
+    called_at = max(run.last_call_at, called_at or session.now)
+    update_now(session, run, last_call_at=called_at, deadline_at=_deadline(session, agent))
+    if named and run.guessed_close:
+        # It is still at work, so the close that went to a newer run was not its own.
+        update_now(session, run, guessed_close=None)
     if run.status == "incomplete":
         update_now(session, run, status="running", ended_at=None)
         publish(session, about(run, "run.reopened", "A silent run is back"))
@@ -58,10 +66,10 @@ def _deadline(session: Session, agent: Agent) -> datetime:
 
 
 def report_usage(session: Session, run: Run, cost_usd: float | None, tokens: int | None) -> None:
-    """Both are the run's totals so far."""
-    if tokens is not None:
+    """Both are the run's totals so far, so neither goes down: not by a 0 that fills a gap, nor by a late heartbeat."""
+    if tokens is not None and (run.tokens is None or tokens > run.tokens):
         run.tokens = tokens
-    if cost_usd is not None and cost_usd != run.cost_usd:
+    if cost_usd is not None and (run.cost_usd is None or cost_usd > run.cost_usd):
         run.cost_usd = cost_usd
         tell_listeners(session, about(run, "run.cost", "Reported its cost"))
 
@@ -77,8 +85,19 @@ def close_run(session: Session, agent: Agent, run: Run, *, failed: bool, summary
         return
     # A run that fell silent and then reports its failure has one problem, and has not recovered.
     clear_problems(session, agent.id, ["incomplete_run"], notify=False)
+    _raise_failure(session, agent, run, run.summary)
+
+
+def report_late_failure(session: Session, agent: Agent, run: Run, summary: str | None) -> None:
+    """A run that closed as completed and then failed keeps its status, but the owner must hear of it."""
+    text = f"Failed after it had closed: {summary}" if summary else "Failed after it had closed"
+    publish(session, Happening("event", one_line(text), None, agent.id, run.project, run.id, "error"))
+    _raise_failure(session, agent, run, summary)
+
+
+def _raise_failure(session: Session, agent: Agent, run: Run, summary: str | None) -> None:
     if not agent.paused:
-        title = f"{agent.id} failed: {run.summary}" if run.summary else f"A run of {agent.id} failed"
+        title = short_title(f"{agent.id} failed: {summary}") if summary else f"A run of {agent.id} failed"
         raise_problem(session, NewItem("failed_run", run.id, title, agent_id=agent.id, project=run.project))
 
 
@@ -87,8 +106,8 @@ def mark_incomplete(session: Session, agent: Agent, run: Run) -> None:
     publish(session, about(run, "run.incomplete", "A run went silent", "warning"))
     if not (agent.paused or agent.archived):
         item = NewItem("incomplete_run", run.id, f"A run of {agent.id} went silent", 1, agent.id, run.project)
-        # With no schedule it is most likely a chat that someone closed.
-        raise_problem(session, item, notify=agent.schedule is not None)
+        # With no schedule and nothing to wake it, it is most likely a chat that someone closed.
+        raise_problem(session, item, notify=agent.schedule is not None or agent.wake_url is not None)
 
 
 def about(run: Run, kind: str, text: str, level: str = "info") -> Happening:

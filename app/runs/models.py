@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
@@ -37,6 +38,8 @@ class Run(Base):
     last_call_at: Mapped[datetime]
     deadline_at: Mapped[datetime]
     ended_at: Mapped[datetime | None] = mapped_column(index=True)
+    # Set when a close with no run_id passed this run over for a newer one. See `heartbeat.closing`.
+    guessed_close: Mapped[dict[str, Any] | None]
 
     def status_at(self, now: datetime) -> str:
         """A silent run is incomplete from its deadline on, before the sweep has marked it."""

@@ -36,7 +36,7 @@ def test_a_chosen_run_id_is_safe_to_repeat_until_the_run_closes(owner, scout):
     assert refusal(scout.start, run_id="n8n-1").status == 409
 
 
-def test_of_several_open_runs_in_one_project_the_newest_is_meant(scout):
+def test_a_call_goes_to_the_newest_run_while_the_older_may_have_crashed(scout):
     scout.start()
     newest = scout.start()["run_id"]
     event = scout.event(message="x")
@@ -115,3 +115,12 @@ def test_a_misspelled_project_or_agent_is_created_with_a_warning(orbit, scout):
 def test_a_refused_call_creates_neither_its_agent_nor_its_project(owner, scout):
     assert refusal(scout.result, content="x", project="new", run_id="unknown").status == 404
     assert owner.get("/agents")["items"] == owner.get("/projects")["items"] == []
+
+
+def test_a_heartbeat_that_names_another_project_moves_its_run_until_that_has_filed_work(owner, scout):
+    owner.post("/decisions", text="Quote euros", scope="project:acme")
+    scout.start(run_id="r")
+    assert scout.start(run_id="r", project="acme", task="Quote")["active_decisions"][0]["text"] == "Quote euros"
+    assert scout.start(run_id="r", project="general", deliver="none")["project"] == "acme"
+    assert scout.result(content="Offer")["project"] == "acme"
+    assert refusal(scout.start, run_id="r", project="hr").status == 409

@@ -38,6 +38,7 @@ def test_the_owner_sees_a_change_of_instructions_and_can_revert_it(owner, scout)
     scout.update_self(instructions="Add a summary.")
     assert scout.update_self(instructions="Use tables.")["instructions"] == "Be brief.\n\nAdd a summary.\n\nUse tables."
     [item] = owner.inbox("ready_to_file")
+    assert refusal(owner.resolve, item, "approve", edits={"paused": True}).status == 422
     owner.resolve(item, "reject")
     assert [scout.start()[name] for name in ("instructions", "instructions_version")] == ["Be brief.", 4]
     owner.post(f"/inbox/{item['id']}/undo")
@@ -58,3 +59,16 @@ def test_reported_cost_is_summed_for_the_month(owner, scout, clock):
     scout.start(run_id="r", cost_usd=0.25), scout.start(run_id="r", cost_usd=0.5, deliver="none"), scout.finish()
     scout.start(), scout.finish(cost_usd=1)
     assert owner.get("/agents/scout")["month_cost_usd"] == 1.5
+
+
+@pytest.mark.parametrize("empty", ["", " ", "null"])
+def test_only_null_lifts_an_agents_limits(owner, scout, empty):
+    limits = {"monthly_budget_usd": 10, "schedule": "0 7 * * *", "department": "sales", "project": "acme"}
+    scout.ready()
+    before = owner.patch("/agents/scout", **limits)
+    for name in limits:
+        refused = refusal(owner.patch, "/agents/scout", **{name: empty})
+        assert (refused.status, name in refused.detail) == (422, True)
+    assert owner.get("/agents/scout") == before
+    after = owner.patch("/agents/scout", **dict.fromkeys(limits))
+    assert [after[name] for name in limits] == [None] * 4

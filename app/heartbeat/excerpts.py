@@ -1,0 +1,53 @@
+"""Long texts first come as excerpts, so that none crowds out the rest. They then grow into the room that is left."""
+
+from collections.abc import Iterable
+
+from app.core.fields import excerpt
+from app.core.session import Session
+from app.heartbeat import candidates
+from app.heartbeat.budget import Cut, lengthen
+from app.heartbeat.schemas import ActiveDecision, LastRun, Opened
+
+
+def with_short_rationale(decisions: Iterable[ActiveDecision], limit: int) -> list[ActiveDecision]:
+    return [
+        each.model_copy(update={"rationale": excerpt(each.rationale, limit)})
+        if each.rationale and len(each.rationale) > limit
+        else each
+        for each in decisions
+    ]
+
+
+def with_short_summary(last: LastRun, limit: int) -> LastRun:
+    return last.model_copy(update={"summary": last.summary and excerpt(last.summary, limit)})
+
+
+def grow_excerpts(
+    session: Session, result: Opened, room: int, decisions: list[ActiveDecision], last_run: LastRun | None
+) -> None:
+    """`decisions` and `last_run` have their whole texts."""
+    rationales = {each.id: each.rationale for each in decisions}
+    reasons = [
+        (each, Cut(each.rationale, whole))
+        for each in result.active_decisions
+        if each.rationale and (whole := rationales[each.id]) and whole != each.rationale
+    ]
+    entries = {each.id: each for each in result.active_knowledge if each.truncated}
+    # One character more than could fit, so that a text which is still incomplete is never taken for the whole.
+    longest = max((len(each.content) for each in entries.values()), default=0) + max(room, 0) + 1
+    texts = [
+        (entries[longer.id], Cut(entries[longer.id].content, longer.content))
+        for longer in candidates.knowledge_texts(session, list(entries), longest)
+    ]
+    summaries = []
+    if result.last_run and last_run and last_run.summary != result.last_run.summary:
+        summaries = [(result.last_run, Cut(result.last_run.summary or "", last_run.summary or ""))]
+
+    # "false" is a character longer than "true".
+    lengthen([cut for _, cut in (*texts, *reasons, *summaries)], max(room - len(texts), 0))
+    for entry, cut in texts:
+        entry.content, entry.truncated = cut.shown, cut.shown != cut.whole
+    for decision, cut in reasons:
+        decision.rationale = cut.shown
+    for last, cut in summaries:
+        last.summary = cut.shown

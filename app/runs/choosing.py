@@ -1,0 +1,81 @@
+"""Which run a call belongs to, when it may not have said.
+
+Orbit cannot see a process die. A run that opens, and then a second one, may be a crash and its restart, or two runs
+side by side. The older one is known to be alive only once it has called again after the newer one began.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import bindparam, select
+
+from app.core.caller import Caller
+from app.core.errors import Conflict, NotFound
+from app.core.prepared import Prepared
+from app.core.session import Session
+from app.core.warnings import warn
+from app.runs.models import Run
+
+_MOST_LISTED = 20
+# For this long after a run fell silent, a call may still be a slow step of it.
+_MAY_COME_BACK = timedelta(hours=24)
+
+_NAMED = Prepared(select(Run).where(Run.agent_id == bindparam("agent"), Run.run_id == bindparam("run_id")))
+_OPEN = Prepared(select(Run).where(Run.status == "running", Run.agent_id == bindparam("agent")))
+_NEWEST = Prepared(
+    select(Run).where(Run.agent_id == bindparam("agent")).order_by(Run.started_at.desc(), Run.id.desc()).limit(1)
+)
+
+
+class AmbiguousRun(Conflict):
+    code = "ambiguous_run"
+
+
+def named_run(session: Session, caller: Caller, agent_id: str, run_id: str) -> Run | None:
+    run = next(iter(_NAMED.objects(session, Run, agent=agent_id, run_id=run_id)), None)
+    if run and not caller.sees(run.project):
+        raise _no_such_run(agent_id, run_id)
+    return run
+
+
+def get_named_run(session: Session, caller: Caller, agent_id: str, run_id: str) -> Run:
+    if run := named_run(session, caller, agent_id, run_id):
+        return run
+    raise _no_such_run(agent_id, run_id)
+
+
+def _no_such_run(agent_id: str, run_id: str) -> NotFound:
+    return NotFound(f"run_id {run_id!r} is not a run of {agent_id}. Open one with orbit_heartbeat, status running.")
+
+
+def open_runs(session: Session, caller: Caller, agent_id: str, project: str | None) -> list[Run]:
+    """Oldest first. Only those in `project`, if it has any."""
+    running = _OPEN.objects(session, Run, agent=agent_id)
+    runs = [run for run in running if run.deadline_at > session.now and caller.sees(run.project)]
+    return sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))
+
+
+def the_run_meant(runs: Sequence[Run]) -> Run | None:
+    """The newest of these open runs, provided that the others may have crashed."""
+    if len(runs) < 2:
+        return runs[0] if runs else None
+    newest = runs[-1]
+    if any(run.project != newest.project for run in runs):
+        listed = ", ".join(f"{run.run_id} in {run.project}" for run in runs[-_MOST_LISTED:])
+        raise AmbiguousRun(f"{newest.agent_id} has open runs in several projects: {listed}. Send run_id.")
+    if alive := [run for run in runs[:-1] if run.last_call_at > newest.started_at]:
+        listed = ", ".join(run.run_id for run in [*alive, newest][-_MOST_LISTED:])
+        raise AmbiguousRun(f"{newest.agent_id} has several runs at work: {listed}. Nothing was done. Send run_id.")
+    warn(f"{newest.agent_id} has {len(runs)} open runs, so this went to the newest, {newest.run_id}. Send run_id.")
+    return newest
+
+
+def check_no_silent_run_elsewhere(session: Session, caller: Caller, agent_id: str, project: str) -> None:
+    """Before a write with no run falls back on `project`: a slow run's work must not land among other readers."""
+    for run in _NEWEST.objects(session, Run, agent=agent_id):
+        may_be_back = not run.closed and session.now - run.deadline_at < _MAY_COME_BACK
+        if may_be_back and run.project != project and caller.sees(run.project):
+            raise AmbiguousRun(
+                f"The run {run.run_id} in {run.project} went silent, so this would go to the project {project}. "
+                "Nothing was done. Send that run_id to carry on with it, or name a project."
+            )
