@@ -5,7 +5,7 @@ from typing import Any
 
 from app.agents.instructions import instructions_at
 from app.core.session import Session
-from app.decisions.models import DecisionVersion
+from app.decisions.models import Decision, DecisionVersion
 from app.inbox.schemas import ItemView
 from app.messages.models import Message
 from app.runs.models import Run
@@ -39,7 +39,11 @@ def _entry(session: Session, item: ItemView) -> dict[str, Any]:
 
 
 def _decision(session: Session, item: ItemView) -> dict[str, Any]:
-    return {"decision": session.get_one(DecisionVersion, (item.subject_id, item.version))}
+    replaced_id = session.get_one(Decision, item.subject_id).supersedes
+    return {
+        "decision": session.get_one(DecisionVersion, (item.subject_id, item.version)),
+        "replaced": session.get(Decision, replaced_id) if replaced_id else None,
+    }
 
 
 def _instructions(session: Session, item: ItemView) -> dict[str, Any]:

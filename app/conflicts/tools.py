@@ -83,7 +83,9 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
 
 def _scope(actor: Actor, everywhere: bool) -> Filters:
     allowed = actor.caller.projects if actor.caller else None
-    return Filters(projects=allowed if everywhere else (actor.project,), audiences=tuple(actor.scopes))
+    return Filters(
+        projects=allowed if everywhere else (actor.project,), audiences=tuple(actor.scopes), addressed_from=allowed
+    )
 
 
 def _shown(actor: Actor, trusted: Document | Side) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from app.core.errors import TooLarge
-from app.core.inputs import FreeText
+from app.core.inputs import FreeText, Words
 from app.core.slugs import EVERY_PROJECT, MAX_NAME_CHARS, normal_scope, slugify
 from app.core.times import known_zone, moment
 
@@ -58,7 +58,10 @@ Scope = Annotated[str, AfterValidator(normal_scope)]
 # An id or another short name that is taken as it is.
 Name = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(str.strip)]
 Tags = Annotated[
-    list[Name], Field(max_length=50), AfterValidator(lambda tags: list(dict.fromkeys(t.lower() for t in tags if t)))
+    list[Name],
+    Words,
+    Field(max_length=50),
+    AfterValidator(lambda tags: list(dict.fromkeys(t.lower() for t in tags if t))),
 ]
 Phrase = Annotated[str, FreeText, at_most(MAX_PHRASE_CHARS)]
 Title = Annotated[Phrase, AfterValidator(one_line)]

@@ -18,17 +18,23 @@ class DecisionFields(Input):
 
 
 class DecisionCreate(DecisionFields):
+    never_empty = ("scope", "expires_at", "supersedes")
+
     text: DecisionText
     supersedes: Name | None = None
 
 
 class DecisionUpdate(DecisionFields):
+    never_empty = ("scope", "expires_at", "expected_version")
+
     text: DecisionText | None = None
     status: Literal["open", "done", "closed"] | None = None
     expected_version: Version | None = None
 
 
 class Promotion(Input):
+    never_empty = ("scope", "expected_version")
+
     scope: Scope | None = None
     expected_version: Version | None = None
 

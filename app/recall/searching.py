@@ -27,6 +27,7 @@ def run_search(session: Session, reader: Actor, wanted: Search, query: search.Qu
         projects=allowed if everywhere else (reader.project,),
         without_projects=tuple(project_slugs(session, archived=True)) if by_default else (),
         audiences=None if reader.is_owner else tuple(reader.scopes),
+        addressed_from=() if reader.is_owner else allowed,
         decisions_for_project=None if asked else reader.project,
         kinds=(wanted.kind,) if wanted.kind else None,
         min_trust=wanted.min_trust,

@@ -1,6 +1,7 @@
 from sqlalchemy import select
 
 from app.core.errors import Conflict, Invalid, NotFound
+from app.core.inputs import refuse_unknown
 from app.core.runtime import Runtime
 from app.core.session import Session
 from app.inbox.kinds import KINDS
@@ -13,6 +14,20 @@ _NOT_OPEN = {
     "replaced": "This item's subject has changed since. Look at the Inbox again for the current version.",
     "cleared": "This problem has cleared itself.",
     "filed": "This item has filed itself.",
+}
+# The arguments that each resolution reads, beside its name.
+_USED = {
+    ("result", "approve"): ("edits", "project"),
+    ("ratification", "approve"): ("edits", "project"),
+    ("decision", "approve"): ("edits",),
+    ("instructions", "approve"): ("edits",),
+    ("mac_call", "approve"): ("edits",),
+    ("question", "reply"): ("text",),
+}
+# Entries and Mac calls check their own edits.
+_EDITABLE = {
+    "decision": ("text", "rationale", "scope", "expires_at", "expected_version"),
+    "instructions": ("instructions",),
 }
 
 
@@ -30,11 +45,21 @@ def resolve_item(session: Session, item_id: str, how: Resolve) -> ItemView:
         raise Conflict(_NOT_OPEN[item.state])
     if how.resolution not in kind.resolutions:
         raise Invalid(f"resolution: for a {kind.name} item it must be {' or '.join(kind.resolutions)}.")
+    _refuse_unused(item.kind, how)
     undo = kind.resolve(session, item, how)
     # Answering a question resolves its item, whether that is done from here or from the thread.
     if item.state != "resolved":
         mark_resolved(session, item, how.resolution, undo)
     return item_view(item)
+
+
+def _refuse_unused(kind: str, how: Resolve) -> None:
+    used = _USED.get((kind, how.resolution), ())
+    for name in ("edits", "project", "text"):
+        if getattr(how, name) and name not in used:
+            raise Invalid(f"{name} has no use with {how.resolution} on a {kind} item. Nothing was done.")
+    if how.edits and kind in _EDITABLE:
+        refuse_unknown(how.edits, _EDITABLE[kind], "edit")
 
 
 def undo_item(session: Session, item_id: str) -> ItemView:

@@ -83,11 +83,15 @@ class Catalog:
     def current(self) -> Array:
         return self._expires.view > -math.inf
 
+    def _addressed(self, projects: tuple[str, ...] | None) -> Array:
+        addressed = ~self._labels["audience"].among([None])
+        return addressed if projects is None else addressed & self._labels["project"].among(projects)
+
     def passing(self, filters: Filters, now: datetime) -> Array:
         """For each slot, whether its document is current and passes."""
         passes = self._expires.view > now.timestamp()
         if filters.projects is not None:
-            passes &= self._labels["project"].among((*filters.projects, None))
+            passes &= self._labels["project"].among((*filters.projects, None)) | self._addressed(filters.addressed_from)
         if filters.without_projects:
             passes &= ~self._labels["project"].among(filters.without_projects)
         if filters.audiences is not None:

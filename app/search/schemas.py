@@ -51,6 +51,9 @@ class Filters:
     without_projects: tuple[str, ...] = ()
     # The scopes that the reader is in, or None for all. A document with no audience passes in any case.
     audiences: tuple[str, ...] | None = None
+    # Further projects, or None for all, from which a document passes if it has an audience. An agent's decision for
+    # itself binds it in every project, wherever it was filed.
+    addressed_from: tuple[str, ...] | None = ()
     # Leaves out the decisions whose scope is any other project.
     decisions_for_project: str | None = None
     kinds: tuple[str, ...] | None = None

@@ -26,6 +26,8 @@ class Filing(Input):
 
 
 class EntryCreate(Filing):
+    never_empty = ("project", "expected_version")
+
     project: ProjectOrAll | None = None
     created_at: TimeText | None = Field(None, description="For imports: when it was written.")
 
@@ -40,6 +42,8 @@ class EntryEdits(Input):
 
 
 class EntryUpdate(EntryEdits):
+    never_empty = ("project", "expected_version")
+
     project: ProjectOrAll | None = Field(None, description="Moves it. * makes knowledge workspace-wide.")
     archived: bool | None = None
     restore_version: Version | None = Field(None, description="Serve this earlier version's text again.")

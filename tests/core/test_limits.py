@@ -27,6 +27,14 @@ def test_what_is_at_a_limit_is_taken_and_one_more_is_refused_with_the_limit(call
         ("result", "tags", 200, {"content": "x"}),
         ("event", "request_id", 200, {"message": "x"}),
         ("heartbeat", "run_id", 200, {"status": "running"}),
+        ("result", "title", 2_000, {"content": "x"}),
+        ("result", "reasoning", 200_000, {"content": "x"}),
+        ("event", "message", 200_000, {}),
+        ("search", "query", 200_000, {}),
+        ("heartbeat", "summary", 200_000, {"status": "idle"}),
+        ("heartbeat", "task", 200_000, {"status": "running"}),
+        ("decide", "rationale", 200_000, {"text": "x"}),
+        ("update_self", "reason", 200_000, {"instructions": "y", "mode": "replace"}),
     ]:
         call(tool, **others | {argument: "x" * limit})
         with pytest.raises(ToolError, match=f"{argument}.*({limit:,}|{limit})"):
@@ -42,22 +50,6 @@ def test_counts_have_limits(call):
     ]:
         with pytest.raises(ToolError, match=stated):
             call(tool, **arguments)
-
-
-def test_remarks_and_titles_are_cut_with_a_warning(call):
-    for tool, argument, others in [
-        ("event", "message", {}),
-        ("search", "query", {}),
-        ("heartbeat", "task", {"status": "running"}),
-        ("heartbeat", "summary", {"status": "idle"}),
-        ("decide", "rationale", {"text": "x"}),
-        ("update_self", "reason", {"instructions": "x"}),
-    ]:
-        assert (
-            f"{argument} was cut to its limit of 2,000 characters."
-            in call(tool, **others | {argument: "y" * 2_001})["warnings"]
-        )
-    assert len(call("get", id=call("result", content="x", title="t" * 301)["id"])["title"]) == 300
 
 
 def test_deep_nesting_is_refused(call):

@@ -68,3 +68,22 @@ def test_ending_a_decision_drops_no_text(scout):
     assert scout.read(id=old)["status"] == "open"
     scout.decide(id=old, status="done", rationale="Shipped.")
     assert scout.read(id=old)["reasoning"] == "Shipped."
+
+
+def test_an_empty_value_widens_no_decision(owner, scout):
+    path = f"/decisions/{owner.post('/decisions', text='A', scope='agent:scout', expires_at='2031-01-31')['id']}"
+    for name in ("scope", "expires_at"):
+        assert f"{name} is empty" in refusal(owner.post, "/decisions", text="B", **{name: ""}).detail
+        assert f"{name} is empty" in refusal(owner.patch, path, **{name: ""}).detail
+    assert "scope is empty" in refusal(owner.post, f"{path}/promote", scope="").detail
+    assert owner.patch(path, expires_at=None)["expires_at"] is None
+    assert scout.decide(text="C", scope="", expires_at="")["scope"] == "project:general"
+
+
+def test_an_agents_rule_for_itself_is_checked_in_every_project_that_its_key_can_read(orbit, scout):
+    scout.decide(text="Refunds are allowed.", scope="agent:scout", project="acme")
+    asked = {"text": "Refunds are not allowed.", "project": "hr"}
+    assert reach(scout.check(**asked)["conflicts"]) == {"agent:scout": True}
+    assert reach(scout.search(query="refunds", project="hr")["hits"]) == {"agent:scout": True}
+    limited = orbit.agent("scout", projects=["hr"])
+    assert limited.check(**asked)["conflicts"] == limited.search(query="refunds", project="hr")["hits"] == []

@@ -97,3 +97,13 @@ def test_a_long_entry_is_read_in_pages(scout):
         pages.append(page["content"])
         offset = page["next_offset"]
     assert ("".join(pages), len(pages)) == (content, 3)
+
+
+def test_an_empty_project_makes_nothing_workspace_wide(owner):
+    assert "project is empty" in refusal(owner.post, "/entries", content="x", trust="authoritative", project="").detail
+
+
+def test_tags_may_be_typed_with_commas(scout):
+    filed = scout.result(content="Walrus", tags="dental, Q3")
+    assert scout.read(id=filed["id"])["tags"] == ["dental", "q3"]
+    assert found(scout, "walrus", tags="q3, dental") == found(scout, "walrus", tags=["null"]) == [filed["id"]]

@@ -60,3 +60,16 @@ def test_a_delivered_reply_is_not_undone(site, owner, scout):
     site.do(f"/inbox/{item['id']}/resolve", resolution="reply", text="The first")
     scout.start()
     assert "already been given this reply" in text_of(site.post("/inbox/undo", id=item["id"]))
+
+
+def test_a_guess_that_would_replace_a_conclusion_is_not_offered_as_knowledge(site, orbit, scout):
+    scout.result(content="Acme renews in May.", ref="acme", trust="conclusion")
+    orbit.agent("writer").result(content="Probably wrong, skip.", ref="acme")
+    listed = site.read("/inbox")
+    assert "Proposed change" in listed and "take the place of a conclusion" in listed and "Ratify" not in listed
+
+
+def test_a_box_that_the_pressed_button_has_no_use_for_is_left_out(site, owner, scout):
+    scout.result(content="A fact", trust="authoritative")
+    site.do(f"/inbox/{owner.inbox()[0]['id']}/resolve", resolution="reject", project="*")
+    assert owner.inbox() == []

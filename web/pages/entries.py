@@ -14,7 +14,7 @@ from app.inbox.service import list_items
 from app.runs.models import ReceiptItem
 from app.runs.service import runs_given
 from app.vault import editing, service
-from app.vault.filing import Draft
+from app.vault.filing import prepare_draft
 from app.vault.models import Entry
 from app.vault.schemas import EntryCreate, EntryUpdate, EntryView
 from app.vault.versions import get_entry, get_version
@@ -37,7 +37,7 @@ def new_entry(visit: CurrentVisit) -> Response:
 @router.post("/vault/new")
 def create_entry(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(EntryCreate, **_tags(visit))
-    draft = Draft.of(wanted)
+    draft = prepare_draft(visit.orbit, wanted)
     with visit.orbit.database.write() as session:
         filed = editing.create_entry(session, wanted, draft)
     return visit.redirect(f"/vault/{filed.id}", "You had already filed this" if filed.duplicate else "Filed")

@@ -70,7 +70,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
         item = get_item(session, item_id)
         group, resolution = item.group, visit.form.get("resolution", "")
         edits = _edits(visit, session, item) if resolution == "approve" else None
-        resolved = resolve_item(session, item_id, visit.from_form(Resolve, edits=edits))
+        resolved = resolve_item(session, item_id, visit.from_form(Resolve, without=_unused(visit), edits=edits))
     came_from = local_path(visit.form.get("_page"))
     if came_from.startswith(f"/inbox/{item_id}"):
         came_from = "/inbox?group=ready_to_file" if group == "ready_to_file" else "/inbox"
@@ -80,7 +80,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
 
 @router.post("/inbox/resolve")
 def resolve_selected(visit: CurrentVisit) -> Response:
-    how = visit.from_form(ResolveMany, ids=visit.form.getlist("id") or None)
+    how = visit.from_form(ResolveMany, without=_unused(visit), ids=visit.form.getlist("id") or None)
     outcome = resolve_many(visit.orbit, how)
     refusals = [refused.detail for refused in outcome.refused]
     notice = _outcome(_DONE.get(how.resolution, "Resolved"), len(outcome.resolved), refusals)
@@ -104,6 +104,11 @@ def _outcome(verb: str, done: int, refusals: list[str]) -> str:
         raise Conflict(refusals[0]) if refusals else Invalid("Select at least one item.")
     left = f". {counted(len(refusals), 'item')} stayed: {refusals[0]}" if refusals else ""
     return f"{verb} {counted(done, 'item')}{left}"
+
+
+def _unused(visit: Visit) -> list[str]:
+    """A form sends all of its boxes, whichever of its buttons was pressed."""
+    return [name for name, user in (("project", "approve"), ("text", "reply")) if visit.form.get("resolution") != user]
 
 
 def _edits(visit: Visit, session: Session, item: InboxItem) -> dict[str, Any] | None:
