@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from orbit_client.errors import NotConfigured, OrbitError, Refused, Unreachable
+from orbit_client.errors import NotConfigured, OrbitError, Paused, Refused, Unreachable
 
 log = logging.getLogger("orbit_client")
 
@@ -153,6 +153,8 @@ class Api:
 def error_of(response: httpx2.Response) -> OrbitError:
     try:
         problem = response.json()
+        if problem["code"] == "agent_paused":
+            return Paused(problem["detail"])
         return Refused(response.status_code, problem["code"], problem["detail"])
     except (ValueError, KeyError, TypeError):
         address = response.url.copy_with(raw_path=b"/")

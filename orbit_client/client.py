@@ -25,8 +25,9 @@ class Orbit(Tools):
         timeout: float = 60,
         retry_seconds: float = 60,
     ) -> None:
+        url = default_url() if url is None else url
         key = default_key() if key is None else key
-        super().__init__(Api(url or default_url(), key, timeout=timeout, retry_seconds=retry_seconds), agent_id)
+        super().__init__(Api(url, key, timeout=timeout, retry_seconds=retry_seconds), agent_id)
 
     def run(
         self,
@@ -37,9 +38,9 @@ class Orbit(Tools):
     ) -> Run:
         """For a `with` block, which opens a run, keeps it alive, and closes it: as failed on an exception.
 
-        Entering raises `Paused` if the owner has paused the agent.
+        Entering raises `Paused` if the owner has paused the agent. Under `orbit run`, the block joins that run.
         """
-        return Run(self.api, agent_id or self.agent_id, opening, keep_alive_seconds)
+        return Run(self.api, self.agent_id if agent_id is None else agent_id, opening, keep_alive_seconds)
 
     def close(self) -> None:
         self.api.close()

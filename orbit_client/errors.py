@@ -25,4 +25,4 @@ class Refused(OrbitError):
 
 
 class Paused(OrbitError):
-    """The owner has paused this agent, so no run was opened."""
+    """The owner has paused this agent, so no run was opened, or a write outside its open run was refused."""

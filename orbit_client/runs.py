@@ -9,8 +9,11 @@ from orbit_client import arguments, results
 from orbit_client.api import Api, log
 from orbit_client.errors import OrbitError, Paused
 from orbit_client.tools import Tools, new_run_id
+from orbit_client.wrapper import WrapperRun
 
 KEEP_ALIVE_SECONDS = 30.0
+# Orbit refuses a summary of twice this, which would leave a failed run open. The exception itself comes out whole.
+MAX_CAUSE_CHARS = 100_000
 
 
 class Run(Tools):
@@ -25,8 +28,9 @@ class Run(Tools):
     def __init__(
         self, api: Api, agent_id: str | None, opening: arguments.Opening, keep_alive_seconds: float = KEEP_ALIVE_SECONDS
     ) -> None:
-        self.id = opening.get("run_id") or new_run_id()
-        super().__init__(api, agent_id, self.id)
+        named = opening.get("run_id")
+        self.id = new_run_id() if named is None else named
+        super().__init__(api, agent_id, named)
         self.summary: str | None = None
         self.cost_usd: float | None = None
         self.tokens: int | None = None
@@ -41,6 +45,9 @@ class Run(Tools):
         self.paused = self.context["paused"]
         if self.paused:
             raise Paused(f"The owner has paused {self.agent_id or 'this agent'}, so no run was opened.")
+        self.id = self._run_id = self.context["run_id"] or self.id
+        if self.agent_id is None and (wrapper := WrapperRun.around(self.api, None)):
+            self.agent_id = wrapper.agent_id
         self._keeper.start()
         return self
 
@@ -49,7 +56,8 @@ class Run(Tools):
             self.close()
             return
         try:
-            self.close(f"{type(error).__name__}: {error}".removesuffix(": "), failed=True)
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+            self.close(cause if len(cause) <= MAX_CAUSE_CHARS else f"{cause[:MAX_CAUSE_CHARS]} [cut]", failed=True)
         except OrbitError as closing_error:
             # The caller's own exception is the one that must come out.
             log.warning("Could not close the run as failed: %s", closing_error)
@@ -62,6 +70,9 @@ class Run(Tools):
             "failed" if failed else "idle", summary=summary or self.summary, cost_usd=self.cost_usd, tokens=self.tokens
         )
         return self.closed
+
+    def _next_run_id(self) -> str:
+        return self.id
 
     def _keep_alive(self) -> None:
         while not self._ending.wait(self._keep_alive_seconds):

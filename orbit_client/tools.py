@@ -10,14 +10,32 @@ from typing import Any, Literal, Unpack, cast, overload
 from orbit_client import arguments as a
 from orbit_client import results as r
 from orbit_client.api import PREFIX, Api
+from orbit_client.errors import Refused
+from orbit_client.private_files import replacing
+from orbit_client.wrapper import WrapperRun
 
 _WITHOUT_RUN = ("declare", "ready")
 _WITHOUT_REQUEST_ID = (*_WITHOUT_RUN, "heartbeat", "search", "get", "check", "table_get", "table_list", "mac_tools")
+# Left out, each of these has a default that may reach further than the name that was meant.
+_NEVER_EMPTY = ("agent_id", "run_id", "project", "scope", "to")
+_SHIPS = {
+    "result": "entry",
+    "file_put_text": "file",
+    "file_commit": "file",
+    "table_write": "table",
+    "decide": "decision",
+    "message": "message",
+}
+# Orbit answers an upload only once all of it is on disk, or in its bucket.
+_UPLOAD_SECONDS = 120
 
 
 class Tools:
     def __init__(self, api: Api, agent_id: str | None, run_id: str | None = None) -> None:
         self.api, self.agent_id, self._run_id = api, agent_id, run_id
+        # Both serve only under `orbit run`: the run opened last, and what was shipped since.
+        self._opened: str | None = None
+        self._shipped: list[dict[str, Any]] = []
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """Any tool by its name, with or without `orbit_`."""
@@ -28,8 +46,40 @@ class Tools:
             "request_id": None if tool in _WITHOUT_REQUEST_ID else uuid.uuid4().hex,
         }
         body = {name: value for name, value in (*defaults.items(), *arguments.items()) if value is not None}
+        for name in _NEVER_EMPTY:
+            if isinstance(body.get(name), str) and not body[name].strip():
+                raise Refused(422, "invalid", f"{name} is empty. Give it a value, or leave it out.")
+        wrapper = WrapperRun.around(self.api, body.get("agent_id"))
+        return self._call_under(wrapper, tool, body) if wrapper else self._post(tool, body)
+
+    def _call_under(self, wrapper: WrapperRun, tool: str, body: dict[str, Any]) -> Any:
+        status = body.get("status") if tool == "heartbeat" else None
+        if status:
+            body.setdefault("agent_id", wrapper.agent_id)
+        if status == "running" and self._opens(wrapper, body.get("run_id")):
+            context = wrapper.join(self.api, body) or self._post(tool, body)
+            self._opened, self._shipped = context["run_id"], []
+            return context
+        if status in ("idle", "failed") and body.setdefault("run_id", self._opened or wrapper.run_id) == wrapper.run_id:
+            wrapper.hand_over(self.api, body)
+            ended = "failed" if wrapper.outcome()["status"] == "failed" else "completed"
+            return {"run_id": wrapper.run_id, "status": ended, "shipped": self._shipped, "warnings": []}
+        answer = self._post(tool, body)
+        if kind := _SHIPS.get(tool):
+            named = {"id": answer.get("id"), "ref": answer.get("table_ref", body.get("ref"))}
+            self._shipped.append({"kind": kind, **named, "version": answer.get("version", 1)})
+        return answer
+
+    def _opens(self, wrapper: WrapperRun, run_id: str | None) -> bool:
+        """A script that chose an id for its run gets that run, and one that repeats an id keeps that run alive."""
+        return run_id is None or (run_id == wrapper.run_id and self._opened is None)
+
+    def _next_run_id(self) -> str:
+        return new_run_id()
+
+    def _post(self, tool: str, body: dict[str, Any]) -> Any:
         if tool == "heartbeat" and body.get("status") == "running":
-            body.setdefault("run_id", new_run_id())
+            body.setdefault("run_id", self._next_run_id())
         # A call that is meant to wait gets that time on top of the usual.
         timeout = (self.api.http.timeout.read or 0) + float(body.get("wait_seconds", 0))
         return self.api.json("POST", f"/tools/{tool}", body=body, repeatable=True, timeout=timeout)
@@ -127,16 +177,20 @@ class Tools:
             digest, size = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
             upload = self.file_init(ref or path.name, size, **options)
             file.seek(0)
+            patience = max(self.api.http.timeout.read or 0, _UPLOAD_SECONDS)
             # The link starts with the server's public address, which this machine may know by another.
-            self.api.json("PUT", upload["upload_url"].rpartition(PREFIX)[2], content=file)
+            self.api.json("PUT", upload["upload_url"].rpartition(PREFIX)[2], content=file, timeout=patience)
         who: a.InRun = {"agent_id": options.get("agent_id"), "run_id": options.get("run_id")}
         return self.file_commit(upload["upload_id"], sha256=digest, **who)
 
     def download(self, file_id: str, path: str | PathLike[str], *, version: int | None = None) -> None:
-        """Write a stored file to `path`."""
+        """Write a stored file to `path`, readable only by you. A download that breaks off leaves `path` as it was."""
+        path = Path(path)
+        # A pipe or a device, such as /dev/stdout, cannot be replaced.
+        is_stream = path.exists() and not path.is_file()
         with (
             self.api.stream("GET", f"/files/{file_id}/content", query={"version": version}) as response,
-            open(path, "wb") as file,
+            path.open("wb") if is_stream else replacing(path) as file,
         ):
             file.writelines(response.iter_bytes())
 

@@ -1,9 +1,14 @@
 import json
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from app.cli.main import main
+from tests.support import needs
+from tests.support.servers import environment
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
 @pytest.fixture
@@ -32,5 +37,25 @@ def cli(home, user_home, monkeypatch, capsys):
         out, err = capsys.readouterr()
         assert exited.value.code == status, out + err
         return SimpleNamespace(out=out, err=err, json=json.loads(out) if "--json" in arguments and out else None)
+
+    return run
+
+
+@pytest.fixture
+def start(home):
+    def start(script, *options, agent="job", **settings):
+        words = ["sh", "-c", script] if isinstance(script, str) else script
+        command = [needs.program("orbit"), "run", "--agent", agent, *options, "--", *words]
+        return subprocess.Popen(command, env=environment(home, **settings), **PIPES)
+
+    return start
+
+
+@pytest.fixture
+def run(start):
+    def run(*arguments, stdin=b"", **settings):
+        process = start(*arguments, **settings)
+        out, err = process.communicate(stdin)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     return run

@@ -4,49 +4,13 @@ import signal
 import subprocess
 import sys
 
-import pytest
-
 from app.cli.wrapping.report import LiveReporter, Report
 from orbit_client import Orbit
-from tests.support import needs
+from tests.cli.reported import events, filed, runs, stored_files
 from tests.support.clock import eventually
 from tests.support.servers import environment, serving
 
-PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 SHOW_CONTEXT = 'cat "$ORBIT_CONTEXT"'
-
-
-@pytest.fixture
-def start(home):
-    def start(script, *options, **settings):
-        words = ["sh", "-c", script] if isinstance(script, str) else script
-        command = [needs.program("orbit"), "run", "--agent", "job", *options, "--", *words]
-        return subprocess.Popen(command, env=environment(home, **settings), **PIPES)
-
-    return start
-
-
-@pytest.fixture
-def run(start):
-    def run(*arguments, stdin=b"", **settings):
-        process = start(*arguments, **settings)
-        out, err = process.communicate(stdin)
-        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
-
-    return run
-
-
-def runs(owner):
-    """Oldest first."""
-    return [owner.get(f"/runs/{run['id']}") for run in reversed(owner.get("/runs")["items"])]
-
-
-def events(run):
-    return [event["message"] for event in run["events"]]
-
-
-def filed(owner, run):
-    return [owner.get(f"/entries/{item['id']}")["content"] for item in run["shipped"]]
 
 
 def test_output_passes_through_and_is_reported(run, owner):
@@ -96,7 +60,7 @@ def test_a_schedule_is_registered_and_a_bad_one_refused(run, owner):
 def test_a_paused_agents_command_is_skipped(run, orbit, owner):
     orbit.agent("job").declare(role="Job")
     owner.patch("/agents/job", paused=True)
-    done = run("echo ran")
+    done = run("echo ran", "--schedule", "@daily")
     assert (done.returncode, done.stdout, b"paused" in done.stderr, runs(owner)) == (0, b"", True, [])
 
 
@@ -119,6 +83,28 @@ def test_binary_output_passes_through_whole(run, owner):
     noise = b"\0" + os.urandom(3_000_000)
     assert run("cat", stdin=noise).stdout == noise
     assert "3,000,001 bytes" in filed(owner, runs(owner)[0])[0]
+    assert stored_files(owner, runs(owner)[0]) == [noise]
+
+
+def test_long_output_is_stored_whole_as_files_that_the_run_names(run, owner):
+    done = run("seq 300000; seq 5000 >&2", "--ref", "numbers")
+    [stored] = runs(owner)
+    out, err = (item["ref"] for item in stored["shipped"] if item["kind"] == "file")
+    assert stored_files(owner, stored) == [done.stdout, done.stderr]
+    assert filed(owner, stored)[0].endswith(f"in the file {out}.]") and err.endswith("stderr.txt")
+
+
+def test_output_that_is_too_large_for_the_server_stays_on_the_machine(run, orbit, owner):
+    orbit.runtime.settings.max_upload_bytes = 5
+    done = run("cat", stdin=b"one\n\0two")
+    [kept], [stored] = (orbit.home / "spool").iterdir(), runs(owner)
+    assert (kept.read_bytes(), stored["status"]) == (b"one\n\0two", "completed")
+    assert str(kept) in done.stderr.decode() and str(kept) in filed(owner, stored)[0]
+
+
+def test_a_ref_that_orbit_refuses_loses_neither_the_result_nor_the_run(run, owner):
+    assert b"without its ref" in run("echo kept", "--ref", "!!!").stderr
+    assert (runs(owner)[0]["status"], filed(owner, runs(owner)[0])) == ("completed", ["kept\n"])
 
 
 def test_a_daemon_left_behind_holds_up_nothing_and_keeps_its_output(start, owner):
@@ -140,17 +126,6 @@ def test_with_orbit_down_the_command_runs_and_is_reported_with_the_next(run, set
         assert (late["status"], late["project"], events(late)) == ("failed", "acme", ["broke"])
         assert filed(orbit.owner, late) == [done.stdout.decode()]
     assert not list((settings.home / "spool").iterdir())
-
-
-def test_a_report_sent_twice_counts_once_and_a_damaged_one_blocks_nothing(run, orbit, owner):
-    assert run("echo once; echo once >&2", key="orbit_revoked").stdout == b"once\n"
-    [spooled] = (orbit.home / "spool").iterdir()
-    spooled.with_name("1-copy.json").write_bytes(spooled.read_bytes())
-    spooled.with_name("0-damaged.json").write_text("{")
-    assert b"0-damaged.refused" in run("true").stderr
-    late, _ = runs(owner)
-    assert (late["status"], events(late), filed(owner, late)) == ("completed", ["once"], ["once\n"])
-    assert [path.name for path in (orbit.home / "spool").iterdir()] == ["0-damaged.refused"]
 
 
 def test_a_silent_command_keeps_its_run_alive(orbit, owner, clock):

@@ -2,9 +2,10 @@ import random
 from datetime import date
 from decimal import Decimal
 
+import httpx2
 import pytest
 
-from orbit_client import Refused
+from orbit_client import Refused, Unreachable
 
 
 def test_the_tools_work_inside_a_run_and_warn_of_nothing(client, caplog):
@@ -21,8 +22,9 @@ def test_the_tools_work_inside_a_run_and_warn_of_nothing(client, caplog):
 
 
 def test_a_warning_is_logged_as_well_as_returned(client, caplog):
-    [warning] = client.call("orbit_search", query="*", limt=3)["warnings"]
-    assert "limt" in warning and warning in caplog.text
+    client.declare("Writer", agent_id="writer")
+    [warning] = client.call("orbit_event", message="Hello", agent_id="writter")["warnings"]
+    assert "writter" in warning and warning in caplog.text
 
 
 @pytest.mark.parametrize("size", [0, 3_000_000])
@@ -42,3 +44,19 @@ def test_a_refused_download_leaves_the_target_as_it_was(client, tmp_path):
     with pytest.raises(Refused):
         client.download("file_unknown", tmp_path / "copy")
     assert (tmp_path / "copy").read_text() == "mine"
+
+
+def test_a_download_is_private_and_one_that_breaks_off_leaves_the_target_as_it_was(client, tmp_path):
+    stored = client.file_put_text("pay.txt", "salary", agent_id="scout")
+    client.download(stored["id"], tmp_path / "copy")
+    assert (tmp_path / "copy").stat().st_mode & 0o077 == 0
+
+    class BreaksOff(httpx2.SyncByteStream):
+        def __iter__(self):
+            yield b"sal"
+            raise httpx2.ReadError("reset")
+
+    client.api.http.event_hooks["response"] = [lambda response: setattr(response, "stream", BreaksOff())]
+    with pytest.raises(Unreachable):
+        client.download(stored["id"], tmp_path / "copy")
+    assert (tmp_path / "copy").read_text() == "salary"

@@ -3,21 +3,27 @@
 import json
 import tempfile
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 from app.cli.output import complain
 from app.cli.wrapping import spool
-from app.cli.wrapping.capture import MAX_LINE_CHARS, Stderr, Stdout
+from app.cli.wrapping.capture import Recording, Stderr, Stdout
+from app.cli.wrapping.destination import Destination
 from app.cli.wrapping.process import describe_exit, occupy_closed_streams, run_command
 from app.cli.wrapping.report import LiveReporter, Report
 from orbit_client import Orbit, OrbitError, Paused, Refused
+from orbit_client import wrapper as joining
+from orbit_client.names import fingerprint, name_words
+from orbit_client.runs import MAX_CAUSE_CHARS
 from orbit_client.tools import new_run_id
 
-# Leaves room in a summary for the exit status and the note on a late report.
-_CAUSE_CHARS = MAX_LINE_CHARS - 200
+# Leaves room in a file's ref for the run's id.
+_AGENT_CHARS_IN_REF = 40
+_MISTAKES = (HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ def run_job(job: Job) -> int:
         job.agent_id, new_run_id(), started_at, {"project": job.project, "task": job.task, "surface": job.surface}
     )
     with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="orbit-")))
         orbit = None
         try:
             orbit = stack.enter_context(Orbit(timeout=10, retry_seconds=2))
@@ -50,20 +57,22 @@ def run_job(job: Job) -> int:
             return 0
         except OrbitError as error:
             # A mistake in this command line, which no later attempt would get past.
-            if isinstance(error, Refused) and error.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+            if isinstance(error, Refused) and error.status in _MISTAKES:
                 raise
             complain(f"{error} The command runs without its context.")
             if job.messages:
                 # The run may have opened with only its reply lost. Closing it would acknowledge unseen messages.
                 report.run_id = new_run_id()
             context = _empty_context(report)
-        status = _execute(orbit, job, report, context)
-        _deliver(orbit, report)
+        destination = Destination.of(orbit)
+        report.destination = asdict(destination)
+        status = _execute(orbit, job, report, context, folder)
+        _deliver(orbit, report, destination)
     return status
 
 
 def _open(orbit: Orbit, job: Job, report: Report) -> dict[str, Any]:
-    spool.send_waiting(orbit)
+    spool.send_waiting(orbit, job.agent_id)
     if job.schedule is not None:
         orbit.ready(job.schedule, agent_id=job.agent_id, timezone=job.timezone)
     return report.heartbeat(orbit, "all" if job.messages else "context") | {"offline": False}
@@ -87,17 +96,30 @@ def _empty_context(report: Report) -> dict[str, Any]:
     }
 
 
-def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, Any]) -> int:
-    with tempfile.NamedTemporaryFile("w", prefix="orbit-", suffix=".json") as file, LiveReporter(orbit, report) as live:
-        json.dump(context, file)
-        file.flush()
-        stdout, stderr = Stdout(), Stderr(live.event)
-        variables = {"ORBIT_CONTEXT": file.name, "ORBIT_RUN_ID": report.run_id, "ORBIT_AGENT_ID": job.agent_id}
+def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, Any], folder: Path) -> int:
+    (folder / "context.json").write_text(json.dumps(context))
+    variables = {
+        "ORBIT_CONTEXT": str(folder / "context.json"),
+        "ORBIT_RUN_ID": report.run_id,
+        "ORBIT_AGENT_ID": job.agent_id,
+        joining.VARIABLE: str(folder),
+    }
+    offered = None
+    if orbit:
+        key = fingerprint(orbit.api.key)
+        offered = joining.WrapperRun(str(folder), orbit.api.url, key, job.agent_id, report.run_id, job.project)
+        offered.offer()
+    with LiveReporter(orbit, report) as live:
+        stdout = Stdout(_recording(report, folder, "stdout"))
+        stderr = Stderr(_recording(report, folder, "stderr"), live.event)
         status = run_command(job.command, variables, stdout.feed, stderr.feed)
         stderr.finish()
-    report.failed = status != 0
-    cause = f": {stderr.last_line[:_CAUSE_CHARS]}" if report.failed and stderr.last_line else ""
-    report.summary = describe_exit(status) + cause
+    _conclude(report, status, stderr.last_line, offered.outcome() if offered else {})
+    for stream in (stdout, stderr):
+        if stream.needs_file:
+            report.files[stream.recording.ref] = str(stream.recording.path)
+            if stream.recording.shortfall:
+                complain(stream.recording.note())
     if content := stdout.result():
         # What a failed command printed is kept, but must not replace the last good version.
         filing = {"tags": ["failed"]} if report.failed else {"ref": job.ref}
@@ -105,15 +127,41 @@ def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, A
     return status
 
 
-def _deliver(orbit: Orbit | None, report: Report) -> None:
+def _recording(report: Report, folder: Path, stream: str) -> Recording:
+    agent = "-".join(name_words(report.agent_id))[:_AGENT_CHARS_IN_REF].rstrip("-")
+    return Recording(folder / stream, f"{agent}-{report.run_id}-{stream}")
+
+
+def _conclude(report: Report, status: int, last_error: str, scripts: dict[str, Any]) -> None:
+    """`scripts` is how a script that joined the run closed it. The run has failed if that or the status says so."""
+    report.failed = status != 0 or scripts.get("status") == "failed"
+    report.usage = {name: scripts[name] for name in ("cost_usd", "tokens") if name in scripts}
+    said = str(scripts.get("summary", ""))
+    if len(said) > MAX_CAUSE_CHARS:
+        report.events.append(said)
+        said = f"{said[:MAX_CAUSE_CHARS]} [continued in the last event]"
+    if status == 0:
+        report.summary = said or ("The script closed its run as failed" if report.failed else describe_exit(status))
+    elif said and scripts["status"] == "failed":
+        report.summary = f"{describe_exit(status)}: {said}"
+    else:
+        report.summary = describe_exit(status) + (f": {last_error}" if last_error else "")
+        report.summary += f". Before that: {said}" if said else ""
+
+
+def _deliver(orbit: Orbit | None, report: Report, destination: Destination) -> None:
     reason = ""
     if orbit:
         try:
-            report.send_rest(orbit)
+            report.send_rest(orbit, complain)
             return
-        except OrbitError as error:
+        except (OrbitError, OSError) as error:
             reason = f"{error} " if report.opened else ""
     try:
-        complain(f"{reason}The report is spooled in {spool.keep(report)} and goes out with the next run.")
+        if destination.is_known:
+            path = spool.keep(report)
+            complain(f"{reason}The report is spooled in {path} and goes out with the next run that has this key.")
+        else:
+            complain(f"The report has no server or key to go to, and is kept as {spool.keep(report, '.refused')}.")
     except OSError as error:
         complain(f"{reason}The report is lost, because it could not be spooled: {error}.")

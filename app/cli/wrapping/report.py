@@ -2,14 +2,18 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
+from app.cli.wrapping import spool_folder
 from orbit_client import Orbit, OrbitError, Paused, Refused
 from orbit_client.runs import KEEP_ALIVE_SECONDS
+
+NEVER_ACCEPTED = (HTTPStatus.CONFLICT, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
 @dataclass
@@ -28,11 +32,19 @@ class Report:
     result: dict[str, Any] | None = None
     failed: bool = False
     summary: str = ""
+    # `cost_usd` and `tokens`, from a script that joined the run.
+    usage: dict[str, Any] = field(default_factory=dict)
+    # Output that the result or the events do not hold whole: each file's ref, and its path on this machine.
+    files: dict[str, str] = field(default_factory=dict)
+    # The fields of a `Destination`. Reports that version 1.0.0 spooled have none.
+    destination: dict[str, Any] | None = None
 
     def heartbeat(self, orbit: Orbit, deliver: str) -> dict[str, Any]:
         """Open the run, or keep it alive."""
-        context: dict[str, Any] = self._call(orbit, "heartbeat", status="running", deliver=deliver, **self.opening)
-        if context["paused"] and not self.opened:
+        # Sent again, the opening would replace the task of a script that has joined the run.
+        opening = {} if self.opened else self.opening
+        context: dict[str, Any] = self._call(orbit, "heartbeat", status="running", deliver=deliver, **opening)
+        if context["status"] == "paused":
             raise Paused(f"The owner has paused {self.agent_id}.")
         self.opened = True
         return context
@@ -43,16 +55,52 @@ class Report:
             self._call(orbit, "event", message=self.events[self.events_sent], request_id=request_id)
         self.events_sent += 1
 
-    def send_rest(self, orbit: Orbit) -> None:
+    def send_rest(self, orbit: Orbit, complain: Callable[[str], None]) -> None:
         if not self.opened:
             with _unless_done():
                 self.heartbeat(orbit, "none")
+        self._send_events(orbit)
+        for ref, path in list(self.files.items()):
+            if problem := self._upload(orbit, ref, Path(path)):
+                self._add_note(problem, complain)
+            del self.files[ref]
+        if self.result:
+            self._file_result(orbit, self.result, complain)
+            self.result = None
+        self._send_events(orbit)
+        self._call(orbit, "heartbeat", status="failed" if self.failed else "idle", summary=self.summary, **self.usage)
+
+    def _send_events(self, orbit: Orbit) -> None:
         while self.events_sent < len(self.events):
             self.send_event(orbit)
+
+    def _upload(self, orbit: Orbit, ref: str, path: Path) -> str | None:
+        """What went wrong, if trying again would not help."""
+        try:
+            orbit.upload(path, ref, name=ref, agent_id=self.agent_id, run_id=self.run_id)
+        except FileNotFoundError:
+            return f"The file {ref} was not stored, because {path} is missing."
+        except Refused as refusal:
+            if refusal.status not in NEVER_ACCEPTED:
+                raise
+            kept = spool_folder.copy_in(path, f"{ref}.refused")
+            return f"Orbit refused the file {ref}, which is kept as {kept} where the command ran. {refusal}"
+        return None
+
+    def _file_result(self, orbit: Orbit, result: dict[str, Any], complain: Callable[[str], None]) -> None:
+        try:
+            self._call(orbit, "result", request_id=f"{self.run_id}-result", **result)
+        except Refused as refusal:
+            if refusal.status not in NEVER_ACCEPTED or not (result.get("ref") or result.get("title")):
+                raise
+            self._call(orbit, "result", request_id=f"{self.run_id}-plain-result", content=result["content"])
+            self._add_note(f"The result was filed without its ref and title. {refusal}", complain)
+
+    def _add_note(self, note: str, complain: Callable[[str], None]) -> None:
+        complain(note)
+        self.events.append(f"[{note}]")
         if self.result:
-            self._call(orbit, "result", request_id=f"{self.run_id}-result", **self.result)
-            self.result = None
-        self._call(orbit, "heartbeat", status="failed" if self.failed else "idle", summary=self.summary)
+            self.result["content"] += f"\n\n[{note}]"
 
     def _call(self, orbit: Orbit, tool: str, **arguments: Any) -> Any:
         return orbit.call(tool, agent_id=self.agent_id, run_id=self.run_id, **arguments)
