@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,10 +17,11 @@ from app.cli.checkup_database import describe_database
 from app.cli.owner import owner_client
 from app.cli.wrapping import spool
 from app.core.errors import CannotStart
+from app.core.home import exposed_in
 from app.core.settings import LOOPBACK_NAMES, Settings
 from app.oauth.issuer import protects_tokens
 from app.search.encoders import chosen_model, load_encoder
-from orbit_client import OrbitError, Refused
+from orbit_client import NotConfigured, OrbitError, Refused
 
 _LOW_DISK_BYTES = 500 * 1024**2
 _MOST_SKEW_SECONDS = 60
@@ -56,13 +58,23 @@ def _home(settings: Settings) -> Verdict:
         return "warning", f"{home} does not exist yet. `orbit serve` creates it."
     if not home.is_dir() or not os.access(home, os.R_OK | os.W_OK | os.X_OK):
         return "problem", f"{home} is not a folder that this user may write to."
-    if exposed := [str(path) for path in sorted(home.glob("*.key")) if path.stat().st_mode & 0o077]:
-        return "problem", f"Other users can read {' and '.join(exposed)}. Restrict that with chmod 600."
+    if exposed := exposed_in(home):
+        return "problem", (
+            f"The mode of {', '.join(map(str, exposed))} lets other users read. Restart Orbit, which restricts "
+            "that, or use chmod 600 on a file and chmod 700 on a folder."
+        )
+    if home.stat().st_mode & stat.S_IWOTH and not home.stat().st_mode & stat.S_ISVTX:
+        return "problem", f"Other users can replace the files in {home}. Restrict that with chmod 700."
     free = shutil.disk_usage(home).free
     if free < _LOW_DISK_BYTES:
         return "warning", f"{home} has only {free // 1024**2} MiB free. Writes are refused once the disk is full."
     if reports := spool.waiting():
-        return "warning", f"Reports of `orbit run` wait to be sent: {len(reports)} in {reports[0].parent}."
+        return "warning", (
+            f"Reports of `orbit run` wait to be sent: {len(reports)} in {reports[0].parent}. Each needs a run with "
+            "the server and key that it was made for."
+        )
+    if refused := spool.set_aside():
+        return "warning", f"Output of `orbit run` could not be sent: see the .refused files in {refused[0].parent}."
     return "ok", f"{home}, {free / 1024**3:.1f} GiB free"
 
 
@@ -73,6 +85,10 @@ def _server() -> tuple[Running | None, Verdict]:
             sent_at = orbit.api.http.get(f"{orbit.api.url}/healthz").headers.get("date")
     except Refused as refusal:
         return None, ("problem", f"It refused the owner's key. {refusal}")
+    except NotConfigured as error:
+        # A key file that is missing only means that Orbit has not been started yet.
+        is_set = "ORBIT_KEY" in os.environ or "ORBIT_URL" in os.environ
+        return None, ("problem" if is_set else "warning", str(error))
     except (OrbitError, httpx2.RequestError) as error:
         return None, ("warning", str(error))
     skew = (parsedate_to_datetime(sent_at) - datetime.now(UTC)).total_seconds() if sent_at else 0
