@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tomllib
 from collections.abc import MutableMapping
@@ -11,6 +12,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from app.cli import version_control
+from app.cli.client_keys import Earlier
 from app.cli.local_files import write_private
 from app.cli.output import CommandError
 
@@ -32,11 +35,17 @@ def config_path(client: str, *, this_folder: bool) -> Path:
     return home / (settings or ".config") / "Claude" / "claude_desktop_config.json"
 
 
+def _settings(value: object) -> dict[str, Any]:
+    return dict(value) if isinstance(value, MutableMapping) else {}
+
+
 class ClientConfig:
     """Reads the file at once, so that one which cannot be edited is refused before a key is made for it."""
 
     def __init__(self, client: str, path: Path, *, this_folder: bool) -> None:
         self.path, self._is_toml = path, client == "codex"
+        self._in_a_project = this_folder and client != "claude-code"
+        version_control.refuse_if_tracked(path)
         try:
             text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
             self._document: Any = tomlkit.parse(text) if self._is_toml else json.loads(text.strip() or "{}")
@@ -49,9 +58,30 @@ class ClientConfig:
                 self._servers[name] = tomlkit.table(is_super_table=True) if self._is_toml else {}
             self._servers = self._section(self._servers[name], name)
 
+    def earlier(self, name: str) -> Earlier | None:
+        """The server and key that the entry `name` has now, in any of the forms that the clients take."""
+        entry = _settings(self._servers.get(name))
+        variables = _settings(entry.get("env"))
+        headers = _settings(entry.get("headers")) | _settings(entry.get("http_headers"))
+        header = next((str(value) for field, value in headers.items() if field.lower() == "authorization"), "")
+        # A bridge such as mcp-remote takes the header among its arguments.
+        in_arguments = re.search(r"orbit_[\w-]{43}", str(entry.get("args")))
+        by_variable = entry.get("bearer_token_env_var")
+        key = (
+            re.sub(r"(?i)^\s*bearer\s*", "", header)
+            or variables.get("ORBIT_KEY")
+            or (in_arguments and in_arguments[0])
+            or (by_variable and f"${by_variable}")
+        )
+        url = entry.get("url") or variables.get("ORBIT_URL")
+        return Earlier(str(url) if url else None, str(key).strip()) if key else None
+
+    def keep_out_of_git(self) -> bool:
+        """True if the file is, or may come to be, in a repository."""
+        return version_control.ignore(self.path, even_outside=self._in_a_project)
+
     def add(self, name: str, entry: dict[str, Any]) -> None:
-        earlier = self._servers.get(name)
-        kept = dict(earlier) if isinstance(earlier, MutableMapping) else {}
+        kept = _settings(self._servers.get(name))
         entry = {key: value for key, value in kept.items() if key not in _TRANSPORT} | entry
         self._servers[name] = entry
         if self._is_toml:

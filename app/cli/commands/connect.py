@@ -8,10 +8,9 @@ import typer
 
 from app.access.snippets import MCP_CLIENTS, Connection, all_snippets, mcp_snippet, server_entry
 from app.cli.client_configs import ClientConfig, config_path
+from app.cli.client_keys import bound_key, kept_key, shared_key
 from app.cli.local_files import own_path
-from app.cli.output import CommandError, Json, complain, print_json, say
-from app.cli.owner import owner_client
-from orbit_client import Orbit, Refused, Unreachable
+from app.cli.output import CommandError, Json, print_json, say
 
 _NAMES = ", ".join(MCP_CLIENTS)
 
@@ -29,7 +28,7 @@ def command(
     if client is None:
         if write or file or project or agent or here:
             raise CommandError(f"Name the client to set up: {_NAMES}.")
-        snippets = all_snippets(Connection(*_shared_key(), name, own_path()))
+        snippets = all_snippets(Connection(*shared_key(), name, own_path()))
         if as_json:
             print_json({"items": [asdict(snippet) for snippet in snippets]})
         else:
@@ -40,7 +39,12 @@ def command(
     config = None
     if write or file:
         config = ClientConfig(client, file or config_path(client, this_folder=here), this_folder=here)
-    url, key = _bound_key(client, agent, project) if agent or project else _shared_key()
+    earlier = config.earlier(name) if config else None
+    ignored = config is not None and config.keep_out_of_git()
+    if agent or project:
+        url, key = bound_key(client, agent, project, earlier)
+    else:
+        url, key = kept_key(earlier) if earlier else shared_key()
     connection = Connection(url, key, name, own_path())
     snippet = mcp_snippet(client, connection, this_folder=here)
     if config:
@@ -49,8 +53,8 @@ def command(
         print_json(asdict(snippet) | {"file": config and str(config.path)})
     elif config:
         say(f"Added {name} to {config.path}. Restart {snippet.title} to use it.")
-        if here and client != "claude-code":
-            say("The file now holds a key, so keep it out of version control.")
+        if ignored:
+            say("The file holds a key, so git is set to ignore it.")
     else:
         typer.echo(snippet.where, err=True)
         say(snippet.text)
@@ -63,28 +67,3 @@ def _known(typed: str, here: bool) -> str:
     if here and client == "claude-desktop":
         raise CommandError("Claude Desktop has no settings for one folder. Leave out --here.")
     return client
-
-
-def _shared_key() -> tuple[str, str]:
-    with Orbit(retry_seconds=0, timeout=5) as orbit:
-        try:
-            orbit.api.get("/status")
-        except Unreachable as error:
-            complain(f"The key was not checked. {error}")
-        except Refused as refusal:
-            # An agent's key is known to Orbit, and is not allowed that route.
-            if refusal.code != "forbidden":
-                raise
-        else:
-            # ORBIT_KEY is the owner's, which a client must never be given.
-            return orbit.api.url, orbit.api.post("/keys", name="orbit connect")["key"]
-        return orbit.api.url, orbit.api.key
-
-
-def _bound_key(client: str, agent: str | None, projects: list[str] | None) -> tuple[str, str]:
-    agent = agent or "-".join([client, *(projects or [])[:1]])
-    with owner_client() as orbit:
-        key = orbit.api.post("/keys", name=f"{MCP_CLIENTS[client]} as {agent}", agent_id=agent, projects=projects)
-        limit = f", limited to {', '.join(key['projects'])}" if key["projects"] else ""
-        typer.echo(f"Made the key {key['id']} for the agent {key['agent_id']}{limit}.", err=True)
-        return orbit.api.url, key["key"]
