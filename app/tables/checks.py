@@ -6,7 +6,7 @@ from typing import Any
 from app.core.errors import Invalid, TooLarge
 from app.core.slugs import MAX_NAME_CHARS
 from app.core.warnings import did_you_mean
-from app.tables.comparing import as_text, fold
+from app.tables.comparing import as_text, fold, identity
 from app.tables.models import Cells
 
 MAX_ROWS = 10_000
@@ -22,6 +22,13 @@ def row_label(index: int) -> str:
 
 def listed(names: Iterable[str]) -> str:
     return ", ".join(repr(name) for name in names) or "none"
+
+
+def shortened(value: Any) -> str:
+    """A cell, for a message."""
+    text = as_text(value)
+    text = text if len(text) <= 60 else f"{text[:60]}…"
+    return repr(text) if isinstance(value, str) else text
 
 
 def check_columns(names: Sequence[str]) -> None:
@@ -50,12 +57,12 @@ def key_of(cells: Cells, key: str, label: str) -> str:
     value: Any = cells.get(key)
     if isinstance(value, dict | list):
         raise Invalid(f"{label} has a list or an object in the key column {key!r}. A key is text or a number.")
-    if not (folded := fold(value)):
+    if not (matched_by := identity(value)):
         hint = "" if key in cells else f" It has: {listed(list(cells)[:20])}."
         raise Invalid(f"{label} has no value in the key column {key!r}, which every row needs.{hint}")
     if len(as_text(value).strip()) > MAX_NAME_CHARS:
         raise TooLarge(f"{label}: the key in {key!r} is over the limit of {MAX_NAME_CHARS} characters.")
-    return folded
+    return matched_by
 
 
 def matching_column(name: str, columns: Sequence[str]) -> str | None:
@@ -63,7 +70,10 @@ def matching_column(name: str, columns: Sequence[str]) -> str | None:
     if name in columns:
         return name
     folded = fold(name)
-    return next((column for column in columns if fold(column) == folded), None)
+    alike = [column for column in columns if fold(column) == folded]
+    if len(alike) > 1:
+        raise Invalid(f"{name[:200]!r} could be any of the columns {listed(alike)}. Spell it as one of them.")
+    return alike[0] if alike else None
 
 
 def known_column(name: str, columns: Sequence[str], argument: str) -> str:

@@ -1,8 +1,7 @@
-"""How cells compare: despite letter case and outer spaces, and with 7 the same as "7".
+"""The spellings by which cells and keys are matched.
 
-Beside its cells, a row stores each one as text whose byte order is the order of the values: numbers by size, then
-everything else alphabetically. Filtering and sorting are then plain text comparisons, which SQLite and Postgres answer
-alike whatever their collation, Unicode tables and number types.
+Beside its cells, a row stores each one without letter case or outer spaces, and with 7 the same as "7". Finding a word
+is then a plain text comparison, which SQLite and Postgres answer alike whatever their collation and Unicode tables.
 """
 
 import base64
@@ -17,14 +16,17 @@ from app.core.jsontext import compact
 from app.tables.models import Cells
 
 NUMBERS, TEXTS = "1", "2"
-# Ends the prefix that gives the order. It sorts before every digit, so 1.5 comes before 1.55.
+# Ends the prefix that says whether a number or text follows.
 DIVIDER = "!"
-PAST_DIVIDER = '"'
 
 # Leading zeros make an id or a postcode, not a number.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,400})(?:\.[0-9]{1,400})?(?:e[+-][0-9]{1,3})?")
 _NINES_COMPLEMENT = str.maketrans("0123456789", "9876543210")
 _EXPONENT_BIAS = 5000
+# The last part starts with a letter, which tells an address from a package such as Left-Pad@1.3.
+_MAIL = re.compile(r"[^\s@/:]+@[^\s@/:]+\.[^\W\d_][\w-]+")
+_LONGEST_MAIL = 320
+_PLACEHOLDER = re.compile(r"#?n/a|n\.?a\.?|tb[acd]|none|null|nan|unknown|[-–—?]{1,3}")
 
 
 def as_text(value: Any) -> str:
@@ -35,11 +37,27 @@ def as_text(value: Any) -> str:
     return str(value) if type(value) is int else compact(value)
 
 
-def fold(value: Any) -> str:
-    """The spelling that equal values share. Empty for a cell with no value."""
+def spelling(value: Any) -> str:
+    """Without outer spaces, and the same for 7, 7.0 and "7". Empty for a cell with no value."""
     if isinstance(value, float) and value.is_integer():
         value = int(Decimal(repr(value)))
-    return unicodedata.normalize("NFC", as_text(value).strip().casefold())
+    return as_text(value).strip()
+
+
+def fold(value: Any) -> str:
+    """The spelling that values share whatever their letter case."""
+    return unicodedata.normalize("NFC", spelling(value).casefold())
+
+
+def identity(value: Any) -> str:
+    """What a key is matched by. Ab3X and aB3x are two ids, so only a mail address loses its letter case."""
+    text = unicodedata.normalize("NFC", spelling(value))
+    return text.lower() if len(text) <= _LONGEST_MAIL and _MAIL.fullmatch(text) else text
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether the text says that there is no value, as n/a and tbd do."""
+    return _PLACEHOLDER.fullmatch(text.lower()) is not None
 
 
 def number_prefix(folded: str) -> str | None:

@@ -1,10 +1,11 @@
-"""Reading any version of a table: filtered, ordered and paged by the database."""
+"""Reading any version of a table: filtered, ordered and paged."""
 
 import base64
 import hashlib
 import json
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
@@ -14,8 +15,9 @@ from app.core.fields import MAX_INTEGER
 from app.core.jsontext import MAX_BODY_BYTES, compact
 from app.core.session import Session
 from app.tables.checks import MAX_COLUMNS, known_column
-from app.tables.comparing import fold
-from app.tables.filters import Filters
+from app.tables.comparing import as_text, identity
+from app.tables.filters import Filters, order_terms
+from app.tables.judging import Judge, Row, Term
 from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion
 from app.tables.schemas import RowQuery
 from app.tables.store import keyed_handle
@@ -91,38 +93,66 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
     seal = _seal(table, query, text)
     place = _decode(query.cursor, seal, query.version) if query.cursor else None
     shown = snapshot(session, table, place.version if place else query.version)
-    filters = Filters(shown.columns, session.is_postgres)
-    conditions = [*filters.where(query.where or {}), *([filters.anywhere(text)] if text else [])]
-    conditions += _by_key(shown, query.where or {})
-    order = filters.order(query.order_by) if query.order_by else []
+    filters = Filters(shown.columns, shown.key, query.where or {}, text)
+    filters.conditions += _by_key(shown, query.where or {})
+    order = order_terms(query.order_by, shown.columns) if query.order_by else []
     columns = _chosen(query.columns, shown.columns)
 
     total, offset = (place.total, place.offset) if place else (shown.row_count, skip)
-    if conditions and not place:
-        total = session.scalar(select(func.count()).select_from(TableRow).where(shown.rows, *conditions)) or 0
-    statement = select(TableRow.position, TableRow.since, TableRow.cells).where(shown.rows, *conditions)
-    statement = statement.where(TableRow.position > place.position) if place and not order else statement.offset(offset)
-    statement = statement.order_by(*order, TableRow.position).limit(query.limit)
-    if query.limit > FETCHED_AT_ONCE:
-        statement = statement.execution_options(yield_per=FETCHED_AT_ONCE)
+    if filters.tests or order:
+        positions = _judged(session, shown, filters, order)
+        total, positions = len(positions), positions[offset : offset + query.limit]
+    else:
+        matching = select(TableRow.position).where(shown.rows, *filters.conditions)
+        if filters.conditions and not place:
+            total = session.scalar(select(func.count()).select_from(matching.subquery())) or 0
+        matching = matching.where(TableRow.position > place.position) if place else matching.offset(offset)
+        positions = list(session.scalars(matching.order_by(TableRow.position).limit(query.limit)))
 
     rows, row_ids, size, position = [], [], 0, 0
-    with session.connection().execute(statement) as found:
-        for row in found:
-            rows.append({column: row.cells[column] for column in columns if column in row.cells})
-            row_ids.append(f"{row.position}.{row.since}")
-            position = row.position
-            if (size := size + len(compact(rows[-1]))) > MAX_BODY_BYTES:
-                break
+    for row in _rows_at(session, shown, positions):
+        rows.append({column: row.cells[column] for column in columns if column in row.cells})
+        row_ids.append(f"{row.position}.{row.since}")
+        position = row.position
+        if (size := size + len(compact(rows[-1]))) > MAX_BODY_BYTES:
+            break
     more = rows and offset + len(rows) < total
     cursor = _encode(_Place(shown.version, total, offset + len(rows), position), seal) if more else None
     return RowPage(shown, columns, rows, row_ids, total, offset, cursor)
 
 
+def _judged(session: Session, shown: Snapshot, filters: Filters, order: list[Term]) -> list[int]:
+    """The positions of all rows that match, in order. Only the cells that are compared are held in memory."""
+    names = {each.column for each in filters.tests} | {each.column for each in order} | {shown.key or ""}
+
+    def scan(*conditions: ColumnElement[bool]) -> list[Row]:
+        statement = select(TableRow.position, TableRow.cells).where(shown.rows, *conditions).order_by(TableRow.position)
+        with session.connection().execute(statement.execution_options(yield_per=FETCHED_AT_ONCE)) as found:
+            return [Row(position, {name: _hashable(cells.get(name)) for name in names}) for position, cells in found]
+
+    rows = scan(*filters.conditions)
+    all_rows = cache(lambda: scan() if filters.conditions else rows)
+    judge = Judge(shown.key, lambda column: {row.cells[column] for row in all_rows()})
+    return [row.position for row in judge.ordered(judge.passing(rows, filters.tests), order)]
+
+
+def _hashable(value: Any) -> Any:
+    """In a set, true would also be the same as 1."""
+    return as_text(value) if isinstance(value, bool | list | dict) else value
+
+
+def _rows_at(session: Session, shown: Snapshot, positions: list[int]) -> Iterable[Any]:
+    statement = select(TableRow.position, TableRow.since, TableRow.cells).where(shown.rows)
+    for start in range(0, len(positions), FETCHED_AT_ONCE):
+        some = positions[start : start + FETCHED_AT_ONCE]
+        found = {row.position: row for row in session.execute(statement.where(TableRow.position.in_(some)))}
+        yield from (found[position] for position in some)
+
+
 def _by_key(shown: Snapshot, where: dict[str, Any]) -> list[ColumnElement[bool]]:
     """Asking the newest version for one key, as an agent does before it acts on a row, needs no scan."""
     value = where.get(shown.key) if shown.key and shown.version == shown.table.version else None
-    if not (isinstance(value, str | int) and (key := fold(value))):
+    if not (isinstance(value, str | int) and (key := identity(value))):
         return []
     return [TableRow.handle == keyed_handle(shown.table, key)]
 

@@ -4,13 +4,15 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.access.routing import Orbit, OwnerRoute, api_router
+from app.access.routing import Orbit, OwnerRoute, api_router, own_query
 from app.core.fields import MAX_INTEGER, Ref
 from app.core.jsontext import read_body
 from app.core.paging import Page
+from app.core.problems import MEDIA_TYPE, Problem
 from app.runs.acting import owner_in
 from app.tables import editing, history, schemas, service, transfer
 from app.tables.modes import Batch
+from app.tables.overwrites import Unconfirmed
 from app.tables.reading import read_page
 from app.tables.schemas import TableView, Written
 from app.tables.sheets.reader import MAX_FILE_BYTES
@@ -23,6 +25,12 @@ Where = Annotated[schemas.InProject, Query()]
 VersionNumber = Annotated[int, Path(ge=0, le=MAX_INTEGER)]
 
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
+
+
+class WouldOverwrite(Problem):
+    overwrites: list[schemas.Overwrite]
+    total: int
+    confirm: str
 
 
 @router.get("/tables")
@@ -56,7 +64,7 @@ def archive_or_purge_table(orbit: Orbit, ref: Ref, query: Annotated[schemas.Tabl
         return TableView.model_validate(table)
 
 
-@router.get("/tables/{ref}/rows")
+@router.get("/tables/{ref}/rows", openapi_extra=own_query(schemas.OwnerRowQuery))
 def read_rows(orbit: Orbit, ref: Ref, request: Request) -> schemas.OwnerRows:
     """Takes the arguments of `orbit_table_get`, with `where` as JSON, and also `q` and `offset`."""
     query = schemas.OwnerRowQuery.parse(dict(request.query_params))
@@ -67,7 +75,7 @@ def read_rows(orbit: Orbit, ref: Ref, request: Request) -> schemas.OwnerRows:
 
 
 @router.post("/tables/{ref}/rows")
-def write_rows(orbit: Orbit, ref: Ref, where: Where, sent: schemas.RowsWrite, response: Response) -> Written:
+def write_rows(orbit: Orbit, ref: Ref, where: Where, sent: schemas.OwnerRowsWrite, response: Response) -> Written:
     batch = Batch(sent.rows)
     batch.check()
     with orbit.database.write() as session:
@@ -109,14 +117,28 @@ def revert_table(orbit: Orbit, ref: Ref, where: Where, wanted: schemas.Revert) -
 
 @router.post(
     "/tables/{ref}/import",
+    response_model=Written,
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _BINARY}}},
 )
 async def import_table(
     orbit: Orbit, ref: Ref, options: Annotated[schemas.TableImport, Query()], request: Request, response: Response
-) -> Written:
-    """The body is a CSV, TSV or xlsx file."""
+) -> Written | Response:
+    """The body is a CSV, TSV or xlsx file. A 409 lists the cells that it would overwrite, and gives `confirm`."""
     data = await read_body(request, MAX_FILE_BYTES)
-    return _with_status(await run_in_threadpool(partial(transfer.import_file, orbit, ref, data, options)), response)
+    try:
+        return _with_status(await run_in_threadpool(partial(transfer.import_file, orbit, ref, data, options)), response)
+    except Unconfirmed as error:
+        found = error.found
+        problem = WouldOverwrite(
+            title="Conflict",
+            status=error.status,
+            code=error.code,
+            detail=error.detail,
+            overwrites=found.listed,
+            total=found.cells + found.rows,
+            confirm=found.confirm,
+        )
+        return Response(problem.model_dump_json(), error.status, media_type=MEDIA_TYPE)
 
 
 @router.get(

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from app.core.errors import Invalid, TooLarge
-from app.core.fields import MAX_INTEGER, Name, ProjectOrAll, Ref, Remark, Slug, Title, Version
+from app.core.fields import MAX_INTEGER, Name, Phrase, ProjectOrAll, Ref, Slug, Title, Version
 from app.core.inputs import Input
 from app.core.jsontext import clean, parse_json
 from app.core.paging import PageQuery
@@ -49,6 +49,10 @@ class WriteOptions(Input):
 
 class RowsWrite(WriteOptions):
     rows: Rows
+
+
+class OwnerRowsWrite(RowsWrite):
+    never_empty = ("mode", "key", "expected_version")
 
 
 class TableWrite(WriteInput, InProject, RowsWrite):
@@ -126,6 +130,8 @@ class TableQuery(PageQuery, InProject):
 
 
 class TableUpdate(Input):
+    never_empty = ("key", "expected_version")
+
     title: Title | None = None
     key: Name | None = None
     archived: bool | None = None
@@ -137,7 +143,7 @@ class TableRemoval(InProject):
 
 
 class OwnerRowQuery(RowQuery):
-    q: Remark | None = Field(None, description="Text that any cell contains.")
+    q: Phrase | None = Field(None, description="Text that any cell contains.")
     offset: Count = 0
 
 
@@ -150,6 +156,8 @@ class RowEdit(Input):
 
 
 class Revert(Input):
+    never_empty = ("expected_version",)
+
     version: Version
     expected_version: Version | None = None
 
@@ -199,10 +207,20 @@ class FileOptions(Input):
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["dmy", "mdy"] | None = None
     types: Literal["auto", "text"] = "auto"
+    totals: Literal["keep", "skip"] | None = None
 
 
 class TableImport(InProject, WriteOptions, FileOptions):
-    pass
+    confirm: Name | None = Field(None, description="From the refusal that listed what this import would overwrite.")
+
+
+class Overwrite(BaseModel):
+    # The row's key, if the table has one.
+    row: Any
+    # None where the whole row would be deleted. `stored` then has all its cells.
+    column: str | None
+    stored: Any
+    imported: Any
 
 
 class TableExport(InProject):

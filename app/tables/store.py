@@ -38,8 +38,8 @@ class Placed(NamedTuple):
     came_from: int | None = None
 
 
-def keyed_handle(table: Table, folded_key: str) -> str:
-    return f"{table.id}:{folded_key}"
+def keyed_handle(table: Table, identity: str) -> str:
+    return f"{table.id}:{identity}"
 
 
 def _batches(items: Sequence[Any]) -> Iterator[Sequence[Any]]:

@@ -30,7 +30,7 @@ def table_write(call: Call, args: TableWrite) -> Written:
 @tool("table_get", writes=False)
 def table_get(call: Call, args: TableGet) -> RowsRead:
     """Read a table's rows. where maps a column to a value or to operators (ne, gt, gte, lt, lte, in, contains), such
-    as {"stage": "won", "value": {"gte": 500}}; letter case is ignored and null finds empty cells. total counts every
+    as {"stage": "won", "value": {"gte": 500}}; only keys heed case, and null finds empty cells. total counts every
     match. version reads an earlier state.
     """
     with call.runtime.database.read(snapshot=True) as session:

@@ -10,9 +10,10 @@ from starlette.responses import StreamingResponse
 
 from app.core.runtime import Runtime
 from app.runs.acting import owner_in
+from app.tables.overwrites import require_consent
 from app.tables.reading import every_row, snapshot
 from app.tables.schemas import TableExport, TableImport, Written
-from app.tables.service import find_table, owners_project, owners_table
+from app.tables.service import find_table, owners_project, owners_table, table_with_id
 from app.tables.sheets.reader import read_file
 from app.tables.sheets.writers import FORMATS
 from app.tables.writing import write
@@ -20,13 +21,17 @@ from app.tables.writing import write
 _CHUNK_BYTES = 256 * 1024
 
 
-def import_file(runtime: Runtime, ref: str, data: bytes, options: TableImport) -> Written:
+def import_file(runtime: Runtime, ref: str, data: bytes, options: TableImport, *, always_ask: bool = False) -> Written:
+    """`replace` and `delete` say outright that stored rows go, so only `always_ask` has them confirmed."""
     with runtime.database.read() as session:
         table = find_table(session, owners_project(session, options.project), ref)
     batch = read_file(data, options, options.key or (table.key if table else None))
     batch.check()
     with runtime.database.write() as session:
-        return write(session, owner_in(session, options.project), ref, batch, options)
+        written = write(session, owner_in(session, options.project), ref, batch, options)
+        if always_ask or options.confirm or options.mode not in ("replace", "delete"):
+            require_consent(session, table_with_id(session, written.id), options.confirm)
+        return written
 
 
 def export_file(runtime: Runtime, ref: str, options: TableExport) -> StreamingResponse:

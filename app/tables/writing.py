@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from sqlalchemy import insert
 
-from app.core.errors import Conflict, check_version
+from app.core.errors import Conflict, Invalid, check_version
 from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.session import Session
@@ -29,6 +29,11 @@ def write(session: Session, actor: Actor, ref: str, batch: Batch, options: Write
     else:
         table = _hold_or_create(session, actor, ref)
     store = begin_version(session, table, options.expected_version)
+    if options.mode == "replace" and not batch.rows and table.row_count and options.expected_version is None:
+        raise Invalid(
+            f"There are no rows to write, so mode replace would erase all {table.row_count:,} rows of {table.ref!r}. "
+            f"If that is meant, send expected_version {table.version - 1} as well."
+        )
     retitled = options.title not in (None, "", table.title)
     table.title = options.title or table.title
     if options.entry_id:

@@ -3,7 +3,7 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.tables.comparing import comparable
+from app.tables.meanings import Style, meaning
 from tests.support.api import refusal
 
 
@@ -25,7 +25,7 @@ def test_where(leads):
         ({"Name": {"contains": "çEL"}}, ["Çelik"]),
         ({"name": {"contains": "%"}}, []),
         ({"name": {"lt": "c"}}, ["Ana", "Bo"]),
-        ({"name": {"gt": 0}}, []),
+        ({"stage": {"ne": ["won", None]}}, ["Çelik"]),
     ]
     for where, names in cases:
         assert leads.names(where=where) == names, where
@@ -60,6 +60,8 @@ def test_an_unknown_column_is_refused_with_the_real_ones(leads):
 def test_a_wrong_filter_or_version_names_the_cause(leads):
     assert "not an operator" in refusal(leads.get, where={"value": {"over": 1}}).detail
     assert "needs text or a number" in refusal(leads.get, where={"value": {"gt": [1]}}).detail
+    assert "needs text or a number" in refusal(leads.get, where={"value": {"lt": ""}}).detail
+    assert "twice" in refusal(leads.get, where={"value": {"gt": 1, "$gt": 2}}).detail
     assert "needs a value" in refusal(leads.get, where={"value": {}}).detail
     assert refusal(leads.get, where={"value": {"in": list(range(10_001))}}).status == 413
     assert "versions 1 to 1" in refusal(leads.get, version=2).detail
@@ -102,7 +104,7 @@ NUMBERS = st.integers(-(10**30), 10**30) | st.floats(allow_nan=False, allow_infi
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(NUMBERS, NUMBERS)
-def test_stored_forms_sort_as_the_numbers_do(one, other):
+def test_numbers_stored_as_text_compare_exactly(one, other):
     exact = [Decimal(repr(number)) for number in (one, other)]
-    assert (comparable(one) < comparable(other)) == (exact[0] < exact[1])
-    assert (comparable(one) == comparable(other)) == (exact[0] == exact[1])
+    read = [meaning(one, Style()).size, meaning(repr(other), Style()).size]
+    assert read == exact

@@ -78,7 +78,9 @@ def test_an_untidy_file_gives_the_clean_files_rows(name):
         ("12E345",),
         ("1.1", "1.10"),
         ("1.2.24",),
-        ("5", "n/a"),
+        ("3.9", "3.10", "3.11"),
+        ("3.10", "3.11", "3.12"),
+        ("1.10", "2.3", "n/a"),
         ("31/02/2024",),
     ],
 )
@@ -117,10 +119,57 @@ def test_a_guess_is_reported():
     assert [warning.split()[0] for warning in warnings] == ["The", "Took", "Wrote"]
 
 
-def test_a_total_and_a_stray_text_are_pointed_out():
+def test_prices_keep_being_numbers_and_a_columns_name_can_tell_versions():
+    assert column("3.10", "4.25", "7") == [3.1, 4.25, 7]
+    assert read("price,version\n9.50,22.10\n9.75,20.04\n")[0] == {"price": 9.5, "version": "22.10"}
+
+
+def test_a_word_among_numbers_or_dates_does_not_hold_them_back():
+    assert column("1.200", "n/a", "950,50") == [1200, "n/a", 950.5]
+    assert column("14.03.2031", "tbd", "ask Bo", "01.02.2031") == ["2031-03-14", "tbd", "ask Bo", "2031-02-01"]
+    assert "dates=dmy" in cause("n;v\na;01/02/2031\nb;tbd")
+
+
+def test_a_named_order_of_dates_also_holds_for_dots():
+    assert column("03.04.2031", dates="mdy") == ["2031-03-04"]
+
+
+def test_a_row_that_adds_up_the_others_is_not_data():
+    data = "name,value\nAna,1\nBo,2.5\nSubtotal,3.5\nTotal,9\nCy,4\nGrand total,16.5\n"
     with collect_warnings() as warnings:
-        assert len(read("name,value\nAna,1\nBo,n/a\nCy,2\nTotal,3\n")) == 4
-    assert "Row 5 may be a total" in warnings[0] and "'n/a' in row 3" in warnings[1]
+        assert [row["name"] for row in read(data)] == ["Ana", "Bo", "Total", "Cy"]
+    assert [warning[:5] for warning in warnings] == ["Row 4", "Row 7"]
+    assert len(read(data, totals="keep")) == 6
+
+
+@pytest.mark.parametrize("last", ["Total,7", "\nSource: the CRM"])
+def test_what_may_be_a_total_or_a_footnote_needs_a_choice(last):
+    data = f"name,value\nAna,1\nBo,2\n{last}\n"
+    assert "totals=skip" in cause(data)
+    assert (len(read(data, totals="skip")), len(read(data, totals="keep"))) == (2, 3)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Иван", "cp1251"), ("Wałęsa", "cp1250"), ("Müller", "mac-roman")])
+def test_another_code_page_is_not_stored_garbled(name, encoding):
+    data = f"name\n{name}\n".encode(encoding)
+    assert "encoding" in cause(data)
+    assert read(data, encoding=encoding) == [{"name": name}]
+
+
+def test_an_error_cell_keeps_its_text():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["name", "Ana", "Bo"])
+        sheet.write_column("B1", ["share", 1])
+        sheet.write_formula("B3", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("A4", "=NA()", None, "#N/A")
+    assert [tuple(row.values()) for row in read(file.getvalue())] == [("Ana", 1), ("Bo", "#DIV/0!"), ("#N/A", None)]
+
+
+def test_a_sheet_with_one_column_of_data_is_not_passed_over():
+    data = workbook(About={"A1": "ab", "A2": "cd"}, List={"A1": ["email"], "A2": ["ana@example.com"]})
+    assert "'About', 'List'" in cause(data)
 
 
 def test_negatives_as_accountants_write_them():

@@ -21,10 +21,58 @@ def test_upsert_merges_cells_and_new_columns_appear(leads):
     assert read["rows"][1] == {"email": "bo@example.com", "name": "Bo", "stage": "Won", "value": 120.5, "note": "call"}
 
 
-def test_a_key_matches_despite_case_spaces_and_type_and_keeps_its_spelling(table):
+def test_a_key_matches_despite_spaces_and_type_and_keeps_its_spelling(table):
     table.write([{"id": "Straße"}, {"id": 7}, {"id": "007"}, {"id": "1.10"}], key="id")
-    assert counts(table.write([{"id": " STRASSE ", "n": 1}, {"id": "7", "n": 2}, {"id": 1.1}])) == (2, 1, 2, 0, 0, 5)
+    assert counts(table.write([{"id": " Straße ", "n": 1}, {"id": "7", "n": 2}, {"id": 1.1}])) == (2, 1, 2, 0, 0, 5)
     assert table.rows()[:3] == [{"id": "Straße", "n": 1}, {"id": 7, "n": 2}, {"id": "007"}]
+
+
+def test_only_a_mail_address_is_the_same_key_in_another_case(table):
+    ids = ["aB3x", "Ab3X", "https://example.com/@a.bc", "https://example.com/@A.bc", "Ana@example.com"]
+    table.write([{"id": id, "n": n} for n, id in enumerate(ids)], key="id")
+    table.write([{"id": "Ab3X", "n": 8}, {"id": "ANA@example.com", "n": 9}])
+    assert [row["n"] for row in table.rows()] == [0, 8, 2, 3, 9]
+    for query in ({"where": {"id": "aB3x"}}, {"where": {"ID": ["aB3x"]}}, {"where": {"id": "aB3x"}, "version": 1}):
+        assert table.rows(**query) == [{"id": "aB3x", "n": 0}]
+    assert table.get(where={"id": {"ne": "aB3x"}})["total"] == 4
+    assert table.write([{"id": "AB3X"}, {"id": "aB3x"}], mode="delete")["deleted"] == 1
+
+
+@pytest.mark.parametrize("mode", [None, "replace"])
+def test_two_spellings_of_a_column_in_one_write_are_one_column(table, mode):
+    for _ in range(2):
+        table.write([{"id": 1, "version": "a"}, {"ID": 2, "Version ": "b"}], key="id", mode=mode)
+        assert table.rows() == [{"id": 1, "version": "a"}, {"id": 2, "version": "b"}]
+    assert "'version', 'Version'" in refusal(table.write, [{"id": 1, "version": 1, "Version": 2}], mode=mode).detail
+
+
+@pytest.mark.parametrize("mode", ["upsert", "append", "replace"])
+def test_rows_that_share_a_key_lose_no_cell(table, mode):
+    assert "has 2 in 'a'" in refusal(table.write, [{"k": 1, "a": 1}, {"k": 1, "a": 2}], key="k", mode=mode).detail
+    table.write([{"k": 1, "a": 1}, {"k": 1, "b": 2}], key="k", mode=mode)
+    assert table.rows() == [{"k": 1, "a": 1, "b": 2}]
+
+
+def test_nothing_empty_or_misspelt_erases_anything(leads, owner):
+    before, ana = leads.get(), {"email": "ana@example.com"}
+    for rows, options in [
+        ([], {"mode": "replace"}),
+        ("[]", {"mode": "replace"}),
+        ("", {"mode": "replace"}),
+        ([{}], {"mode": "replace"}),
+        ([ana], {"mode": "replace", "key": "emial"}),
+        ([ana], {"mode": "delete", "where": {"stage": "lost"}}),
+        ([{"email": ""}], {"mode": "delete"}),
+        ([{"stage": "won"}], {"mode": "delete"}),
+        ([ana | {"stage": "lost"}], {"mode": "delete"}),
+        ([ana | {"stag": "won"}], {"mode": "delete"}),
+    ]:
+        assert refusal(leads.write, rows, **options).status == 422, (rows, options)
+    assert refusal(owner.patch, "/tables/leads", key="").status == 422
+    assert refusal(owner.post, "/tables/leads/rows", rows=[ana], mode="replace", expected_version="").status == 422
+    assert leads.get() == before
+    assert leads.write(before["rows"][:1], mode="delete")["deleted"] == 1
+    assert leads.write([], mode="replace", expected_version=2)["row_count"] == 0
 
 
 def test_values_keep_their_json_types(table):
@@ -55,7 +103,7 @@ def test_a_column_in_another_case_is_the_same_column(leads):
 
 
 def test_a_key_can_be_given_later_if_it_tells_the_rows_apart(table):
-    table.write([{"id": 1, "kind": "a"}, {"id": 2, "kind": "A"}])
+    table.write([{"id": 1, "kind": "a"}, {"id": 2, "kind": "a "}])
     assert "rows 1 and 2 both have" in refusal(table.write, [{"kind": "b"}], key="kind").detail
     assert counts(table.write([{"id": "2", "kind": "b"}], key="id")) == (2, 0, 1, 0, 0, 2)
 

@@ -58,7 +58,7 @@ def test_editing_changes_only_the_cells_that_were_typed_in(page, path, scout):
     assert rows(scout)[0] == ROWS[0] | {"value": 950}
 
     page.get_by_role("button", name="Add a row").click()
-    page.keyboard.type("bo")
+    page.keyboard.type("Bo")
     page.locator("#row").get_by_label("zip").fill("00501")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Another row already has that name")
@@ -91,6 +91,43 @@ def test_a_file_goes_in_and_comes_out(page, scout):
         page.get_by_role("link", name="CSV").click()
     assert download.value.suggested_filename == "due-dates.csv"
     assert download.value.path().read_bytes() == b"job,due\r\nTax,2031-02-01\r\nRent,2031-03-01\r\n"
+
+
+def test_an_import_asks_before_it_overwrites(page, path, scout):
+    page.goto(path)
+    page.get_by_role("button", name="Import").click()
+    upload(page, "older.csv", b"name,zip,value\nAna,,900\nBo,80331,100\n")
+    listed = page.get_by_role("region", name="What would be overwritten").locator("tbody tr")
+    expect(listed).to_have_text(["Ana zip 01067 Empty", "Bo value 120 100"])
+    assert (rows(scout), accessibility_faults(page)) == (ROWS, [])
+
+    scout.table_write(table_ref="leads", rows=[{"name": "Ana", "value": 950}])
+    page.get_by_role("button", name="Overwrite").click()
+    expect(listed).to_have_text(["Ana zip 01067 Empty", "Ana value 950 900", "Bo value 120 100"])
+    page.get_by_role("button", name="Overwrite").click()
+    expect(page.get_by_text("Imported the file: 2 changed")).to_be_visible()
+    assert [(row.get("zip"), row["value"]) for row in rows(scout)] == [(None, 900), ("80331", 100), (None, 1500)]
+
+    page.get_by_role("button", name="Import").click()
+    page.get_by_label("What to do").select_option("replace")
+    upload(page, "one.csv", b"name,value\nAna,900\nBo,100\n")
+    expect(page.get_by_role("alert")).to_contain_text("overwrite 2 stored cells and delete 1 stored row")
+
+
+def test_the_grid_names_the_cells_that_it_cannot_compare(page, path, scout):
+    scout.table_write(table_ref="leads", rows=[{"name": "Cy", "value": "$2,000"}, {"name": "Di", "value": "n/a"}])
+    page.goto(f"{path}?column=value&test=gte&value=1,600")
+    expect(names(page)).to_have_text(["Cy"])
+    expect(page.get_by_text("'n/a' counted as empty")).to_be_visible()
+    scout.table_write(table_ref="leads", rows=[{"name": "Di", "value": "about 3000"}])
+    expect(page.get_by_role("alert")).to_contain_text("'about 3000' (name 'Di')")
+    page.get_by_role("link", name="Show the rows").click()
+    expect(names(page)).to_have_count(5)
+
+
+def test_the_key_is_dropped_in_the_settings(site, path, scout):
+    site.do(path, title="Leads", key="")
+    assert scout.table_get(table_ref="leads")["key"] is None
 
 
 def test_the_pages_are_accessible_and_fit_a_phone(page, path, scout):

@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
 
 from app.core.errors import Invalid
 from app.core.fields import Ref
@@ -16,6 +17,7 @@ from app.tables import editing, service, transfer
 from app.tables.comparing import as_text
 from app.tables.models import Cells
 from app.tables.modes import Batch
+from app.tables.overwrites import Unconfirmed
 from app.tables.schemas import Revert, TableExport, TableImport, TableUpdate, WriteOptions, Written
 from app.tables.sheets.reader import MAX_FILE_BYTES
 from app.tables.writing import write
@@ -48,8 +50,12 @@ def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
         with visit.orbit.database.read() as session:
             if service.find_table(session, service.owners_project(session, options.project), options.ref):
                 raise Invalid(f"There is a table {options.ref!r} already. Give another name, or import from its page.")
-    with collect_warnings() as warnings:
-        written = transfer.import_file(visit.orbit, options.ref, data, options)
+    try:
+        with collect_warnings() as warnings:
+            written = transfer.import_file(visit.orbit, options.ref, data, options, always_ask=True)
+    except Unconfirmed as asked:
+        question = visit.fragment("tables/overwrites.html", found=asked.found, outdated=asked.outdated, text_of=as_text)
+        return HTMLResponse(question, asked.status, {"Orbit-Question": "true"})
     if warnings:
         with visit.orbit.database.read() as session:
             table = service.table_with_id(session, written.id)

@@ -8,10 +8,11 @@ from fastapi import Response
 from app.core.errors import Invalid
 from app.core.fields import Version
 from app.core.paging import PageQuery
+from app.core.warnings import collect_warnings
 from app.projects.service import project_slugs
 from app.tables import history, service
 from app.tables.comparing import as_text, same_value
-from app.tables.reading import read_page
+from app.tables.reading import RowPage, read_page, snapshot
 from app.tables.schemas import ChangesQuery, OwnerRowQuery, RowChange, TableQuery
 from web import slots
 from web.routing import page_router
@@ -49,9 +50,16 @@ def grid(visit: CurrentVisit, table_id: str) -> Response:
     query = visit.from_query(OwnerRowQuery, where=_where(visit), limit=PAGE_ROWS)
     with visit.orbit.database.read(snapshot=True) as session:
         table = service.table_with_id(session, table_id)
-        page = read_page(session, table, query, text=query.q, skip=query.offset)
+        try:
+            with collect_warnings() as notes:
+                page, refusal = read_page(session, table, query, text=query.q, skip=query.offset), None
+        except Invalid as error:
+            # The filter stays on the page, so that it can be changed.
+            shown = snapshot(session, table, query.version)
+            page, refusal = RowPage(shown, shown.columns, [], [], 0, 0, None), error.detail
     editable = page.snapshot.version == table.version and not table.archived_at
     values: dict[str, Any] = {"tests": _TESTS.items(), "page_rows": PAGE_ROWS, "text_of": as_text}
+    values |= {"refusal": refusal, "notes": notes}
     return visit.render("tables/grid.html", table=table, page=page, editable=editable, **values)
 
 

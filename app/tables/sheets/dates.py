@@ -5,6 +5,7 @@ from datetime import date, time
 from typing import Literal
 
 Order = Literal["dmy", "mdy"]
+ORDERS: tuple[Order, Order] = ("dmy", "mdy")
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: str(n) for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, len(name))}
@@ -23,13 +24,13 @@ _FORMS = [
 _YEARS = range(1800, 2400)
 
 
-def iso_date(text: str, order: Order) -> str | None:
+def iso_date(text: str, order: Order, *, also_with_dots: bool = False) -> str | None:
     if not (match := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
         return None
     parts = match.groupdict("")
     if "first" in parts:
-        # Nobody writes the month first with dots.
-        day_first = order == "dmy" or parts["by"] == "."
+        # Hardly anybody writes the month first with dots, so that has to be asked for.
+        day_first = order == "dmy" or (parts["by"] == "." and not also_with_dots)
         day, month = (parts["first"], parts["next"]) if day_first else (parts["next"], parts["first"])
     else:
         day, month = parts["day"], parts.get("month") or _MONTH_NUMBERS.get(parts["name"].lower(), "0")

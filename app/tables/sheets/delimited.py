@@ -24,6 +24,9 @@ _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # Cells are full of symbols, which charset-normalizer would take for a sign of the wrong encoding.
 _ANY_MESS = 100.0
+# What other encodings look like as Windows-1252: whole words of accents (Cyrillic, Greek, Chinese), symbols inside a
+# word (Central European, Mac Roman), or the pairs of damaged UTF-8.
+_GARBLED = re.compile(r"[À-ÿ]{4}|[¡-ÿ]{6}|[A-Za-z][³¹¼¾£¥±¶¦¨¸¿Ÿ‡ˆ†ƒ‰][a-zß-ÿ]|[a-z][ŽŸ]|[ÃÂ][¡-¿]|â€")
 
 
 def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> tuple[list[Line], str]:
@@ -57,6 +60,12 @@ def _decode(data: bytes, encoding: str | None) -> str:
             "The file is not xlsx, nor text in UTF-8 or Windows-1252. Name its encoding, or save it as UTF-8."
         )
     if match.encoding == "cp1252" and not data.isascii():
+        if garbled := _GARBLED.search(text := str(match)):
+            around = text[max(garbled.start() - 10, 0) : garbled.end() + 10]
+            raise Invalid(
+                f"The file is not UTF-8, and as Windows-1252 it reads {around!r}. Save it as UTF-8, or name its "
+                "encoding, such as encoding=windows-1251, windows-1250, mac-roman or windows-1252."
+            )
         warn("The file is not UTF-8 and was read as Windows-1252. If letters look wrong, name its encoding.")
     return str(match)
 

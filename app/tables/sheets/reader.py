@@ -5,22 +5,21 @@ from typing import Any
 
 from app.core.errors import TooLarge
 from app.core.jsontext import compact
-from app.core.warnings import warn
 from app.tables.checks import MAX_ROWS, check_columns, matching_column
-from app.tables.comparing import as_text, fold
+from app.tables.comparing import as_text
 from app.tables.modes import Batch
 from app.tables.schemas import SEPARATORS, FileOptions
 from app.tables.sheets.delimited import read_delimited
 from app.tables.sheets.formulas import unguarded
 from app.tables.sheets.header import column_names, split_at_header
-from app.tables.sheets.lines import Line, too_many_rows
+from app.tables.sheets.lines import too_many_rows
+from app.tables.sheets.totals import without_totals
 from app.tables.sheets.values import Texts, typed_columns
 from app.tables.sheets.workbook import is_workbook, read_workbook
 
 MAX_FILE_BYTES = 32 * 1024**2
 
 _MOST_CHARS_OF_NAMES = 64 * 1024**2
-_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def read_file(data: bytes, options: FileOptions, key: str | None = None) -> Batch:
@@ -38,12 +37,12 @@ def read_file(data: bytes, options: FileOptions, key: str | None = None) -> Batc
     # Every stored row repeats the columns' names, so a small file can stand for a huge write.
     if len(body) * len(compact(dict.fromkeys(columns))) > _MOST_CHARS_OF_NAMES:
         raise TooLarge("The file's rows times its columns' names are over the limit of 64 MiB. Import it in parts.")
-    if len(body) > 1 and _may_be_a_footer(body[-1], body[-2]):
-        warn(f"Row {body[-1].number} may be a total or a footnote. It was imported like the others.")
+    body = without_totals(body, options.totals)
     rows = [{name: line.cells.get(index) for index, name in names.items()} for line in body]
+    as_written = [{name: _as_it_is(value, options, separator) for name, value in row.items()} for row in rows]
 
     if separator is None or options.types == "text":
-        rows = [{name: _as_it_is(value, options, separator) for name, value in row.items()} for row in rows]
+        rows = as_written
     else:
         texts: dict[str, Texts] = {name: {} for name in columns}
         for line in body:
@@ -52,12 +51,7 @@ def read_file(data: bytes, options: FileOptions, key: str | None = None) -> Batc
         keys = [matching_column(key, columns) or key] if key else []
         typed = typed_columns(texts, keys=keys, separator=separator, decimal=options.decimal, dates=options.dates)
         rows = [{name: text and typed[name][text] for name, text in row.items()} for row in rows]
-    return Batch(rows, columns, lambda index: f"Row {body[index].number}", from_file=True)
-
-
-def _may_be_a_footer(last: Line, above: Line) -> bool:
-    stands_apart = len(last.cells) == 1 < len(above.cells) and last.number > above.number + 1
-    return stands_apart or fold(next(iter(last.cells.values()))).rstrip(":") in _TOTALS
+    return Batch(rows, columns, lambda index: f"Row {body[index].number}", as_written)
 
 
 def _as_it_is(value: Any, options: FileOptions, separator: str | None) -> Any:

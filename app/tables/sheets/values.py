@@ -1,15 +1,17 @@
-"""Giving a text file's cells their types. A column changes type only as a whole, and never by a silent guess."""
+"""Giving a text file's cells their types. All figures of a column are read alike, and never by a silent guess."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from typing import Any
 
 from app.core.errors import Invalid
 from app.core.warnings import warn
-from app.tables.sheets.dates import iso_date
+from app.tables.comparing import is_placeholder
+from app.tables.sheets.dates import ORDERS, iso_date
 from app.tables.sheets.formulas import unguarded
 from app.tables.sheets.numbers import MARKS, number_in
+from app.tables.sheets.versions import must_stay_text
 
 # A column's distinct texts, each with the first row that has it.
 Texts = dict[str, int]
@@ -64,7 +66,6 @@ class _Convention:
 
 
 _NUMBERS = _Convention("decimal", MARKS, number_in)
-_DATES = _Convention("dates", ("dmy", "mdy"), iso_date)
 
 
 def typed_columns(
@@ -72,28 +73,22 @@ def typed_columns(
 ) -> dict[str, Reading]:
     """What each text of each column stands for. A key stays as it is spelled, unless that is a plain whole number."""
     free = {name: texts for name, texts in columns.items() if name not in keys or all(map(str.isdecimal, texts))}
-    numbers = _NUMBERS.settle(free, decimal, usual="point" if separator == "," else None)
-    typed = {name: reading for name, reading in numbers.items() if not _look_like_versions(reading)}
-    for name, reading in _DATES.settle({name: free[name] for name in free if name not in numbers}, dates).items():
+    figures = {name: found for name, texts in free.items() if (found := _figures(texts))}
+    figures = {name: texts for name, texts in figures.items() if not must_stay_text(name, texts)}
+    typed = _NUMBERS.settle(figures, decimal, usual="point" if separator == "," else None)
+    as_dates = _Convention("dates", ORDERS, partial(iso_date, also_with_dots=dates is not None))
+    for name, reading in as_dates.settle({name: figures[name] for name in figures if name not in typed}, dates).items():
         typed[name] = reading
         if text := next((text for text in reading if reading[text] != text), None):
             warn(f"Wrote the dates in {name!r} as ISO 8601: {text!r} is {reading[text]}.")
     for name, texts in free.items():
         if all(text.lower() in _BOOLEANS for text in texts):
             typed[name] = {text: _BOOLEANS[text.lower()] for text in texts}
-        elif name not in typed:
-            _note_stray_text(name, texts)
-    return {name: typed.get(name) or {text: unguarded(text) for text in texts} for name, texts in columns.items()}
+    return {name: {text: unguarded(text) for text in texts} | typed.get(name, {}) for name, texts in columns.items()}
 
 
-def _note_stray_text(name: str, texts: Texts) -> None:
-    others = list(islice((text for text in texts if all(number_in(text, mark) is None for mark in MARKS)), 3))
-    # Ids and postcodes with leading zeros are text on purpose.
-    if 0 < len(others) < 3 and len(texts) > 2 * len(others) and not any(map(str.isdecimal, others)):
-        warn(f"Kept {name!r} as text, since {others[0][:60]!r} in row {texts[others[0]]} is not a number.")
-
-
-def _look_like_versions(reading: Reading) -> bool:
-    """1.1 beside 1.10: two things that would become one number."""
-    fractions = [value for value in reading.values() if isinstance(value, float) and not value.is_integer()]
-    return len(set(fractions)) < len(fractions)
+def _figures(texts: Texts) -> Texts:
+    """The cells that may be numbers or dates. An n/a or a few words among them stay text, and do not hold them back."""
+    figures = {text: row for text, row in texts.items() if any(map(str.isdecimal, text))}
+    words = sum(text not in figures and not is_placeholder(text) for text in texts)
+    return figures if len(figures) > words else {}

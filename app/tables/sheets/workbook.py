@@ -12,6 +12,7 @@ from app.tables.sheets.lines import MOST_LINES, Line, filled_lines
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _READER = "app.tables.sheets.workbook_process"
 _SECONDS = 30
+_MOST_LINES_OF_NOTES = 5
 _MOST_CHARS = 64 * 1024**2
 
 
@@ -35,10 +36,16 @@ def read_workbook(data: bytes, sheet: str | None) -> list[Line]:
     if sheet and not answer["sheets"]:
         raise Invalid(f"sheet: there is no sheet {sheet!r}. The sheets are: {listed(answer['names'])}.")
     sheets = {name: lines for name, rows in answer["sheets"].items() if (lines := filled_lines(rows))}
-    # A cover sheet or a page of notes has one cell to a row.
-    tables = [name for name, lines in sheets.items() if sum(len(line.cells) > 1 for line in lines) > 1] or list(sheets)
+    tables = [name for name, lines in sheets.items() if not _is_a_cover(lines)] or list(sheets)
     if len(tables) > 1:
         raise Invalid(f"The workbook has several sheets with data: {listed(tables)}. Choose one with sheet.")
     if len(sheets) > 1:
         warn(f"Read the sheet {tables[0]!r}, and left out {listed(name for name in sheets if name != tables[0])}.")
     return sheets[tables[0]] if tables else []
+
+
+def _is_a_cover(lines: list[Line]) -> bool:
+    """A few lines of words, one cell to a row. Anything more may be a list that was meant to be imported."""
+    values = [value for line in lines[1:] for value in line.cells.values()]
+    is_prose = all(isinstance(value, str) and " " in value for value in values)
+    return is_prose and len(lines) <= _MOST_LINES_OF_NOTES and sum(len(line.cells) > 1 for line in lines) <= 1

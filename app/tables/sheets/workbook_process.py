@@ -14,7 +14,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from app.tables.sheets.zeros import restore_zeros
+from app.tables.sheets.unread import restore_errors, restore_zeros
 
 _MOST_BYTES = 1536 * 1024**2
 _LARGEST_EXACT_INTEGER = 2**53
@@ -41,8 +41,10 @@ def _sheets(file: io.BytesIO, wanted: str, most_rows: int, most_chars: int) -> d
         if each.name.strip().casefold() == wanted if wanted else each.visible == SheetVisibleEnum.Visible:
             rows = enumerate(workbook.get_sheet_by_name(each.name).to_python(skip_empty_area=False), 1)
             filled = ((number, row) for number, row in rows if row.count("") < len(row))
-            read[each.name] = [(number, list(map(_plain, row))) for number, row in islice(filled, most_rows)]
-            restore_zeros(file, each.name, dict(read[each.name]))
+            by_number = {number: list(map(_plain, row)) for number, row in islice(filled, most_rows)}
+            restore_zeros(file, each.name, by_number)
+            restore_errors(file, each.name, by_number)
+            read[each.name] = sorted(by_number.items())[:most_rows]
     if sum(len(str(value)) for rows in read.values() for _, row in rows for value in row) > most_chars:
         raise MemoryError
     return {"names": [each.name for each in sheets], "sheets": read}

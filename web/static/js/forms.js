@@ -20,6 +20,10 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
+// A question from the server is about the form as it was sent.
+document.addEventListener("change", (event) => event.target.form?.querySelector(".question")?.remove());
+document.addEventListener("close", (event) => event.target.querySelector(".question")?.remove(), true);
+
 function confirmed(button) {
   if (!button?.dataset.confirm) return true;
   const dialog = document.getElementById("confirm");
@@ -42,6 +46,12 @@ function send(form, button) {
 }
 
 async function follow(form, response) {
+  form.querySelector(".question")?.remove();
+  if (response.headers.has("Orbit-Question")) {
+    // Last in the form, so that Enter in a field never presses the button that answers it.
+    form.append(parse(await response.text()).querySelector(".question"));
+    return form.lastElementChild.scrollIntoView({ block: "nearest" });
+  }
   if (!response.ok) {
     refuse(form, await reason(response));
     // After a new sign-in in another tab, this picks up its token, and the same form can be sent again.

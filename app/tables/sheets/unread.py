@@ -1,4 +1,4 @@
-"""Leading zeros that an xlsx cell has only through its format, as with Excel's Zip Code. calamine reads no formats."""
+"""What calamine leaves unread in xlsx: leading zeros that come from a format, as in a Zip Code, and error cells."""
 
 import io
 import re
@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 _STYLES = "xl/styles.xml"
+_ERROR_MARK = b't="e"'
 _PADDED = re.compile("0{2,}")
 
 
@@ -27,6 +28,27 @@ def restore_zeros(file: io.BytesIO, sheet_name: str, rows: dict[int, list[Any]])
                     if column < len(row) and type(row[column]) is int and row[column] >= 0:
                         row[column] = f"{row[column]:0{width}}"
                 element.clear()
+
+
+def restore_errors(file: io.BytesIO, sheet_name: str, rows: dict[int, list[Any]]) -> None:
+    """Give a cell such as #DIV/0! the text that it shows, as a CSV file would. Empty, it would pass for no value."""
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return
+        xml = archive.read(_sheet_path(archive, sheet_name))
+    if _ERROR_MARK not in xml:
+        return
+    width = max(map(len, rows.values()), default=0)
+    for _, element in ElementTree.iterparse(io.BytesIO(xml)):
+        if element.tag.endswith("}c") and element.get("t") == "e" and element.get("r"):
+            index, column = xl_cell_to_rowcol(element.get("r"))
+            row = rows.setdefault(index + 1, [])
+            row += [""] * (max(width, column + 1) - len(row))
+            row[column] = element.findtext("{*}v") or "#ERROR"
+        elif element.tag.endswith("}row"):
+            element.clear()
 
 
 def _padded_styles(archive: zipfile.ZipFile) -> dict[str, int]:

@@ -1,0 +1,88 @@
+"""A filter or an order compares rightly, or refuses and names the cells."""
+
+import pytest
+
+from tests.support.api import refusal
+
+MONEY = ["$900", "1,200", 120, "(50.00)", "n/a", None]
+GERMAN = ["1.200", "950,50", "n/a", "7"]
+DATES = ["14.03.2031", "tbd", "2031-02-01T23:00", "2 Jan 2032"]
+VERSIONS = ["3.9", "3.10", "3.11", "3.1"]
+
+
+@pytest.fixture
+def ask(table):
+    def ask(cells, test=None, column="v", **query):
+        table.write([{"id": n, column: cell} for n, cell in enumerate(cells)], key="id", mode="replace")
+        where = {} if test is None else {"where": {column: test}}
+        return [row[column] for row in table.rows(**where, **query)]
+
+    return ask
+
+
+def test_a_filter_goes_by_what_cells_mean(ask):
+    for cells, test, found in [
+        (MONEY, {"gte": 500}, ["$900", "1,200"]),
+        (MONEY, {"lt": "$1,000"}, ["$900", 120, "(50.00)"]),
+        (MONEY, 1200, ["1,200"]),
+        (MONEY, {"in": [900, "120.0"]}, ["$900", 120]),
+        (MONEY, {"ne": 900}, MONEY[1:]),
+        (GERMAN, {"lt": 10}, ["7"]),
+        (GERMAN, {"contains": "200", "gt": 1000}, ["1.200"]),
+        (GERMAN, 950.5, ["950,50"]),
+        (["1.200", "0.5"], {"gt": 1, "lt": 2}, ["1.200"]),
+        (["1.200", "7"], {"gt": 0}, ["1.200", "7"]),
+        ([1.234, "0,5"], {"lt": 2}, [1.234, "0,5"]),
+        (["007", 7, "80331"], 7, [7]),
+        (["01067", "80331"], {"lt": 10000}, ["01067"]),
+        (["5 kg", "12 kg"], {"gt": 9}, ["12 kg"]),
+        (DATES, {"lte": "2031-02-01"}, ["2031-02-01T23:00"]),
+        (DATES, {"gte": "2031-03"}, ["14.03.2031", "2 Jan 2032"]),
+        (DATES, "2031-03-14", ["14.03.2031"]),
+        (["3/14/2031", "1/2/2031"], {"lt": "2031-01-15"}, ["1/2/2031"]),
+        (["2031-02-01T10:00+05:00", "2031-02-01T08:00Z"], {"lt": "2031-02-01T06:00Z"}, ["2031-02-01T10:00+05:00"]),
+        (VERSIONS, "3.10", ["3.10"]),
+        (["about 900", 900, 5], {"gt": 9, "ne": ["about 900"]}, [900]),
+        (["Ana", 7, "Zoe"], {"lt": "m"}, ["Ana", 7]),
+    ]:
+        assert ask(cells, test) == found, (cells, test)
+    assert ask(VERSIONS, {"gte": 3.9}, column="version") == VERSIONS[:3]
+
+
+def test_a_cell_that_leaves_a_filter_open_is_named(ask):
+    for cells, test, named in [
+        ([900, "about 900"], {"gte": 500}, "'about 900' (id 1)"),
+        ([900, "ask Bo"], {"gte": 500}, "'ask Bo'"),
+        ([900, True], {"gte": 500}, "'true'"),
+        (["1.200", "7", "n/a"], {"lt": 10}, "'1.200'"),
+        (["1.200", "7"], 1200, "'1.200'"),
+        (["$900", "€900"], {"gte": 500}, "'€900'"),
+        (["5%", 0.5], {"gte": 1}, "'5%'"),
+        (["01/02/2031", "tbd"], {"lt": "2031-01-15"}, "'01/02/2031'"),
+        (["2031-02-01", "next week"], {"lt": "2031-03-01"}, "'next week'"),
+        (["2031-02-01"], {"lt": "tomorrow"}, "'2031-02-01'"),
+        (VERSIONS, {"gte": "3.9"}, "'3.10'"),
+    ]:
+        refused = refusal(ask, cells, test)
+        assert refused.status == 422 and named in refused.detail, (cells, test)
+
+
+def test_a_row_that_another_condition_rules_out_is_no_obstacle(table):
+    table.write([{"stage": "won", "v": 900, "n": 1}, {"stage": "new", "v": "about 900", "n": 2}])
+    for other in ({"stage": "won"}, {"n": {"lt": 2}}):
+        assert table.get(where={"v": {"gte": 500}} | other, order_by="v")["total"] == 1
+
+
+def test_rows_are_ordered_by_what_cells_mean(ask):
+    assert ask(MONEY, order_by="-v") == ["1,200", "$900", 120, "(50.00)", "n/a", None]
+    assert ask(GERMAN, order_by="v") == ["7", "950,50", "1.200", "n/a"]
+    assert ask(DATES, order_by="v") == ["2031-02-01T23:00", "14.03.2031", "2 Jan 2032", "tbd"]
+    assert ask(["1.10.0", "1.9", "1.9.2"], order_by="v") == ["1.9", "1.9.2", "1.10.0"]
+    assert ask(["10:00", "1:30 PM", "9:30"], order_by="v") == ["9:30", "10:00", "1:30 PM"]
+    assert ask(["Zoe", "Unknown", "Ana"], order_by="v") == ["Ana", "Unknown", "Zoe"]
+    assert ask(["Fahrenheit 451", "1984", "Emma", "Dune"], order_by="v") == ["1984", "Dune", "Emma", "Fahrenheit 451"]
+
+
+def test_a_cell_that_leaves_an_order_open_is_named(ask):
+    for cells, named in [([5, "about 7", 9], "'about 7'"), (["1.200", "7"], "'1.200'"), (["$5", "€4"], "'€4'")]:
+        assert named in refusal(ask, cells, order_by="v").detail
