@@ -3,12 +3,35 @@
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
 def own_path() -> str:
     """Symlinks are kept, since an installer's link outlives the version that it points to."""
     return os.path.abspath(sys.argv[0])
+
+
+@contextmanager
+def creating_privately() -> Iterator[None]:
+    """Whatever this process creates in the block, through any library, only its owner can read."""
+    before = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+def move_durably(source: Path, target: Path) -> None:
+    """The new name survives a power cut."""
+    source.replace(target)
+    if sys.platform != "win32":
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def write_private(path: Path, content: bytes) -> None:

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 _WAIT_SECONDS = 30
 # `secure_delete` overwrites what is deleted, so that a purged secret leaves the file.
 _SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+# Postgres's codes for a read-only database or standby, and for a role that has lost its right to write.
+_MAY_NOT_WRITE = ("25006", "42501")
 
 
 def _engine(url: URL, **options: Any) -> Engine:
@@ -52,6 +54,11 @@ def storage_errors() -> Iterator[None]:
     except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, sqlite3.OperationalError) as error:
         log.warning("The database is unavailable: %s", str(getattr(error, "orig", error)).partition("\n")[0])
         raise Unavailable("The database is unavailable or full. Try again shortly.") from error
+    except exc.DBAPIError as error:
+        if getattr(error.orig, "sqlstate", None) not in _MAY_NOT_WRITE:
+            raise
+        log.warning("The database is read-only: %s", str(error.orig).partition("\n")[0])
+        raise Unavailable("The database is read-only at present. Try again shortly.") from error
 
 
 class Database:
@@ -70,6 +77,8 @@ class Database:
             self._reader = self._glancer = _sqlite_engine(url, "query_only=ON", pool_size=8, max_overflow=-1)
         # Writers left to SQLite's busy timeout starve one another, so they queue here.
         self._write_turn = threading.Lock()
+        # Counts the writes that the storage refused, for the readiness check.
+        self.failed_writes = 0
 
     @property
     def name(self) -> str:
@@ -97,7 +106,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that commits when the block ends without an error. Never open one inside another."""
-        with storage_errors(), self._turn_to_write(), Session(self._runtime, self.engine) as session:
+        with self._writing(), Session(self._runtime, self.engine) as session:
             if not self.is_postgres:
                 self._begin_sqlite(session, "BEGIN IMMEDIATE")
             yield session
@@ -129,6 +138,15 @@ class Database:
     @staticmethod
     def _begin_sqlite(session: Session, statement: str) -> None:
         session.held_connection.connection.driver_connection.execute(statement)  # type: ignore[union-attr]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with storage_errors(), self._turn_to_write():
+            try:
+                yield
+            except (exc.OperationalError, sqlite3.OperationalError):
+                self.failed_writes += 1
+                raise
 
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:

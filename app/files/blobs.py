@@ -101,23 +101,31 @@ def erase_now(runtime: Runtime, keys: list[str]) -> None:
 
 @contextmanager
 def erasing_paused(runtime: Runtime) -> Iterator[Callable[[], None]]:
-    """Every blob of a snapshot taken in the block stays readable. Call the result often: it shows a sign of life."""
-    claim_id, renewed_at = new_id("clm"), runtime.clock()
+    """Every blob of a snapshot taken in the block stays readable. Call the result often: it shows a sign of life.
+
+    The block also runs while the database cannot be written, when a backup is needed most and nothing can be purged.
+    """
+    claim_id, tried_at, claimed = new_id("clm"), runtime.clock(), False
+
+    def claim() -> None:
+        nonlocal tried_at, claimed
+        tried_at = runtime.clock()
+        with suppress(Unavailable):
+            with runtime.database.write() as session:
+                session.merge(BlobClaim(id=claim_id, sha256=None, expires_at=session.now + _PAUSE))
+            claimed = True
 
     def renew() -> None:
-        nonlocal renewed_at
-        if runtime.clock() - renewed_at > _PAUSE / 3:
-            with runtime.database.write() as session:
-                extend(session, claim_id, session.now + _PAUSE)
-                renewed_at = session.now
+        if runtime.clock() - tried_at > _PAUSE / 3:
+            claim()
 
-    with runtime.database.write() as session:
-        session.add(BlobClaim(id=claim_id, sha256=None, expires_at=session.now + _PAUSE))
+    claim()
     try:
         yield renew
     finally:
-        with suppress(Unavailable), runtime.database.write() as session:
-            session.execute(delete(BlobClaim).filter_by(id=claim_id))
+        if claimed:
+            with suppress(Unavailable), runtime.database.write() as session:
+                session.execute(delete(BlobClaim).filter_by(id=claim_id))
 
 
 def give_up(session: Session, claim: Kept) -> None:

@@ -128,12 +128,13 @@ class Folder(Store):
                     path.unlink()
 
     def _scratch_file(self) -> IO[bytes]:
-        (self._root / _INCOMING).mkdir(exist_ok=True)
+        (self._root / _INCOMING).mkdir(mode=0o700, exist_ok=True)
         return tempfile.NamedTemporaryFile(dir=self._root / _INCOMING, delete=False)
 
     def _put(self, key: str, file: IO[bytes]) -> None:
         _sync(file.fileno())
         file.close()
+        (self._root / key).parent.mkdir(mode=0o700, exist_ok=True)
         self._objects.rename(f"{_INCOMING}/{Path(file.name).name}", key)
         for folder in Path(key).parents:
             _sync_folder(self._root / folder)

@@ -2,12 +2,11 @@ from importlib.metadata import version
 
 from fastapi import APIRouter
 from pydantic import BaseModel
-from sqlalchemy import select
 
 from app.access.routing import ApiRoute, Orbit, OwnerRoute, api_router
 from app.core.errors import Unavailable
 from app.core.jobs import waiting_for_index
-from app.core.models import StateValue
+from app.health.writing import WriteProbe
 from app.search import service as search
 from app.search.schemas import IndexStatus
 
@@ -37,11 +36,10 @@ async def health() -> Health:
 
 @open_router.get("/readyz")
 def ready(orbit: Orbit) -> Health:
-    """503 while the database cannot be read, or the server is stopping."""
+    """503 while the database cannot be read or written, or the server is stopping."""
     if orbit.stopping.is_set():
         raise Unavailable("This server is stopping.")
-    with orbit.database.read() as session:
-        session.execute(select(StateValue.name).limit(1))
+    orbit.component(WriteProbe).check()
     return Health()
 
 

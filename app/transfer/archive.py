@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -75,6 +76,13 @@ class Archive:
     manifest: Manifest
     members: zipfile.ZipFile
 
+    @property
+    def key_ids(self) -> set[str]:
+        """Keys outlive a restore and are never deleted, so two backups of one workspace have some in common."""
+        place = list(self.manifest.tables["keys"].columns).index("id")
+        with self.members.open(table_member("keys")) as lines:
+            return {json.loads(line)[place] for line in lines}
+
 
 def table_member(name: str) -> str:
     return f"tables/{name}.jsonl"
@@ -101,16 +109,25 @@ def verified(path: Path) -> Iterator[Archive]:
             yield Archive(manifest, members)
 
 
+def is_marked(path: Path) -> bool:
+    """Whether the file ends as a backup does. It may still be damaged."""
+    with path.open("rb") as file:
+        return _has_mark(file)
+
+
 def from_a_newer_orbit() -> Invalid:
     return Invalid("This backup was made by a newer version of Orbit. Upgrade Orbit to restore it.")
 
 
+def _has_mark(file: IO[bytes]) -> bool:
+    file.seek(max(file.seek(0, 2) - DIGEST_CHARS - len(MARK), 0))
+    return file.read(len(MARK)) == MARK
+
+
 def _check_digest(file: IO[bytes], path: Path) -> None:
-    covered = file.seek(0, 2) - DIGEST_CHARS
-    file.seek(max(covered - len(MARK), 0))
-    if file.read(len(MARK)) != MARK:
+    if not _has_mark(file):
         raise Invalid(f"{path} is not a whole Orbit backup: it is cut short, damaged or another kind of file.")
-    expected, digest = file.read(), hashlib.sha256()
+    covered, expected, digest = file.tell(), file.read(), hashlib.sha256()
     file.seek(0)
     for start in range(0, covered, _READ_AT_ONCE):
         digest.update(file.read(min(_READ_AT_ONCE, covered - start)))

@@ -1,11 +1,11 @@
 """The vault as plain files: Markdown, CSV and the files themselves, each at its current version."""
 
+import hashlib
+import io
 import re
-import tempfile
 import unicodedata
 from collections.abc import Generator, Iterator
-from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -15,24 +15,25 @@ from app.core.runtime import Runtime
 from app.core.session import Session
 from app.decisions.models import Decision
 from app.files.models import Blob, File
-from app.files.store import CHUNK_BYTES, BlobMissing, store_of
+from app.files.store import BlobMissing, Store, store_of
 from app.projects.service import get_project
 from app.tables.models import Table
 from app.tables.reading import every_row, snapshot
 from app.tables.sheets.writers import FORMATS
+from app.transfer import layout
 from app.transfer.notes import write_note
 from app.transfer.zipping import Chunks, Member, zipped
 from app.vault.attachments import attachments_of
 from app.vault.models import Entry
 from app.vault.versions import get_version
 
-# No slug has an underscore, so no project has this folder.
-_WORKSPACE = "_workspace"
 # What Windows refuses in a name, and what Obsidian cannot link to.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]\u202a-\u202e\u2066-\u2069]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 _NAME_BYTES = 180
 _LONGEST_ENDING = 12
+_ROWS_AT_ONCE = 500
+_DAMAGED = b"This file's bytes have changed in the file store. Take it from a backup, or upload it again."
 
 
 class _Paths:
@@ -43,7 +44,8 @@ class _Paths:
         self._last_number: dict[str, int] = {}
 
     def new(self, project: str | None, kind: str, stem: str, ending: str, *, current: bool) -> str:
-        start = "/".join([_safe(project or _WORKSPACE), *([] if current else ["archived"]), kind, _safe(stem)])
+        state = [] if current else [layout.ARCHIVED]
+        start = "/".join([_safe(project or layout.WORKSPACE), *state, kind, _safe(stem)])
         ending = _UNSAFE.sub("_", ending)
         for number in count(self._last_number.get(start + ending, 0) + 1):
             path = f"{start}{f' ({number})' if number > 1 else ''}{ending}"
@@ -80,20 +82,35 @@ def _members(runtime: Runtime, project: str | None) -> Generator[Member, None, N
         yield from (_entry(session, paths, entry) for entry in session.scalars(chosen(Entry)).all())
         yield from (_decision(session, paths, decision) for decision in session.scalars(chosen(Decision)).all())
         for table in session.scalars(chosen(Table)).all():
-            yield from _table(session, paths, table)
+            yield _table(session, paths, table)
     for file, key in files:
-        ending = PurePosixPath(file.name).suffix
-        ending = ending if len(ending) <= _LONGEST_ENDING else ""
-        path = paths.new(file.project, "files", file.name.removesuffix(ending), ending, current=not file.archived_at)
-        try:
-            yield Member(path, store.read(key), file.updated_at, compress=False)
-        except BlobMissing as missing:
-            yield Member(f"{path}.MISSING.txt", [missing.detail.encode()], file.updated_at)
+        yield from _file(store, paths, file, key)
+
+
+def _file(store: Store, paths: _Paths, file: File, key: str) -> Iterator[Member]:
+    """Damage shows only once the bytes have been sent, so the note about it follows them."""
+    ending = PurePosixPath(file.name).suffix
+    ending = ending if len(ending) <= _LONGEST_ENDING else ""
+    path = paths.new(file.project, "files", file.name.removesuffix(ending), ending, current=not file.archived_at)
+    digest = hashlib.sha256()
+
+    def hashed(chunk: bytes) -> bytes:
+        digest.update(chunk)
+        return chunk
+
+    try:
+        yield Member(path, map(hashed, store.read(key)), file.updated_at, compress=False)
+        problem = None if digest.hexdigest() == file.sha256 else _DAMAGED
+    except BlobMissing as missing:
+        problem = missing.detail.encode()
+    if problem:
+        yield Member(path + layout.MISSING, [problem], file.updated_at, comment=layout.MISSING_COMMENT)
 
 
 def _entry(session: Session, paths: _Paths, entry: Entry) -> Member:
     version = get_version(session, entry)
     properties = {name: getattr(entry, name) for name in ("title", "tags", "id", "ref", "kind", "trust", "author")} | {
+        "project": entry.project,
         "version": entry.version,
         "status": entry.status,
         "created": entry.created_at.isoformat(),
@@ -110,6 +127,7 @@ def _entry(session: Session, paths: _Paths, entry: Entry) -> Member:
 def _decision(session: Session, paths: _Paths, decision: Decision) -> Member:
     status = decision.status_at(session.now)
     properties = {name: getattr(decision, name) for name in ("id", "scope", "source", "author", "version")} | {
+        "project": decision.project,
         "status": status,
         "created": decision.created_at.isoformat(),
         "expires": decision.expires_at and decision.expires_at.isoformat(),
@@ -120,9 +138,18 @@ def _decision(session: Session, paths: _Paths, decision: Decision) -> Member:
     return Member(path, [write_note(properties, decision.text).encode()], decision.updated_at)
 
 
-def _table(session: Session, paths: _Paths, table: Table) -> Iterator[Member]:
-    with tempfile.SpooledTemporaryFile(CHUNK_BYTES) as file:
-        FORMATS["csv"].write(file, table.columns, every_row(session, snapshot(session, table)))
-        file.seek(0)
-        path = paths.new(table.project, "tables", table.ref, ".csv", current=not table.archived_at)
-        yield Member(path, iter(partial(file.read, CHUNK_BYTES), b""), table.updated_at)
+def _table(session: Session, paths: _Paths, table: Table) -> Member:
+    """A few rows at a time and with no temporary file, since the disk may be full."""
+
+    def csv(rows: list[Any]) -> bytes:
+        FORMATS["csv"].write(file := io.BytesIO(), table.columns, rows)
+        return file.getvalue()
+
+    def chunks() -> Iterator[bytes]:
+        yield (header := csv([]))
+        rows = iter(every_row(session, snapshot(session, table)))
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            yield csv(some).removeprefix(header)
+
+    path = paths.new(table.project, "tables", table.ref, ".csv", current=not table.archived_at)
+    return Member(path, chunks(), table.updated_at)

@@ -30,6 +30,7 @@ class Member:
     modified_at: datetime
     # Files are mostly compressed already.
     compress: bool = True
+    comment: bytes = b""
 
 
 class _Outlet(io.RawIOBase):
@@ -54,6 +55,7 @@ def zipped(runtime: Runtime, members: Generator[Member, None, None], comment: by
         archive.comment = comment
         for member in members:
             info = zipfile.ZipInfo(member.name)
+            info.comment = member.comment
             if member.modified_at.year in _ZIP_YEARS:
                 info.date_time = member.modified_at.utctimetuple()[:6]
             info.compress_type = zipfile.ZIP_DEFLATED if member.compress else zipfile.ZIP_STORED

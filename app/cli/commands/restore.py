@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.output import Json, complain, print_json, say
+from app.cli.local_files import creating_privately
+from app.cli.output import CommandError, Json, print_json, say
 from app.core.settings import Settings
 from app.features import load_features
 from app.transfer.restore import restore
@@ -14,12 +15,13 @@ from app.transfer.restore import restore
 def command(file: Annotated[Path, typer.Argument(help="From `orbit backup`.")], as_json: Json = False) -> None:
     settings = Settings.load()
     load_features()
-    manifest = restore(settings, file.expanduser())
-    if manifest.loss:
-        complain(manifest.loss)
+    with creating_privately():
+        manifest = restore(settings, file.expanduser())
     if as_json:
         print_json(manifest.model_dump(mode="json"))
-        return
-    where = "Postgres" if settings.database_url else settings.home
-    say(f"Restored {manifest.summary} into {where}, as of {manifest.created_at.astimezone():%Y-%m-%d %H:%M}.")
-    say("Start Orbit with `orbit serve`. Every key works as it did.")
+    else:
+        where = "Postgres" if settings.database_url else settings.home
+        say(f"Restored {manifest.summary} into {where}, as of {manifest.created_at.astimezone():%Y-%m-%d %H:%M}.")
+        say("Start Orbit with `orbit serve`. Every key works as it did.")
+    if manifest.loss:
+        raise CommandError(manifest.loss)
