@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
@@ -11,7 +12,7 @@ from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.jobs import enqueue
 from app.core.session import Session
-from app.files import blobs
+from app.files import blobs, proposals
 from app.files.models import File, FileVersion
 from app.files.naming import BINARY, type_by_name
 from app.files.schemas import Placement, Stored
@@ -51,6 +52,15 @@ def name_for(wanted: Placement, file: File | None) -> str:
     return wanted.name or (file.name if file else wanted.ref)
 
 
+def _type_for(wanted: Placement, name: str, file: File | None) -> str | None:
+    """The earlier type stays unless the new name's ending tells of another."""
+    if wanted.content_type not in (None, BINARY):
+        return wanted.content_type
+    if file and PurePosixPath(file.name).suffix.lower() == PurePosixPath(name).suffix.lower():
+        return file.content_type
+    return type_by_name(name) or (file.content_type if file else None)
+
+
 def add_file(
     session: Session,
     actor: Actor,
@@ -61,12 +71,19 @@ def add_file(
     written_at: datetime | None = None,
 ) -> Stored:
     file, at = hold_for_writing(session, actor.project, wanted), written_at or session.now
-    blobs.take_over(session, content)
     name = name_for(wanted, file)
-    earlier_type = file.content_type if file and file.name == name else None
-    declared = wanted.content_type if wanted.content_type != BINARY else None
-    content_type = declared or earlier_type or type_by_name(name) or ("text/plain" if text else BINARY)
+    content_type = _type_for(wanted, name, file) or ("text/plain" if text else BINARY)
     duplicate = file is not None and file.sha256 == content.sha256
+    same = file and duplicate and (file.name, file.content_type) == (name, content_type)
+    if file and not same and not actor.is_owner and proposals.needs_review(session, file):
+        aside = {"ref": proposals.ref_for(file, actor), "name": name, "content_type": content_type}
+        beside = wanted.model_copy(update=aside | {"expected_version": None})
+        # An earlier proposal was archived when it was settled.
+        if (settled := find_file(session, actor.project, beside.ref)) and settled.archived_at:
+            settled.archived_at = None
+            index(session, settled)
+        return proposals.ask_owner(session, actor, file, add_file(session, actor, beside, content, text=text))
+    blobs.take_over(session, content)
     if file and duplicate:
         _relabel(session, file, name, content_type)
     else:

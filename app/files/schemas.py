@@ -53,6 +53,8 @@ class FileCreate(Placement):
 
 
 class FileUpdate(Input):
+    never_empty = ("expected_version",)
+
     archived: bool | None = None
     restore_version: Version | None = Field(None, description="Make this earlier version the newest again.")
     expected_version: Version | None = None
@@ -69,6 +71,8 @@ class OfVersion(Input):
 
 
 class ShareCreate(Input):
+    never_empty = ("version", "expires_in_seconds")
+
     version: Version | None = Field(None, description="Default: the newest. The link stays on that version.")
     expires_in_seconds: Annotated[int, Field(ge=1, le=366 * 86400)] = 7 * 86400
     label: Title | None = Field(None, description="Whom it is for.")
@@ -83,6 +87,7 @@ class Stored(Output):
     size: int
     sha256: str
     duplicate: bool = Field(description="The newest version already had these bytes.")
+    pending_review: bool = Field(False, description="It waits for the owner, under a ref of its own.")
 
 
 class Begun(Output):

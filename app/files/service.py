@@ -75,10 +75,13 @@ def update_file(session: Session, file_id: str, change: FileUpdate) -> File:
         if file.archived_at:
             raise Conflict("The file is archived. Restore it before going back to a version.")
         earlier = get_version(session, file, change.restore_version)
-        if earlier.sha256 != file.sha256:
-            again = FileVersion(**{name: getattr(earlier, name) for name in _RESTORED})
-            filing.add_version(session, THE_OWNER, file, again, session.now)
+        if (earlier.sha256, earlier.name, earlier.content_type) != (file.sha256, file.name, file.content_type):
+            filing.add_version(session, THE_OWNER, file, copy_of(earlier), session.now)
     return file
+
+
+def copy_of(version: FileVersion) -> FileVersion:
+    return FileVersion(**{name: getattr(version, name) for name in _RESTORED})
 
 
 def purge_file(session: Session, file_id: str) -> None:

@@ -11,10 +11,11 @@ from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
 from app.core.session import Session
-from app.files import blobs, filing
+from app.files import blobs, filing, proposals
 from app.files.models import File, FileVersion, Upload
 from app.files.receiving import check_checksum
 from app.files.schemas import Begun, Init, Placement, Received, Stored
+from app.inbox.service import open_items
 from app.runs.acting import Actor
 from app.vault.attachments import check_attachable
 
@@ -78,7 +79,8 @@ def commit(session: Session, actor: Actor, upload_id: str, sha256: str | None) -
     check_checksum(sha256, upload.sha256)
     if upload.file_id:
         version = session.get_one(FileVersion, (upload.file_id, upload.version))
-        return filing.stored(session.get_one(File, upload.file_id), version, duplicate=True)
+        again = filing.stored(session.get_one(File, upload.file_id), version, duplicate=True)
+        return again.model_copy(update={"pending_review": bool(open_items(session, again.id, proposals.KIND))})
     wanted = Placement.model_construct(**{name: getattr(upload, name) for name in _REMEMBERED})
     stored = filing.add_file(session, actor, wanted, blobs.Kept(upload.sha256, upload.size, upload.claim_id))
     upload.file_id, upload.version = stored.id, stored.version

@@ -4,7 +4,7 @@ from fastapi import Response
 
 from app.core.paging import PageQuery
 from app.core.session import Session
-from app.files import links, service
+from app.files import links, proposals, service
 from app.files.models import FileVersion
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileCreate, FileQuery, FileUpdate, OfVersion, ShareCreate
@@ -17,6 +17,7 @@ from web.visit import CurrentVisit
 
 router = page_router()
 slots.vault_tab("Files", "/files", order=30)
+slots.inbox_body(proposals.KIND, "inbox/kinds/file_change.html")
 
 _VERSIONS_SHOWN = 20
 _SHARES = PageQuery(limit=500)

@@ -1,0 +1,45 @@
+"""An agent's change to a file that the owner stands behind is stored as a file beside it, until the owner decides."""
+
+import hashlib
+
+from sqlalchemy import select
+
+from app.core.session import Session
+from app.core.slugs import MAX_NAME_CHARS, OWNER
+from app.core.warnings import warn
+from app.files.models import File, FileVersion
+from app.files.schemas import Stored
+from app.inbox.service import NewItem, open_item, open_items, replace_items
+from app.runs.acting import Actor
+from app.vault.models import Attachment, Entry
+
+KIND = "file_change"
+
+
+def needs_review(session: Session, file: File) -> bool:
+    """The owner stored these bytes, or they are attached to knowledge or to what the owner wrote.
+
+    Going back to an agent's earlier version does not make its file the owner's.
+    """
+    first_by = select(FileVersion.author).filter_by(file_id=file.id, sha256=file.sha256).order_by(FileVersion.version)
+    if file.author == OWNER and session.scalar(first_by.limit(1)) == OWNER:
+        return True
+    attached = (
+        select(Entry.id).join(Attachment, Attachment.entry_id == Entry.id).where(Attachment.subject_id == file.id)
+    )
+    protected = (Entry.trust == "authoritative") | (Entry.author == OWNER)
+    return session.scalar(attached.where(Entry.status == "active", protected).limit(1)) is not None
+
+
+def ref_for(file: File, actor: Actor) -> str:
+    ref = f"proposed.{actor.name}.{file.ref}"
+    return ref if len(ref) <= MAX_NAME_CHARS else f"proposed.{hashlib.sha256(ref.encode()).hexdigest()}"
+
+
+def ask_owner(session: Session, actor: Actor, file: File, proposal: Stored) -> Stored:
+    if not (proposal.duplicate and open_items(session, proposal.id, KIND)):
+        replace_items(session, proposal.id, [KIND])
+        title, detail = f"A new version of {proposal.name}", {"replaces": file.id, "previous_version": file.version}
+        open_item(session, NewItem(KIND, proposal.id, title, proposal.version, actor.name, file.project, True, detail))
+    warn(f"A change to {file.ref!r} needs the owner's approval. Until then yours has the ref {proposal.ref!r}.")
+    return proposal.model_copy(update={"pending_review": True})
