@@ -1,68 +1,74 @@
 """Filing one file of a folder: a note as an entry, anything else as a file."""
 
-import hashlib
-from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import delete
 
-from app.core.fields import MAX_CONTENT_CHARS
-from app.core.paging import Page, paged
+from app.core.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
 from app.core.runtime import Runtime
 from app.core.session import Session
-from app.core.slugs import slugify
 from app.core.warnings import warn
 from app.files import blobs
-from app.files.decoding import WESTERN, decode
+from app.files.decoding import WESTERN, decode, is_misread
 from app.files.filing import add_file
 from app.files.models import File
-from app.files.schemas import Placement
+from app.files.schemas import FileUpdate, Placement
+from app.files.service import update_file
 from app.files.store import Spool
-from app.projects.aliases import current_slug
-from app.projects.service import GENERAL
 from app.runs.acting import owner_in
+from app.transfer import layout, origins, reimporting
 from app.transfer.models import Imported
 from app.transfer.notes import Note, read_note
-from app.transfer.schemas import ImportCreate, ImportOutcome, ImportQuery, ImportView
-from app.vault.editing import create_entry
+from app.transfer.schemas import ImportCreate, ImportOutcome
+from app.vault.editing import create_entry, update_entry
 from app.vault.filing import Draft
 from app.vault.models import Entry
-from app.vault.schemas import EntryCreate
+from app.vault.schemas import EntryCreate, EntryUpdate
 
 _NOTE_ENDINGS = (".md", ".markdown", ".txt")
-# Leaves room for a number, and for characters that grow when normalised.
-_REF_CHARS = 150
+# The longest text and reasoning, in any encoding.
+_NOTE_BYTES = 5 * (MAX_CONTENT_CHARS + MAX_REMARK_CHARS)
+_TOO_LONG = f"It is over an entry's limit of {MAX_CONTENT_CHARS:,} characters, so it was stored as a file."
 # As a share of the characters.
 _MOST_NULS = 0.05
 
 
-def list_imports(session: Session, query: ImportQuery) -> Page[ImportView]:
-    statement = select(Imported).where(_in_project(current_slug(session, "project", query.project or GENERAL)))
-    return paged(session, statement, query, (Imported.subject_id,), ImportView.model_validate)
-
-
 def import_one(runtime: Runtime, wanted: ImportCreate, spool: Spool) -> ImportOutcome:
-    path = PurePosixPath(wanted.path)
-    note = _as_note(path, spool)
-    if note is None:
-        placement = Placement.parse({"ref": _ref(wanted.path), "name": path.name})
-        with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
-            return _file(session, wanted, placement, content)
-    if not note.content:
-        return ImportOutcome(status="empty")
+    path, place = PurePosixPath(wanted.path), layout.PLACE.fullmatch(wanted.exported or "")
+    if place and place["kind"] in ("files", "tables"):
+        return reimporting.import_file(runtime, wanted, place, spool)
+    text = _as_text(path, spool)
+    if text and (parts := layout.split_exported(text)):
+        return reimporting.import_note(runtime, wanted, place, *parts, spool.sha256)
+    if place:
+        # The owner's own note, added to an export, belongs to the project whose folder it is in.
+        wanted.project = wanted.project or reimporting.project_of(place)
+    if text is not None:
+        note = read_note(text, path)
+        if len(note.content) <= MAX_CONTENT_CHARS:
+            return _note(runtime, wanted, note, spool.sha256) if note.content else ImportOutcome(status="empty")
+        warn(_TOO_LONG)
+    placement = Placement.parse({"ref": origins.ref_for(wanted.path), "name": path.name})
+    with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
+        return _file(session, wanted, placement, content)
+
+
+def _note(runtime: Runtime, wanted: ImportCreate, note: Note, sha256: str) -> ImportOutcome:
     fields = {"title": note.title, "content": note.content, "tags": note.tags, "kind": "note"}
-    entry = EntryCreate.parse(fields | {"ref": _ref(str(path.with_suffix("")))})
+    entry = EntryCreate.parse(fields | {"ref": origins.ref_for(str(PurePosixPath(wanted.path).with_suffix("")))})
     draft = Draft.of(entry)
     with runtime.database.write() as session:
-        project, earlier, outcome = _earlier(session, Entry, wanted, spool.sha256)
+        project, earlier, outcome = _earlier(session, Entry, wanted, sha256)
         if outcome:
             return outcome
-        entry.project, entry.ref = project, earlier.ref if earlier else _free(session, Entry, project, entry.ref)
+        entry.project = earlier.project if earlier else project
+        entry.ref = earlier.ref if earlier else origins.free_ref(session, Entry, project, entry.ref)
         entry.trust = wanted.trust
         entry.created_at = wanted.modified_at if earlier else note.written or wanted.modified_at
         filed = create_entry(session, entry, draft)
-        return _remember(session, wanted, spool.sha256, filed.id, filed.version)
+        origins.remember(session, wanted, origins.place_of(wanted), project, filed.id, sha256)
+        return origins.outcome(filed.id, filed.version, earlier)
 
 
 def _file(session: Session, wanted: ImportCreate, placement: Placement, content: blobs.Kept) -> ImportOutcome:
@@ -70,28 +76,31 @@ def _file(session: Session, wanted: ImportCreate, placement: Placement, content:
     if outcome:
         blobs.give_up(session, content)
         return outcome
-    placement.ref = earlier.ref if earlier else _free(session, File, project, placement.ref)
-    written_at = session.moment(wanted.modified_at)
-    stored = add_file(session, owner_in(session, project), placement, content, written_at=written_at)
-    return _remember(session, wanted, content.sha256, stored.id, stored.version)
+    placement.ref = earlier.ref if earlier else origins.free_ref(session, File, project, placement.ref)
+    actor = owner_in(session, earlier.project if earlier else project)
+    stored = add_file(session, actor, placement, content, written_at=session.moment(wanted.modified_at))
+    origins.remember(session, wanted, origins.place_of(wanted), project, stored.id, content.sha256)
+    return origins.outcome(stored.id, stored.version, earlier)
 
 
-def _as_note(path: PurePosixPath, spool: Spool) -> Note | None:
+def _as_text(path: PurePosixPath, spool: Spool) -> str | None:
     if path.suffix.lower() not in _NOTE_ENDINGS:
         return None
+    if spool.size > _NOTE_BYTES:
+        warn(_TOO_LONG)
+        return None
     spool.file.seek(0)
-    decoded = decode(spool.file.read()) if spool.size <= 4 * MAX_CONTENT_CHARS else ("", "")
-    if decoded is None or _is_binary(decoded[0]):
-        warn("It is not text in UTF-8, UTF-16 or Windows-1252, so it was stored as a file.")
+    decoded = decode(spool.file.read())
+    if decoded is None or _is_binary(decoded[0]) or is_misread(*decoded):
+        warn(
+            "It is not text in UTF-8, UTF-16 or Windows-1252, so it was stored as a file. "
+            "If it is a note, save it as UTF-8 and import again."
+        )
         return None
     text, encoding = decoded
-    note = read_note(text.replace("\0", ""), path)
-    if not encoding or len(note.content) > MAX_CONTENT_CHARS:
-        warn(f"It is over an entry's limit of {MAX_CONTENT_CHARS:,} characters, so it was stored as a file.")
-        return None
     if encoding == WESTERN and not text.isascii():
         warn("It is not UTF-8 and was read as Windows-1252. If letters look wrong, save it as UTF-8 and import again.")
-    return note
+    return text.replace("\0", "")
 
 
 def _is_binary(text: str) -> bool:
@@ -102,43 +111,28 @@ def _is_binary(text: str) -> bool:
 
 def _earlier(session: Session, model: Any, wanted: ImportCreate, sha256: str) -> tuple[str, Any, ImportOutcome | None]:
     """The project, what this path became in it last time, and the outcome if there is nothing to file."""
-    project = owner_in(session, wanted.project).project
-    session.lock(f"import:{project}")
-    same_path = select(model, Imported.sha256).join(Imported, Imported.subject_id == model.id)
-    found = session.execute(same_path.where(Imported.origin == _origin(wanted), model.project == project)).first()
-    if found is None:
+    project, place = owner_in(session, wanted.project).project, origins.place_of(wanted)
+    earlier, imported_sha256 = origins.find(session, model, place, project, wanted.was)
+    if earlier is None:
+        earlier, imported_sha256 = origins.find(session, Entry if model is File else File, place, project, wanted.was)
+    if earlier is None or imported_sha256 is None:
         return project, None, None
-    earlier, imported_sha256 = found
+    if wanted.was:
+        origins.remember(session, wanted, place, project, earlier.id, imported_sha256)
     if imported_sha256 == sha256:
         return project, earlier, ImportOutcome(status="unchanged", id=earlier.id)
-    archived = earlier.archived_at if model is File else earlier.status != "active"
-    return project, earlier, ImportOutcome(status="archived", id=earlier.id) if archived else None
+    if earlier.archived_at if isinstance(earlier, File) else earlier.status != "active":
+        return project, earlier, ImportOutcome(status="archived", id=earlier.id)
+    if isinstance(earlier, model):
+        return project, earlier, None
+    _retire(session, earlier)
+    return project, None, None
 
 
-def _remember(session: Session, wanted: ImportCreate, sha256: str, subject_id: str, version: int) -> ImportOutcome:
-    earlier = session.get(Imported, subject_id)
-    source = {"origin": _origin(wanted), "folder": wanted.folder, "path": wanted.path, "sha256": sha256}
-    session.merge(Imported(subject_id=subject_id, **source))
-    return ImportOutcome(status="updated" if earlier else "added", id=subject_id, version=version)
-
-
-def _origin(wanted: ImportCreate) -> str:
-    return hashlib.blake2b(f"{wanted.folder}/{wanted.path}".encode(), digest_size=16).hexdigest()
-
-
-def _in_project(project: str) -> ColumnElement[bool]:
-    entries, files = (select(model.id).where(model.project == project) for model in (Entry, File))
-    return Imported.subject_id.in_(entries) | Imported.subject_id.in_(files)
-
-
-def _ref(path: str) -> str:
-    try:
-        return slugify(path[-_REF_CHARS:], keep=".")[-_REF_CHARS:]
-    except ValueError:
-        return "untitled"
-
-
-def _free(session: Session, model: Any, project: str, ref: str | None) -> str:
-    """Two paths can have one slug, and an agent may have used it too."""
-    refs = (f"{ref}-{number}" if number > 1 else f"{ref}" for number in count(1))
-    return next(each for each in refs if not session.scalar(select(model.id).filter_by(project=project, ref=each)))
+def _retire(session: Session, earlier: Entry | File) -> None:
+    """A note that now has to be a file, or the reverse, must not leave its old text in search."""
+    if isinstance(earlier, File):
+        update_file(session, earlier.id, FileUpdate(archived=True))
+    else:
+        update_entry(session, earlier.id, EntryUpdate(archived=True))
+    session.execute(delete(Imported).filter_by(subject_id=earlier.id))

@@ -9,14 +9,14 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
+from app.core.fields import MAX_PHRASE_CHARS, excerpt
 from app.core.slugs import MAX_NAME_CHARS
 from app.core.times import moment
 from app.core.warnings import warn
 from app.tables.sheets.dates import iso_date
+from app.transfer import front_matter
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,20000}?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-# Text copied from a web page has a no-break space after a key, where YAML wants an ordinary one.
-_PASTED_SPACE = re.compile(r"^([\w -]+:)\xa0", re.MULTILINE)
+_COMMENT = re.compile(r"\s#\s.*")
 _HEADING = re.compile(r"\A\s*#[ \t]+(\S.*)")
 _DAY_IN_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _DATE_KEYS = ("created", "created_at", "date created", "date")
@@ -33,8 +33,8 @@ class Note:
 
 
 def read_note(text: str, path: PurePosixPath) -> Note:
-    properties, body = _split(re.sub(r"\r\n?", "\n", text))
-    title, tags, written = _take_text(properties, "title"), _take_tags(properties), _take_date(properties)
+    properties, body = front_matter.split(re.sub(r"\r\n?", "\n", text))
+    title, tags, written = _take_title(properties), _take_tags(properties), _take_date(properties)
     if heading := _HEADING.match(body):
         title = title or heading[1].strip()
     if day := _DAY_IN_NAME.search(path.stem):
@@ -42,7 +42,7 @@ def read_note(text: str, path: PurePosixPath) -> Note:
     # Properties that Orbit has no field for stay with the text, where search finds them.
     rest = f"```yaml\n{_yaml(properties)}```" if properties else ""
     content = "\n\n".join(filter(None, (re.sub(r"\A\s*\n", "", body).rstrip(), rest)))
-    return Note(title or path.stem, content, tags, written)
+    return Note(excerpt(title or path.stem, MAX_PHRASE_CHARS), content, tags, written)
 
 
 def write_note(properties: Mapping[str, Any], content: str) -> str:
@@ -54,33 +54,25 @@ def _yaml(properties: Mapping[str, Any]) -> str:
     return yaml.safe_dump(properties, allow_unicode=True, sort_keys=False, width=1000)
 
 
-def _split(text: str) -> tuple[dict[str, Any], str]:
-    if not (match := _FRONT_MATTER.match(text)):
-        return {}, text
-    try:
-        # This loader leaves every value text, so that `no` and `007` stay as they were typed.
-        properties = yaml.load(_PASTED_SPACE.sub(r"\1 ", match[1] or ""), yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError) as error:
-        reason = getattr(error, "problem", "it cannot be parsed")
-        warn(f"The front matter is not valid YAML ({reason}), so it was kept as text and not read.")
-        return {}, text
-    if not isinstance(properties, dict):
-        return {}, text
-    return {name.strip().lower(): value for name, value in properties.items() if value}, text[match.end() :]
-
-
-def _take_text(properties: dict[str, Any], name: str) -> str | None:
-    return properties.pop(name).strip() if isinstance(properties.get(name), str) else None
+def _take_title(properties: dict[str, Any]) -> str | None:
+    """One that is too long for a title stays with the text as well."""
+    if not isinstance(title := properties.get("title"), str):
+        return None
+    if len(title) <= MAX_PHRASE_CHARS:
+        del properties["title"]
+    return title.strip()
 
 
 def _take_tags(properties: dict[str, Any]) -> list[str]:
     name = "tags" if "tags" in properties else "tag"
     given = properties.get(name, [])
     if isinstance(given, str):
+        given = _COMMENT.sub("", given)
         given = re.split("[,;]" if "," in given or ";" in given else r"\s", given)
     if not (isinstance(given, list) and all(isinstance(tag, str) for tag in given)):
         return []
-    tags = [tag for each in given if (tag := each.strip().lstrip("#"))]
+    typed = (part for each in given for part in re.split(r"\s#", _COMMENT.sub("", each)))
+    tags = [tag for each in typed if (tag := each.strip().lstrip("#"))]
     fitting = [tag for tag in tags if len(tag) <= MAX_NAME_CHARS][:_MOST_TAGS]
     if fitting == tags:
         properties.pop(name, None)
@@ -91,7 +83,7 @@ def _take_date(properties: dict[str, Any]) -> str | None:
     name = next((name for name in _DATE_KEYS if isinstance(properties.get(name), str)), None)
     if name is None:
         return None
-    typed = " ".join(properties[name].split())
+    typed = " ".join(re.split(r"\s#", properties[name])[0].split())
     readings = {typed} if _is_time(typed) else {iso_date(typed, "dmy"), iso_date(typed, "mdy")}
     times = [reading for reading in readings if reading and _is_time(reading)]
     if len(times) == 1:

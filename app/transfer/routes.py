@@ -7,7 +7,7 @@ from app.access.routing import Orbit, OwnerRoute, api_router
 from app.core.paging import Page
 from app.files.receiving import received
 from app.files.routes import FILE_AS_BODY
-from app.transfer import importing
+from app.transfer import importing, origins
 from app.transfer.backup import backup
 from app.transfer.exporting import export
 from app.transfer.schemas import ExportQuery, ImportCreate, ImportOutcome, ImportQuery, ImportView
@@ -22,7 +22,7 @@ _ZIP: dict[int | str, Any] = {200: {"content": {"application/zip": {"schema": {"
 def list_imports(orbit: Orbit, query: Annotated[ImportQuery, Query()]) -> Page[ImportView]:
     """What was last imported into a project, so that a client sends only what has changed."""
     with orbit.database.read() as session:
-        return importing.list_imports(session, query)
+        return origins.list_imports(session, query)
 
 
 @router.post("/imports", status_code=201, openapi_extra=FILE_AS_BODY)

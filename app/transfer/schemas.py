@@ -1,19 +1,30 @@
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.fields import Slug, TimeText, Trust
+from app.core.fields import Name, Slug, TimeText, Trust
 from app.core.inputs import FreeText, Input
 from app.core.paging import PageQuery
 from app.core.views import View
+from app.transfer.layout import PLACE
+
+
+def _place(text: str) -> str:
+    if not PLACE.fullmatch(text):
+        raise ValueError("must look like sales/files/Deck.pdf or sales/archived/entries/Prices.md")
+    return text
 
 
 class ImportCreate(Input):
-    folder: Annotated[str, FreeText, Field(max_length=300, description="The name of the imported folder.")] = ""
+    folder: Annotated[str, FreeText, Field(max_length=4096, description="Tells this folder from all others.")] = ""
     path: Annotated[str, FreeText, Field(min_length=1, max_length=4096, description="Inside the folder.")]
     project: Slug | None = None
     trust: Trust | None = None
     modified_at: TimeText | None = None
+    was: Name | None = Field(None, description="The id that this file got when it was imported from another place.")
+    exported: Annotated[str, FreeText, Field(max_length=4096), AfterValidator(_place)] | None = Field(
+        None, description="Its path in an export of Orbit, such as sales/archived/files/Deck.pdf."
+    )
 
 
 class ImportQuery(PageQuery):
@@ -21,6 +32,7 @@ class ImportQuery(PageQuery):
 
 
 class ImportView(View):
+    id: str = Field(validation_alias="subject_id")
     folder: str
     path: str
     sha256: str

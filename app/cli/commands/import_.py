@@ -1,8 +1,7 @@
 """File a folder of Markdown, text, PDF and Word files. A second run files only what changed."""
 
-import hashlib
 import os
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -14,8 +13,10 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
+from app.cli.import_folders import Earlier, checksum, places_in_exports, recognise, spelled
 from app.cli.output import CommandError, Json, complain, print_json, say
 from app.cli.owner import owner_client
+from app.transfer import layout
 from orbit_client import Refused
 from orbit_client.api import Api
 
@@ -36,7 +37,7 @@ class Outcome:
 
 def command(
     path: Annotated[Path, typer.Argument(help="A folder, such as an Obsidian vault, or one file.")],
-    project: Annotated[str | None, typer.Option(help="Default: general.")] = None,
+    project: Annotated[str | None, typer.Option(help="Default: general, or what an export says.")] = None,
     trust: Annotated[str | None, typer.Option(help="For notes: exploratory, conclusion or authoritative.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also store pictures and files of other kinds.")] = False,
     as_json: Json = False,
@@ -45,48 +46,67 @@ def command(
     root = path if path.is_dir() else path.parent
     outcomes: list[Outcome] = []
     files = list(_walk(path, outcomes)) if path.is_dir() else [path]
-    wanted = [file for file in files if everything or file == path or file.suffix.lower() in _ENDINGS]
-    options = {"folder": _text(root.name), "project": project, "trust": trust}
+    places = places_in_exports(files)
+
+    def is_wanted(file: Path) -> bool:
+        if (place := places.get(file)) and place["kind"] == "files":
+            return not file.name.endswith(layout.MISSING)
+        return everything or file == path or file.suffix.lower() in _ENDINGS
+
+    wanted = list(filter(is_wanted, files))
+    options = {"folder": spelled(root), "project": project, "trust": trust}
     console = Console(stderr=True)
     with owner_client(timeout=_SECONDS) as orbit:
-        earlier = _earlier(orbit.api, project, _text(root.name))
+        known = recognise(orbit.api, project, root, wanted)
+        wanted.sort(key=lambda file: _turn(file, places.get(file), known.get(file), root))
         for file in track(wanted, "Importing", console=console, transient=True, disable=not console.is_terminal):
-            outcomes.append(_send(orbit.api, file, _text(file.relative_to(root).as_posix()), earlier, options))
+            exported = places[file][0] if file in places else None
+            query = options | {"path": spelled(file.relative_to(root)), "exported": exported}
+            outcomes.append(_send(orbit.api, file, known.get(file), query))
     _report(outcomes, len(files) - len(wanted), as_json)
 
 
-def _text(name: str) -> str:
-    """One spelling, whichever system the folder was last copied from."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
-
-
-def _walk(root: Path, failures: list[Outcome]) -> Iterator[Path]:
+def _walk(root: Path, passed_over: list[Outcome]) -> Iterator[Path]:
     def failed(error: OSError) -> None:
-        failures.append(Outcome(_text(error.filename), "failed", warnings=[f"{error.strerror}."]))
+        passed_over.append(Outcome(spelled(error.filename), "failed", warnings=[f"{error.strerror}."]))
 
     for folder, folders, names in os.walk(root, onerror=failed):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         # Word keeps a `~$` file beside each open document.
-        paths = (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
-        yield from filter(Path.is_file, paths)
+        for file in (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))):
+            if file.is_symlink() and not _stays_in(root, file):
+                said = "It is a link to something hidden or outside the folder, and was not followed."
+                passed_over.append(Outcome(spelled(file.relative_to(root)), "skipped", warnings=[said]))
+            elif file.is_file():
+                yield file
 
 
-def _earlier(api: Api, project: str | None, folder: str) -> dict[str, set[str]]:
-    """The checksums that count as unchanged, by path. Those of other folders do too, for a folder that was renamed."""
-    own: dict[str, set[str]] = {}
-    others: dict[str, set[str]] = {}
-    for each in api.items("/imports", project=project, limit=500):
-        (own if each["folder"] == folder else others).setdefault(each["path"], set()).add(each["sha256"])
-    return others | own
+def _stays_in(root: Path, link: Path) -> bool:
+    target = Path(os.path.realpath(link))
+    return target.is_relative_to(root) and not any(part.startswith(".") for part in target.relative_to(root).parts)
 
 
-def _send(api: Api, file: Path, name: str, earlier: dict[str, set[str]], options: dict[str, Any]) -> Outcome:
+def _has_moved(earlier: Earlier, folder: str, path: str) -> bool:
+    return f"{earlier.folder}/{earlier.path}" != f"{folder}/{path}"
+
+
+def _turn(file: Path, place: re.Match[str] | None, earlier: Earlier | None, root: Path) -> int:
+    """What is archived follows what replaced it. In a folder that has moved, the unchanged files go last, so that
+    they still show which folder it is if this run breaks off."""
+    if earlier and not place and _has_moved(earlier, spelled(root), spelled(file.relative_to(root))):
+        return checksum(file) == earlier.sha256
+    return bool(place and place["archived"])
+
+
+def _send(api: Api, file: Path, earlier: Earlier | None, query: dict[str, Any]) -> Outcome:
+    name = query["path"]
+    if earlier and not query["exported"] and _has_moved(earlier, query["folder"], name):
+        query["was"] = earlier.id
+    elif earlier and checksum(file) == earlier.sha256:
+        return Outcome(name, "unchanged")
     try:
         with file.open("rb") as content:
-            if name in earlier and hashlib.file_digest(content, "sha256").hexdigest() in earlier[name]:
-                return Outcome(name, "unchanged")
-            content.seek(0)
-            query = options | {"path": name, "modified_at": datetime.fromtimestamp(file.stat().st_mtime, UTC)}
+            query["modified_at"] = datetime.fromtimestamp(file.stat().st_mtime, UTC)
             with api.stream("POST", "/imports", query=query, content=content) as response:
                 response.read()
                 return Outcome(name, **response.json())
