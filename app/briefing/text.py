@@ -7,7 +7,9 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from app.briefing.schemas import Briefing
+from app.core.fields import excerpt
 
+_LONGEST_TEXT = 2_000
 # Enough that agents' words cannot become a link, an image, a tag or a mention where Markdown is rendered.
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|~&@])")
 
@@ -27,7 +29,7 @@ def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None 
     zone, totals = ZoneInfo(briefing.timezone), briefing.totals
 
     def safe(text: str) -> str:
-        line = " ".join(text.split())
+        line = excerpt(" ".join(text.split()), _LONGEST_TEXT)
         return _MARKDOWN_MARKS.sub(r"\\\1", line) if markdown else line
 
     def at(moment: datetime) -> str:

@@ -8,18 +8,40 @@ from sqlalchemy import bindparam, select
 from app.core.feed import Happening, publish
 from app.core.prepared import Prepared
 from app.core.session import Session
-from app.inbox.kinds import InboxKind, register
+from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
+from app.inbox.schemas import Resolve
 from app.inbox.service import NewItem, open_item, short_title
 
-PROBLEM_KINDS = ("incomplete_run", "failed_run", "missed_run", "empty_runs", "over_budget", "context_overflow")
+PROBLEM_KINDS = (
+    "incomplete_run",
+    "failed_run",
+    "missed_run",
+    "empty_runs",
+    "over_budget",
+    "context_overflow",
+    "failed_wake",
+    "wake_loop",
+)
 
 _STANDING = Prepared(
     select(InboxItem).where(InboxItem.agent_id == bindparam("agent"), InboxItem.standing_since.is_not(None))
 )
 
+
+def _end(_session: Session, item: InboxItem, _how: Resolve) -> Snapshot:
+    item.standing_since = None
+    return {}
+
+
+def _stand_again(_session: Session, item: InboxItem, _snapshot: Snapshot) -> None:
+    item.standing_since = item.created_at
+
+
 for _kind in PROBLEM_KINDS:
     register(InboxKind(_kind, ("dismiss",)))
+# No recovery follows a loop that was stopped. Dismiss ends it, so that the next one is news again.
+register(InboxKind("wake_loop", ("dismiss",), _end, _stand_again))
 
 
 def standing_problems(session: Session, agent_id: str | None) -> list[InboxItem]:
@@ -28,17 +50,29 @@ def standing_problems(session: Session, agent_id: str | None) -> list[InboxItem]
 
 
 def raise_problem(session: Session, new: NewItem, *, notify: bool = True, times: int = 1) -> None:
-    """The caller holds the agent's row. Only a problem's first time is published, as `problem.raised`."""
-    detail = (new.detail or {}) | {"notify": notify}
-    for item in standing_problems(session, new.agent_id):
-        if item.kind == new.kind and item.state == "open":
-            item.subject_id, item.title, item.detail = new.subject_id, short_title(new.title), detail
-            item.count, item.sorted_at = item.count + times, session.now
+    """The caller holds the agent's row. A repeat is only counted, unless it is the first to deserve a notice."""
+    title, detail = short_title(new.title), (new.detail or {}) | {"notify": notify}
+    standing = [item for item in standing_problems(session, new.agent_id) if _repeats(item, new)]
+    if standing:
+        item = max(standing, key=lambda item: (item.state == "open", item.id))
+        item_id, told = item.id, bool((item.detail or {}).get("notify"))
+        item.subject_id, item.title, item.detail = new.subject_id, title, detail | {"notify": notify or told}
+        item.count += times
+        if item.state == "open":
+            item.sorted_at = session.now
+        if told or not notify or item.state != "open":
             return
-    item_id = open_item(session, replace(new, detail=detail), problem=True, times=times)
+    else:
+        item_id = open_item(session, replace(new, detail=detail), problem=True, times=times)
     data = {"item_id": item_id, "kind": new.kind, "notify": notify}
-    title = short_title(new.title)
     publish(session, Happening("problem.raised", title, new.subject_id, new.agent_id, level="warning", data=data))
+
+
+def _repeats(item: InboxItem, new: NewItem) -> bool:
+    """Dismiss holds until the agent recovers. It covers the failure that the owner saw, and no other."""
+    if item.kind != new.kind:
+        return False
+    return item.state == "open" or item.kind != "failed_run" or item.title == short_title(new.title)
 
 
 def clear_problems(session: Session, agent_id: str, kinds: Collection[str], *, notify: bool = True) -> None:

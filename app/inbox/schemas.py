@@ -19,6 +19,8 @@ class InboxQuery(PageQuery):
 
 
 class Resolve(Input):
+    never_empty = ("project",)
+
     resolution: Name
     edits: dict[str, Any] | None = Field(None, description="With approve: the fields to change first.")
     project: ProjectOrAll | None = Field(None, description="With approve: * ratifies for the whole workspace.")
@@ -26,6 +28,8 @@ class Resolve(Input):
 
 
 class ResolveMany(Input):
+    never_empty = ("ids", "agent_id")
+
     resolution: Name
     ids: Annotated[list[Name], Field(max_length=500)] | None = None
     agent_id: Slug | None = Field(None, description="In place of ids: all that this agent has in ready_to_file.")

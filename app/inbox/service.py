@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func, select, update
 
 from app.core.errors import NotFound
 from app.core.feed import Happening, publish
-from app.core.fields import MAX_TITLE_CHARS, one_line
+from app.core.fields import MAX_TITLE_CHARS, excerpt, one_line
 from app.core.ids import new_id
 from app.core.paging import Page, paged
 from app.core.prepared import inserting
@@ -43,7 +43,7 @@ class NewItem:
 
 
 def short_title(text: str) -> str:
-    return one_line(text[:MAX_TITLE_CHARS])
+    return excerpt(one_line(text[: 10 * MAX_TITLE_CHARS]), MAX_TITLE_CHARS)
 
 
 def open_group(needs_action: bool) -> str:

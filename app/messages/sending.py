@@ -1,20 +1,26 @@
 """Sending a message to whoever is in a scope now."""
 
-from sqlalchemy import insert
+import re
 
-from app.agents.service import find_agent, similar_agent
+from sqlalchemy import insert, select
+
+from app.access.models import Key
+from app.agents.models import Agent
+from app.agents.service import find_agent
 from app.core.errors import Invalid, NotFound
 from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.session import Session
 from app.core.slugs import OWNER, split_scope
-from app.core.warnings import warn
+from app.core.warnings import did_you_mean, warn
 from app.inbox.service import NewItem, mark_resolved, open_item, open_items, short_title
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery, Message
 from app.messages.schemas import MessageCreate, Sent
 from app.runs.acting import Actor
 from app.runs.membership import agents_in, current_scope
+
+_NUMBER = re.compile(r"[-_.]?\d+")
 
 
 def address_of(sender: str) -> str:
@@ -35,6 +41,8 @@ def send_message(session: Session, actor: Actor, wanted: MessageCreate) -> Sent:
     if wanted.reply_to and answered is None:
         raise NotFound(f"reply_to: {actor.name} has no message with the id {wanted.reply_to!r}.")
     to = current_scope(session, actor.caller, wanted.to or _default_address(actor, answered))
+    if wanted.to is None and "to" in wanted.model_fields_set and split_scope(to)[0] not in (OWNER, "agent"):
+        raise Invalid(f"to is empty, and without it this would go to {to}. Say who it is for. Nothing was sent.")
     replying = answered is not None and to == address_of(answered.sender)
     if to == OWNER and actor.is_owner:
         raise Invalid("to is required: all, agent:ID, project:SLUG, department:SLUG or surface:SLUG.")
@@ -73,13 +81,24 @@ def _recipients(session: Session, actor: Actor, to: str, replying: bool) -> list
     if kind != "agent":
         recipients = [each for each in agents_in(session, to, within=within) if each != actor.name]
         if not recipients:
-            warn(f"No other agent is in {to}, so nobody will get this message.")
+            raise NotFound(f"to: no other agent is in {to}, so nobody would get this message. Nothing was sent.")
         return recipients
     if within and not (replying or name == actor.name or agents_in(session, to, within=within)):
         raise NotFound(f"to: there is no agent {name!r} in this key's projects.")
     if not find_agent(session, name):
-        warn(f"No agent {name!r} has called yet, so the message waits for it.{similar_agent(session, name)}")
+        _refuse_misspelled(session, name)
+        warn(f"No agent {name!r} has called yet, so the message waits for it.")
     return [name]
+
+
+def _refuse_misspelled(session: Session, name: str) -> None:
+    """A message for `writter` would wait for ever. `worker-2` beside `worker-1`, or a name with a key, is meant."""
+    if session.scalar(select(Key.id).filter_by(agent_id=name, revoked_at=None).limit(1)):
+        return
+    known = session.scalars(select(Agent.id).where(~Agent.archived))
+    others = [each for each in known if _NUMBER.sub("", each) != _NUMBER.sub("", name)]
+    if hint := did_you_mean(name, others, cutoff=0.8):
+        raise NotFound(f"to: there is no agent {name!r}.{hint} Nothing was sent. A new agent must first call Orbit.")
 
 
 def _announce(session: Session, actor: Actor, message: Message, recipients: list[str]) -> None:

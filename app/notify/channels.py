@@ -1,7 +1,7 @@
 """One attempt to deliver a notice. Apprise and the HTTP client load on first use, since most starts need neither."""
 
+import asyncio
 import logging
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from pydantic import HttpUrl
@@ -9,10 +9,8 @@ from pydantic import HttpUrl
 from app.core.errors import Invalid
 from app.core.jsontext import compact
 from app.core.times import system_clock
+from app.notify.apprise_process import AppriseProcess, load_apprise
 from app.notify.models import Destination, Notice
-
-if TYPE_CHECKING:
-    from apprise import Apprise
 
 TIMEOUT_SECONDS = 15
 _APPRISE_TYPES = {"problem.raised": "failure", "problem.cleared": "success"}
@@ -33,7 +31,7 @@ def shown_url(kind: str, url: str) -> str:
         except ValueError:
             raise Invalid("url: a webhook's address looks like https://example.com/hooks/orbit.") from None
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/…"
-    services = _apprise(url)
+    services = load_apprise(url)
     if len(services) != 1:
         raise Invalid(
             "url: this is not one Apprise address, such as ntfys://ntfy.sh/my-topic or "
@@ -43,33 +41,31 @@ def shown_url(kind: str, url: str) -> str:
     return f"{services[0].service_name} ({url.partition(':')[0]}://…)"
 
 
-def send(notice: Notice, destination: Destination | None) -> None:
-    if destination is None:
-        _post(str(notice.url), compact(notice.payload), {})
-    elif destination.kind == "webhook":
-        _post_signed(notice, destination)
-    else:
-        _notify(notice, destination)
+def send(notice: Notice, destination: Destination | None, apprise: AppriseProcess) -> None:
+    try:
+        if destination is None:
+            _post(str(notice.url), compact(notice.payload), {})
+        elif destination.kind == "webhook":
+            _post_signed(notice, destination)
+        else:
+            _notify(notice, destination, apprise)
+    except TimeoutError:
+        raise NotDelivered(f"It did not answer within {TIMEOUT_SECONDS} s.") from None
 
 
-def _apprise(url: str) -> "Apprise":
-    from apprise import Apprise, AppriseAsset
-
-    return Apprise(url, asset=AppriseAsset(app_id="Orbit", app_desc="Orbit", async_mode=False))
-
-
-def _notify(notice: Notice, destination: Destination) -> None:
+def _notify(notice: Notice, destination: Destination, apprise: AppriseProcess) -> None:
     data = notice.payload["data"]
     # Declared as plain text, which Apprise escapes for each service: a summary cannot add markup or ping a channel.
-    result = _apprise(destination.url).notify(
-        data.get("body") or f"{notice.title}\n{data['url']}",
+    error = apprise.notify(
+        destination.url,
+        TIMEOUT_SECONDS,
+        body=data.get("body") or f"{notice.title}\n{data['url']}",
         title=notice.title if "body" in data else "Orbit",
         notify_type=_APPRISE_TYPES.get(notice.type, "info"),
         body_format="text",
-        timeout=TIMEOUT_SECONDS,
     )
-    if not result:
-        raise NotDelivered(" ".join(entry.message for entry in result.logs()) or "The service did not take it.")
+    if error:
+        raise NotDelivered(error)
 
 
 def _post_signed(notice: Notice, destination: Destination) -> None:
@@ -88,11 +84,20 @@ def _post_signed(notice: Notice, destination: Destination) -> None:
 def _post(url: str, body: str, headers: dict[str, str]) -> None:
     import httpx2
 
+    async def post() -> int:
+        # The client's own time-out is for each read, and never ends an answer that comes a byte at a time.
+        async with (
+            httpx2.AsyncClient(timeout=None) as client,
+            asyncio.timeout(TIMEOUT_SECONDS),
+            # As a stream, so that an answer's body is never read, however long or slow it is.
+            client.stream("POST", url, content=body, headers=headers) as response,
+        ):
+            return response.status_code
+
     headers |= {"content-type": "application/json", "user-agent": "Orbit"}
     try:
-        # As a stream, so that an answer's body is never read, however long or slow it is.
-        with httpx2.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT_SECONDS) as response:
-            if not response.is_success:
-                raise NotDelivered(f"It answered {response.status_code}.")
+        status = asyncio.run(post())
     except httpx2.HTTPError as error:
         raise NotDelivered(f"{type(error).__name__}: {error}") from None
+    if not httpx2.codes.is_success(status):
+        raise NotDelivered(f"It answered {status}.")

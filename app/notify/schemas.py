@@ -1,10 +1,10 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from app.core.fields import Name, Slug
-from app.core.inputs import Input
+from app.core.inputs import Input, empty_value, is_blank
 from app.core.paging import PageQuery
 from app.core.views import View
 
@@ -12,6 +12,15 @@ Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "me
 Kind = Literal["apprise", "webhook"]
 State = Literal["pending", "delivered", "failed", "withheld"]
 
+TOPIC_OF: dict[str, Topic] = {
+    "problem.raised": "problems",
+    "problem.cleared": "problems",
+    "inbox.opened": "needs_you",
+    "briefing": "briefing",
+    "entry.filed": "results",
+    "decision.filed": "decisions",
+    "message.sent": "messages",
+}
 DEFAULT_TOPICS: dict[Kind, list[Topic]] = {
     "apprise": ["problems", "needs_you", "briefing"],
     "webhook": ["problems", "results", "decisions", "messages"],
@@ -22,6 +31,14 @@ class DestinationUpdate(Input):
     name: Name | None = None
     topics: Annotated[list[Topic], Field(max_length=20)] | None = None
     enabled: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _topics_not_blank(cls, sent: Any) -> Any:
+        """Left out, they would be the default topics. `[]` is allowed, and means none."""
+        if isinstance(sent, dict) and is_blank(sent.get("topics")):
+            raise empty_value("topics")
+        return sent
 
 
 class DestinationCreate(DestinationUpdate):

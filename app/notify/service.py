@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from contextlib import closing
 from datetime import timedelta
 
 from sqlalchemy import delete, select, update
@@ -11,10 +12,13 @@ from app.core.ids import new_id
 from app.core.paging import Page, PageQuery, paged
 from app.core.runtime import Runtime
 from app.core.session import Session
+from app.notify.apprise_process import AppriseProcess
 from app.notify.channels import shown_url
-from app.notify.jobs import attempt
+from app.notify.jobs import OUTDATED, attempt
 from app.notify.models import Destination, Notice
+from app.notify.order import subject_of
 from app.notify.outbox import OUTBOX_TOPIC, tell
+from app.notify.reasons import why_withheld
 from app.notify.schemas import (
     DEFAULT_TOPICS,
     DeliveryQuery,
@@ -79,7 +83,8 @@ def send_test(runtime: Runtime, destination_id: str) -> NoticeView:
         destination = get_destination(session, destination_id)
         notice = tell(session, destination.id, "test", "This is a test from Orbit.", "/settings/notifications", {})
         notice.next_attempt_at += timedelta(minutes=1)
-    attempt(runtime, notice.id, retry=False)
+    with closing(AppriseProcess()) as apprise:
+        attempt(runtime, notice, apprise, retry=False)
     with runtime.database.read() as session:
         return NoticeView.model_validate(_get_notice(session, notice.id))
 
@@ -94,8 +99,19 @@ def retry_delivery(session: Session, notice_id: str) -> NoticeView:
     if notice.state == "delivered":
         raise Conflict("This notice was delivered already.")
     notice.state, notice.next_attempt_at = "pending", session.now
+    if reason := why_withheld(session, notice) or (_is_outdated(session, notice) and OUTDATED):
+        raise Conflict(f"This notice cannot be sent again. {reason}")
     session.signal(OUTBOX_TOPIC)
     return NoticeView.model_validate(notice)
+
+
+def _is_outdated(session: Session, notice: Notice) -> bool:
+    """An alarm that arrived after its recovery would say that the problem stands."""
+    if not notice.type.startswith("problem."):
+        return False
+    delivered = select(Notice).filter_by(destination_id=notice.destination_id, state="delivered")
+    later = session.scalars(delivered.where(Notice.id > notice.id, Notice.type.like("problem.%")))
+    return any(subject_of(each) == subject_of(notice) for each in later)
 
 
 def _get_notice(session: Session, notice_id: str) -> Notice:

@@ -1,19 +1,17 @@
 """Problems that follow from what agents do: empty runs, overspending, and recovery."""
 
-from datetime import datetime
-
 from sqlalchemy import bindparam, literal_column, select
 
 from app.agents.models import Agent
-from app.agents.schedule import plan_from_now
 from app.agents.service import change_agent
 from app.core.feed import Happening, listens
 from app.core.prepared import Prepared
 from app.core.session import Session
-from app.inbox.problems import clear_problems, raise_problem
+from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import Run, RunItem
 from app.runs.service import month_costs
+from app.schedules.missed import forget_unanswered
 
 EMPTY_RUNS = 3
 
@@ -27,17 +25,19 @@ _LAST_RUNS = Prepared(
     .order_by(Run.started_at.desc(), Run.id.desc())
     .limit(EMPTY_RUNS)
 )
+# What a failed run filed is most likely its error message, which does not show that the agent usually files anything.
+_ITS_RUNS_STATUS = select(Run.status).where(Run.id == RunItem.run_key).scalar_subquery()
 _LAST_FILED = Prepared(
     select(RunItem.created_at)
-    .where(RunItem.agent_id == bindparam("agent"), _SHIPPED)
+    .where(RunItem.agent_id == bindparam("agent"), _SHIPPED, _ITS_RUNS_STATUS.is_distinct_from("failed"))
     .order_by(RunItem.created_at.desc())
     .limit(1)
 )
 
 
 @listens("run.opened")
-def clear_missed_run(session: Session, opened: Happening) -> None:
-    clear_problems(session, str(opened.agent_id), ["missed_run"])
+def clear_failures_to_start(session: Session, opened: Happening) -> None:
+    clear_problems(session, str(opened.agent_id), ["missed_run", "failed_wake"])
 
 
 @listens("run.closed")
@@ -46,12 +46,15 @@ def check_for_empty_runs(session: Session, closed: Happening) -> None:
     if not agent.alert_on_empty or agent.paused:
         return
     runs = _LAST_RUNS.rows(session, agent=agent.id)
-    if any(run.filed for run in runs):
+    if any(run.filed and run.status != "failed" for run in runs):
         clear_problems(session, agent.id, ["empty_runs"])
     elif [run.status for run in runs] == ["completed"] * EMPTY_RUNS:
         # What was filed after its run had closed, or outside any, is work too.
         last_filed = _LAST_FILED.scalar(session, agent=agent.id)
-        if last_filed and last_filed < session.get_one(Run, runs[-1].id).started_at:
+        if last_filed is None:
+            # One may stand for something that has been purged, or for a run that failed after all.
+            clear_problems(session, agent.id, ["empty_runs"], notify=False)
+        elif last_filed < session.get_one(Run, runs[-1].id).started_at:
             title = f"{agent.id} keeps finishing without filing anything"
             raise_problem(session, NewItem("empty_runs", agent.id, title, 1, agent.id, closed.project))
 
@@ -77,18 +80,13 @@ def follow_settings(session: Session, changed: Happening) -> None:
     agent, fields = session.get_one(Agent, changed.agent_id), (changed.data or {})["fields"]
     dealt_with = {
         "over_budget": not agent.paused,
-        "empty_runs": not agent.alert_on_empty or agent.archived,
-        "missed_run": agent.schedule is None or agent.archived,
+        "empty_runs": not agent.alert_on_empty,
+        "missed_run": agent.schedule is None,
+        "failed_wake": agent.wake_url is None,
     }
-    clear_problems(session, agent.id, [kind for kind, gone in dealt_with.items() if gone], notify=False)
+    kinds = [kind for kind in PROBLEM_KINDS if agent.archived or dealt_with.get(kind)]
+    clear_problems(session, agent.id, kinds, notify=False)
+    if {"schedule", "timezone", "paused", "archived"}.intersection(fields):
+        forget_unanswered(session, agent)
     if "monthly_budget_usd" in fields:
         check_budget(session, changed)
-
-
-@listens("orbit.resumed")
-def forgive_absence(session: Session, resumed: Happening) -> None:
-    """What fell due while Orbit was away is not the agents' fault. A clock that was set back needs new plans too."""
-    set_back = datetime.fromisoformat((resumed.data or {})["since"]) > session.now
-    planned = select(Agent).where(Agent.due_at.is_not(None) if set_back else Agent.due_at <= session.now)
-    for agent in session.scalars(planned.with_for_update()):
-        plan_from_now(session, agent)

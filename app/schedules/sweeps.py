@@ -1,18 +1,16 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import delete, select
 
 from app.agents.models import Agent
-from app.agents.schedule import next_after, zone_of
 from app.agents.service import get_agent
 from app.core.feed_reader import PRUNED_THROUGH, newest_position, position_column
 from app.core.models import FeedItem
 from app.core.runtime import Runtime
-from app.core.session import Session
 from app.core.state import set_state
 from app.core.sweeps import sweep
-from app.inbox.problems import raise_problem
-from app.inbox.service import NewItem
+from app.schedules.missed import flag_missed, flag_unanswered, missed_time
+from app.schedules.models import Unanswered
 
 _PRUNE_BATCH = 5_000
 
@@ -21,28 +19,13 @@ _PRUNE_BATCH = 5_000
 def flag_missed_runs(runtime: Runtime) -> None:
     with runtime.database.read() as session:
         due = session.scalars(select(Agent).where(Agent.due_at <= session.now))
-        late = [agent.id for agent in due if _missed_time(session, agent)]
-    for agent_id in late:
+        late = {agent.id for agent in due if missed_time(agent, session.now)}
+        late.update(session.scalars(select(Unanswered.agent_id).where(Unanswered.report_at < session.now)))
+    for agent_id in sorted(late):
         with runtime.database.write() as session:
-            _flag(session, get_agent(session, agent_id, hold=True))
-
-
-def _missed_time(session: Session, agent: Agent) -> datetime | None:
-    late = agent.due_at and agent.due_at + timedelta(seconds=agent.grace_seconds) < session.now
-    return agent.due_at if late else None
-
-
-def _flag(session: Session, agent: Agent) -> None:
-    zone, missed = zone_of(session, agent), []
-    while due_at := _missed_time(session, agent):
-        missed.append(due_at)
-        agent.due_at = next_after(str(agent.schedule), zone, due_at)
-    if missed:
-        title = f"{agent.id} missed its run of {missed[-1].astimezone(session.runtime.settings.zone):%a %d %b, %H:%M}"
-        item = NewItem(
-            "missed_run", agent.id, title, 1, agent.id, agent.project, True, {"due_at": missed[-1].isoformat()}
-        )
-        raise_problem(session, item, times=len(missed))
+            agent = get_agent(session, agent_id, hold=True)
+            flag_unanswered(session, agent)
+            flag_missed(session, agent, session.now)
 
 
 @sweep(seconds=3600)

@@ -69,3 +69,19 @@ def test_the_owners_answer_can_be_undone_until_it_is_delivered(owner, scout):
 def test_answering_in_the_thread_clears_the_question(owner, scout):
     owner.post("/messages", text="Leeds", reply_to=scout.message(text="Which city?", needs_reply=True)["id"])
     assert (owner.inbox(), pending(scout)) == ([], [("Leeds", 1)])
+
+
+def test_a_message_that_nobody_would_get_is_refused(orbit, owner, scout):
+    orbit.agent("writer").start(), orbit.agent("worker-1").start()
+    assert "Did you mean 'writer'?" in refusal(scout.message, to="agent:writter", text="Draft it").detail
+    assert "nobody would get" in refusal(owner.post, "/messages", to="department:slaes", text="Stop").detail
+    assert owner.get("/messages")["items"] == []
+    assert scout.message(to="agent:worker-2", text="For when you start")["recipients"] == 1
+
+
+def test_an_empty_address_never_means_a_group(orbit, owner, scout):
+    scout.start()
+    first = owner.post("/messages", to="all", text="Hello")
+    assert refusal(owner.post, "/messages", to="", text="Your salary").status == 422
+    assert "to is empty" in refusal(owner.post, "/messages", to="", reply_to=first["id"], text="Your salary").detail
+    assert len(owner.get("/messages")["items"]) == 1

@@ -110,7 +110,8 @@ def test_a_test_notice_says_how_it_went(owner, receiver):
 
 def test_only_the_owner_sets_a_destination_and_it_must_be_one(owner, scout, receiver):
     assert refusal(scout.api.post, "/destinations", url=receiver.apprise_url).status == 403
-    scout.ready(wake_url=receiver.url)
+    scout.ready()
+    assert refusal(scout.ready, wake_url=receiver.url).status == 422
     assert owner.get("/agents/scout")["wake_url"] is None
     for wanted in ({"url": "my phone"}, {"url": "nosuch://x"}, {"kind": "webhook", "url": "file:///tmp/x"}):
         assert "such as" in (detail := refusal(owner.post, "/destinations", **wanted).detail) or "looks like" in detail

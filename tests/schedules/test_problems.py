@@ -1,4 +1,5 @@
 from app.core.sweeps import Presence
+from tests.support.api import refusal
 
 
 def problems(owner):
@@ -96,3 +97,55 @@ def test_old_events_are_pruned_and_the_vault_is_not(orbit, owner, scout, clock):
     orbit.sweep("number_feed", "prune_old_events")
     assert [len(owner.get(f"/runs/{name}")["events"]) for name in ("old", "new")] == [0, 1]
     assert len(owner.get("/runs/old")["shipped"]) == len(scout.search(query="walrus")["hits"]) == 1
+
+
+def test_a_silent_job_that_once_printed_an_error_is_not_expected_to_file(owner, scout):
+    run(scout, "No such file", status="failed")
+    for _ in range(4):
+        run(scout)
+    assert problems(owner) == []
+
+
+def test_a_failed_runs_output_is_no_recovery_from_empty_runs(owner, scout):
+    run(scout, "Leads"), run(scout), run(scout), run(scout)
+    run(scout, "No such file", status="failed")
+    assert sorted(problems(owner)) == [("empty_runs", 1), ("failed_run", 1)]
+
+
+def test_dismiss_holds_until_the_agent_recovers(orbit, owner, scout, clock):
+    def go_wrong():
+        run(scout), run(scout), run(scout)
+        clock.advance(hours=2)
+        orbit.sweep("flag_missed_runs")
+
+    scout.ready(schedule="@hourly"), run(scout, "Leads"), go_wrong()
+    assert [owner.resolve(item, "dismiss")["kind"] for item in owner.inbox()] == ["missed_run", "empty_runs"]
+    clock.advance(hours=2), orbit.sweep("flag_missed_runs")
+    assert problems(owner) == []
+    run(scout)
+    assert problems(owner) == []
+    run(scout, "More leads"), go_wrong()
+    assert [kind for kind, _ in problems(owner)] == ["missed_run", "empty_runs"]
+
+
+def test_dismissing_a_failure_hides_its_repeats_and_no_other_failure(owner, scout):
+    run(scout, status="failed", summary="No login")
+    owner.resolve(owner.inbox()[0], "dismiss")
+    run(scout, status="failed", summary="No login")
+    assert problems(owner) == []
+    run(scout, status="failed", summary="Disk full")
+    assert problems(owner) == [("failed_run", 1)]
+
+
+def test_an_archived_agent_leaves_no_problem_behind(owner, scout):
+    run(scout, status="failed")
+    owner.patch("/agents/scout", archived=True)
+    assert problems(owner) == []
+
+
+def test_empty_ids_do_not_resolve_all_of_an_agents_items(owner, scout):
+    run(scout, "Leads")
+    assert (
+        "ids is empty" in refusal(owner.post, "/inbox/resolve", resolution="approve", ids="", agent_id="scout").detail
+    )
+    assert len(owner.inbox("ready_to_file")) == 1
