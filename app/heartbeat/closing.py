@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create
@@ -13,6 +13,7 @@ from app.core.session import Session
 from app.core.warnings import warn
 from app.heartbeat.schemas import Closed, HeartbeatInput
 from app.messages.delivery import acknowledge
+from app.messages.models import Delivery
 from app.projects.service import ensure_project, visible_slug
 from app.runs.acting import default_project
 from app.runs.choosing import AmbiguousRun, get_named_run, open_runs, the_run_meant
@@ -121,6 +122,9 @@ def _correct_a_wrong_guess(session: Session, agent: Agent, run: Run) -> None:
     )
     for older in session.scalars(passed_over).all():
         if (guess := older.guessed_close) and guess["run_key"] == run.id:
+            # That close also acknowledged the messages given to this run, which may not have dealt with them.
+            acknowledged = update(Delivery).filter_by(agent_id=agent.id, acknowledged_at=run.ended_at)
+            session.execute(acknowledged.values(acknowledged_at=None))
             for name, value in guess["before"].items():
                 setattr(run, name, value)
             older.guessed_close = None

@@ -50,6 +50,13 @@ def test_a_second_close_shows_that_both_lived_and_each_run_ends_with_its_own_out
     assert outcomes(owner) == [expected["a"], expected["b"]]
 
 
+def test_a_message_outlives_a_close_that_went_to_the_wrong_run(owner, scout):
+    scout.start(run_id="a")
+    owner.post("/messages", to="agent:scout", text="Stop emailing")
+    scout.start(run_id="b"), scout.finish(), scout.finish("failed", run_id="b")
+    assert [each["text"] for each in scout.start()["pending_messages"]] == ["Stop emailing"]
+
+
 def test_a_run_that_called_after_the_newer_one_closed_needs_no_run_id(owner, scout):
     scout.start(run_id="a"), scout.start(run_id="b"), scout.finish()
     scout.event(message="Still here", run_id="a"), scout.finish("failed")
