@@ -18,7 +18,7 @@ _PAGES = {
     "message.sent": "/agents",
 }
 _WHAT_WAITS = {
-    "ratification": "{} proposes knowledge: ",
+    "ratification": "{} asks you to review: ",
     "decision": "{} proposes a decision: ",
     "question": "{} asks: ",
 }

@@ -39,3 +39,19 @@ def test_run_now_is_on_the_page_of_an_agent_with_a_wake_url(orbit, site, owner, 
     assert "Run now" in site.read("/agents/scout")
     site.do("/agents/scout/wake"), deliver(orbit)
     assert len(receiver.calls) == 1
+
+
+def test_a_stopped_loop_and_a_failed_wake_have_cards_that_can_be_dismissed(orbit, page, owner, clock, receiver):
+    ping, pong = orbit.agent("ping"), orbit.agent("pong")
+    for agent in (ping, pong):
+        agent.ready(), owner.patch(f"/agents/{agent.id}", wake_url=receiver.url)
+    for sender, recipient in [(ping, pong), (pong, ping)] * 3:
+        sender.message(to=f"agent:{recipient.id}", text="Your turn"), deliver(orbit)
+    receiver.statuses = [404]
+    owner.post("/agents/ping/wake"), clock.advance(minutes=16), deliver(orbit)
+    page.goto("/inbox")
+    expect(page.get_by_role("heading", name="Stopped a loop: pong would have woken ping")).to_be_visible()
+    expect(page.get_by_role("heading", name="ping could not be woken")).to_be_visible()
+    page.get_by_role("button", name="Dismiss").first.click()
+    expect(page.get_by_role("button", name="Dismiss")).to_have_count(1)
+    assert [item["kind"] for item in owner.inbox()] == ["wake_loop"]
