@@ -95,9 +95,11 @@ class WrapperRun:
             file.write(json.dumps(outcome, default=str).encode())
 
     def _can_join(self, api: Api, project: str | None) -> bool:
-        """Asked before any context is taken, because a run that ends well acknowledges the messages it was given."""
+        """Asked before any message is taken, because a run that ends well acknowledges those that it was given."""
+        # Asking for a project's context moves the run there, unless it has filed work elsewhere.
+        asking = {"status": "running", "deliver": "context" if project else "none", "project": project or self.project}
         try:
-            answer = self._heartbeat(api, {"status": "running", "deliver": "none", "project": project or self.project})
+            answer = self._heartbeat(api, asking)
         except Refused:
             return False
         return not answer["paused"] and (not project or same_name(project, answer["project"]))
