@@ -1,6 +1,7 @@
 """Writing a file that only its owner can read, whole or not at all."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    if sys.platform == "win32":
+        return
     # Until its folder is synced, a power cut can undo the rename.
     descriptor = os.open(path.parent, os.O_RDONLY)
     try:
