@@ -97,7 +97,7 @@ def attempt(runtime: Runtime, seen: Notice, apprise: AppriseProcess, *, retry: b
             return None
         if reason := why_withheld(session, notice):
             notice.state, notice.last_error, notice.sending_until = "withheld", reason, None
-            return notice.state
+            return "withheld"
         destination = session.get(Destination, notice.destination_id) if notice.destination_id else None
     error = None
     try:
