@@ -18,6 +18,7 @@ class Entry(Base):
         Index(None, "status", "updated_at", "id"),
         Index(None, "project", "updated_at"),
         Index(None, "author", "updated_at"),
+        Index(None, "fingerprint", "filed_by", "project", "created_at", "id"),
         # It begins with `status` too, or SQLite would prefer the index of all entries to it.
         Index(None, "status", "updated_at", sqlite_where=_KNOWLEDGE, postgresql_where=_KNOWLEDGE),
     )
@@ -42,7 +43,7 @@ class Entry(Base):
     # Counts every change, with or without a new version, so that undo can tell if anything has happened since.
     revision: Mapped[int]
     # Of the call that first filed it, when that had no ref: how an exact repeat is recognised.
-    fingerprint: Mapped[str | None] = mapped_column(index=True)
+    fingerprint: Mapped[str | None]
     filed_by: Mapped[str] = mapped_column(AgentSlug)
     superseded_by: Mapped[str | None]
     created_at: Mapped[datetime]
