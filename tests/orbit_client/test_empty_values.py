@@ -10,7 +10,7 @@ from orbit_client import NotConfigured, Orbit, Refused
 @pytest.mark.parametrize("name", ["ORBIT_KEY", "ORBIT_URL", "ORBIT_HOME"])
 def test_an_empty_variable_is_named(client, monkeypatch, connect, name):
     monkeypatch.setenv(name, "")
-    with pytest.raises(NotConfigured, match=name):
+    with pytest.raises(NotConfigured, match=f"{name} is set but empty"):
         connect()
 
 
