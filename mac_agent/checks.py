@@ -4,6 +4,7 @@ import difflib
 import threading
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,6 +18,7 @@ from mac_agent.permissions import PermissionState
 from mac_agent.plans import Risk
 from mac_agent.schemas import input_schema
 from mac_agent.settings import Settings
+from mac_agent.spelling import did_you_mean
 from mac_agent.tools import Arguments, Tool
 
 _REMEMBERED_RUNS = 10_000
@@ -33,10 +35,18 @@ def granted(tool: Tool, risk: Risk, settings: Settings, caller: Caller) -> None:
     if not settings.policy.allows(tool.name, tool.area, risk):
         why = "it is turned off" if tool.name in settings.policy.tools_off else f"it needs {tool.area}={risk}"
         raise Refused(f"This Mac does not grant this call of {tool.name}: {why}. Only the owner can change that.")
-    if caller.grant and not Policy.parse(caller.grant, catalog()).allows(tool.name, tool.area, risk):
+    if caller.grant and not Policy.of_key(caller.grant, catalog()).allows(tool.name, tool.area, risk):
         raise Refused(f"This key's mac_grant does not cover {tool.name} as {tool.area}={risk}.")
     if tool.network and settings.air_gap:
         raise Refused(f"{tool.name} uses the network, and this Mac is in air-gap mode.")
+
+
+def may_read(context: Context, tool_name: str) -> bool:
+    """For a tool that would give what another one reads: a grant of one area or class implies no other."""
+    with suppress(Refused):
+        granted(known(tool_name), Risk.READ, context.settings, context.caller)
+        return True
+    return False
 
 
 def why_not_offered(tool: Tool, settings: Settings) -> str | None:
@@ -89,9 +99,11 @@ def valid(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:
         for problem in error.errors()[:10]:
             where = line(".".join(map(str, problem["loc"])), 60)
             message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            hint = ""
             if problem["type"] == "extra_forbidden":
+                hint = did_you_mean(str(problem["loc"][-1]), names)
                 message = f"unknown argument; {tool.name} takes {', '.join(names) or 'none'}"
-            problems.append(f"{where}: {message}." if where else f"{message}.")
+            problems.append(f"{where}: {message}.{hint}" if where else f"{message}.")
         raise Invalid(" ".join(problems)) from None
 
 

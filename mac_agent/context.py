@@ -24,7 +24,7 @@ class Caller:
     run: str = ""  # per-run limits count under this and the name
     remote: bool = False  # nobody may be at the Mac: open no window to be finished by hand, leave the clipboard alone
     owner_text: str = ""  # what the owner typed to start this request; only links in it are the owner's own
-    grant: str = ""  # a policy that narrows the Mac's for this caller
+    grant: str = ""  # a key's grant, which narrows the Mac's for this caller; empty where there is none
 
 
 class Resources:
@@ -75,6 +75,7 @@ class Context:
     def state_folder(self, name: str) -> Path:
         """A folder of this name in ~/.orbit-mac that only the owner can enter."""
         self.settings.state.mkdir(mode=0o700, exist_ok=True)
+        self.settings.state.chmod(0o700)
         folder = self.settings.state / name
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder

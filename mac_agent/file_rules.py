@@ -1,9 +1,12 @@
 """Which paths the tools may touch. A path is checked as written, and again with its links resolved."""
 
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from mac_agent import protected
@@ -15,6 +18,8 @@ _MAX_PATH_CHARS = 1024
 _MAX_NAME_BYTES = 255
 _KEYNOTE_MIN_BYTES = 256 * 1024
 _DATALESS = 0x40000000  # SF_DATALESS: in the cloud, and reading it would download it
+# Another account's, or the owner's own on a backup disk.
+_ANY_LIBRARY = re.compile(r"/users/[^/]+/library(?!/mobile documents|/cloudstorage)(?:/|$)")
 
 
 def _comparable(path: Path | str) -> str:
@@ -39,16 +44,37 @@ def _is_keynote(path: Path) -> bool:
         return False
 
 
+def _inodes(paths: Iterable[Path]) -> set[tuple[int, int]]:
+    """Of the files that have more than one name."""
+    inodes = set()
+    for path in paths:
+        with suppress(OSError):
+            if stat.S_ISREG((found := path.lstat()).st_mode) and found.st_nlink > 1:
+                inodes.add((found.st_dev, found.st_ino))
+    return inodes
+
+
 class FileRules:
     def __init__(self, settings: Settings) -> None:
         self.home = settings.home
         self._real_home = settings.home.resolve()
-        self._own = own = [settings.state, self.home / ".orbit"]
-        if orbit_home := settings.env.get("ORBIT_HOME"):
-            own.append(self.expand(orbit_home) if orbit_home.startswith("~") else Path(orbit_home).absolute())
-        self._secrets = self._spellings([*own, *(self.home / name for name in protected.SECRET_FOLDERS)])
+        self._own = [settings.state, self.home / ".orbit", *self._named_by(settings, ["ORBIT_HOME"])]
+        elsewhere = [*self._named_by(settings, protected.SECRET_PLACE_VARIABLES), *self._hidden_links()]
+        elsewhere = [path for path in elsewhere if not self._real_home.is_relative_to(os.path.realpath(path))]
+        self._secrets = self._spellings(
+            [*self._own, *elsewhere, *(self.home / name for name in protected.SECRET_FOLDERS)]
+        )
         self._library = self._spellings([self.home / "Library"])
         self._cloud = self._spellings(self.home / name for name in protected.CLOUD_FOLDERS)
+        self._linked_nearby: dict[Path, set[tuple[int, int]]] = {}
+
+    def _named_by(self, settings: Settings, variables: Iterable[str]) -> list[Path]:
+        texts = filter(None, (settings.env.get(name) for name in variables))
+        return [self.home / text[2:] if text.startswith("~/") else Path(text).absolute() for text in texts]
+
+    def _hidden_links(self) -> list[Path]:
+        """Many people keep ~/.zshrc and its like in a visible folder, and link to them."""
+        return [path for pattern in (".*", ".config/*") for path in self.home.glob(pattern) if path.is_symlink()]
 
     @staticmethod
     def _spellings(paths: Iterable[Path]) -> set[str]:
@@ -75,37 +101,58 @@ class FileRules:
     def objection(self, path: Path, *, revealing: bool = False) -> str | None:
         """Why this spelling of a path is off limits, if it is. Showing ~/Library in Finder discloses nothing."""
         name = _comparable(path)
-        parts = name.split("/")
+        # The home folder may itself be anywhere.
+        home = next((home for home in (self.home, self._real_home) if path.is_relative_to(home)), None)
+        chosen = path.relative_to(home).parts if home else path.parts
+        parts = [_comparable(part) for part in chosen]
+        last = parts[-1] if parts else ""
         if _within(name, protected.SYSTEM_FOLDERS):
             return "is a system path; use the file's ordinary path"
-        in_library = _within(name, self._library) and not _within(name, self._cloud)
+        in_library = (_within(name, self._library) or _ANY_LIBRARY.search(name)) and not _within(name, self._cloud)
+        if any(visible(part).startswith(".") and part != protected.DRIVE_SHORTCUTS for part in chosen):
+            return "is hidden or in a hidden folder. Such files may hold keys or passwords, so no tool touches them"
         if (
             _within(name, (*self._secrets, *protected.SYSTEM_SECRETS))
-            or not protected.SECRET_PARTS.isdisjoint(parts)
-            or any(part.startswith(protected.SECRET_PREFIXES) for part in parts)
-            or name.endswith(protected.SECRET_SUFFIXES)
-            or any(part.endswith((".opvault", ".agilekeychain")) for part in parts)
+            or protected.has_secret_part(parts)
+            or (protected.is_secret_file(last) and not os.path.isdir(path))
             or (in_library and any(manager in name for manager in protected.PASSWORD_MANAGERS))
-            or (name.endswith(".key") and not _is_keynote(path))
+            or (protected.original_name(last).endswith(".key") and not _is_keynote(path))
         ):
             return "may hold keys or passwords, which no tool touches"
         if in_library and not revealing:
             return "is in ~/Library, of which only iCloud Drive and cloud storage are open to tools"
         return None
 
-    def is_protected(self, path: Path) -> bool:
+    def is_protected(self, path: Path, *, revealing: bool = False) -> bool:
         """For lists: whether to leave this path out."""
         real = Path(os.path.realpath(path))
-        return bool(self.objection(path) or self.objection(real)) or self._is_orbits(real)
+        return bool(self.objection(path, revealing=revealing) or self._real_objection(real, revealing))
+
+    def _real_objection(self, real: Path, revealing: bool) -> str | None:
+        if reason := self.objection(real, revealing=revealing):
+            return reason
+        if self._is_orbits(real):
+            return "belongs to Orbit itself, which no tool touches"
+        return "is a second name of a file that no tool touches" if self._is_second_name(real) else None
 
     def _is_orbits(self, real: Path) -> bool:
-        """A server's home that this process was not told about, or a second name of a key file in one that it was."""
+        """A server's home that this process was not told about."""
         folders = (folder for folder in (real, *real.parents) if not self._real_home.is_relative_to(folder))
-        if any(all(os.path.exists(folder / name) for name in protected.ORBIT_HOME_FILES) for folder in folders):
-            return True
-        if not os.path.isfile(real) or real.stat().st_nlink == 1:
+        return any(all(os.path.exists(folder / name) for name in protected.ORBIT_HOME_FILES) for folder in folders)
+
+    def _is_second_name(self, real: Path) -> bool:
+        """A hard link does not say where its other names are, so the likely places are searched."""
+        if not os.path.isfile(real) or (found := real.stat()).st_nlink == 1:
             return False
-        return any(key.samefile(real) for folder in self._own for key in folder.glob("*.key"))
+        if real.parent not in self._linked_nearby:
+            nearby = [path for path in real.parent.glob("*") if self.objection(path)]
+            self._linked_nearby[real.parent] = _inodes([*nearby, *real.parent.glob(".*/*")])
+        return (found.st_dev, found.st_ino) in self._linked_at_home | self._linked_nearby[real.parent]
+
+    @cached_property
+    def _linked_at_home(self) -> set[tuple[int, int]]:
+        hidden = (path for pattern in (".*", ".*/*", ".config/*/*") for path in self.home.glob(pattern))
+        return _inodes([*hidden, *(key for folder in self._own for key in folder.glob("*.key"))])
 
     def holds_protected(self, folder: Path) -> bool:
         """Whether moving this folder would carry off a place that is protected only by where it is."""
@@ -132,21 +179,17 @@ class FileRules:
 
     def _resolve(self, path: Path, text: str, revealing: bool) -> Path:
         real = Path(os.path.realpath(path))
-        self._check(real, text, revealing)
-        if self._is_orbits(real):
-            raise Refused(f"{visible(text)} belongs to Orbit itself, which no tool touches.")
-        return real
-
-    def _check(self, path: Path, text: str, revealing: bool) -> None:
-        if reason := self.objection(path, revealing=revealing):
+        if reason := self._real_objection(real, revealing):
             raise Refused(f"{visible(text)} {reason}.")
+        return real
 
     def _not_found(self, text: str) -> NotFound:
         return NotFound(f"{visible(text)} was not found. Use a path exactly as a search or listing gave it.")
 
     def _locate(self, text: str, revealing: bool) -> Path:
         path = self.expand(text)
-        self._check(path, text, revealing)
+        if reason := self.objection(path, revealing=revealing):
+            raise Refused(f"{visible(text)} {reason}.")
         if os.path.lexists(path):
             return path
         # The caller may have the path as it was shown, without its invisible characters and with ‹ for <.

@@ -29,7 +29,12 @@ class Policy:
         return cls(dict.fromkeys(AREAS, frozenset(classes)))
 
     @classmethod
-    def parse(cls, text: str, tools: Collection[str] | None) -> Self:
+    def of_key(cls, text: str, tools: Collection[str] | None) -> Self:
+        """In a key's grant, an area that is not named gets nothing."""
+        return cls.parse(text, tools, unnamed=cls.everywhere())
+
+    @classmethod
+    def parse(cls, text: str, tools: Collection[str] | None, unnamed: "Policy | None" = None) -> Self:
         """Areas that `text` does not name keep their default, unless it has `*`. A typing error is never skipped.
 
         `tools` is None for a policy whose tool names were checked earlier.
@@ -51,8 +56,13 @@ class Policy:
                 raise Invalid(f'The grant names "{area}" twice. Join its classes with +.')
             else:
                 named[area] = _parse_classes(classes)
-        default = cls.default().classes
+        default = (unnamed or cls.default()).classes
         return cls({area: named.get(area, named.get("*", default[area])) for area in AREAS}, frozenset(off))
+
+    def __str__(self) -> str:
+        """Names every area, so that it means the same whatever its reader does with one that is not named."""
+        areas = (f"{area}={'+'.join(sorted(self.classes[area])) or 'none'}" for area in AREAS)
+        return ",".join([*areas, *(f"-{tool}" for tool in sorted(self.tools_off))])
 
     def __and__(self, other: "Policy") -> "Policy":
         shared = {area: self.classes[area] & other.classes[area] for area in AREAS}

@@ -27,6 +27,7 @@ class Journal:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder.chmod(0o700)  # It may have been there already, open to others.
             with closing(sqlite3.connect(self._folder / "journal.db", timeout=30)) as database, database:
                 # On macOS a plain fsync leaves the data in the disk's cache.
                 database.executescript(f"PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; {_SCHEMA}")

@@ -1,35 +1,70 @@
-"""The names of secrets that no tool reads, lists, opens, shows or changes. All are compared in lower case."""
+"""The secrets that no tool reads, lists, opens, shows or changes. Names are compared in lower case.
 
-# Anywhere in a path.
-SECRET_PARTS = frozenset(
+Whatever has a name that starts with a dot is refused besides, so such names need no entry.
+"""
+
+import re
+from collections.abc import Sequence
+
+# A file or folder of exactly this name, with all that is in it.
+_NAMES = frozenset(
     {
-        *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".gcloud", ".oci", ".terraform.d", ".password-store"),
-        *(".netrc", "_netrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials"),
-        *(".s3cfg", ".boto", ".vault-token", ".htpasswd", ".envrc", ".1password", ".mozilla", "keychains"),
-        *(".bash_history", ".zsh_history", ".zsh_sessions", ".python_history", ".psql_history", ".mysql_history"),
-        *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk", "logins.json", "login data"),
-        # Orbit's own folders, and the files in which MCP clients keep their keys.
-        *(".orbit", ".orbit-mac", "owner.key", "agent.key", ".mcp.json", "mcp.json", "mcp_config.json"),
-        *("mcp-config.json", "mcp_settings.json", "cline_mcp_settings.json", "claude_desktop_config.json"),
-        *(".claude", ".codex", ".cursor", ".gemini", ".codeium", ".continue", ".n8n", "opencode.json"),
+        *("keychains", "credentials", "secrets", "passwords", "private_keys", "private-keys-v1.d"),
+        *("_netrc", "netrc", "npmrc", "pypirc", "pgpass", "pgpass.conf", "my.cnf", "htpasswd", "gitconfig", "envrc"),
+        *("zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "config.fish", "fish_variables"),
+        *("auth.json", "logins.json", "login data", "key3.db", "key4.db", "cookies.txt", "cookies.json"),
+        *("cookies.sqlite", "rclone.conf", "wp-config.php", "local.settings.json", "wallet.dat", "env.local"),
+        # Orbit's own keys, and the files in which MCP clients keep theirs.
+        *("owner.key", "agent.key", "mcp.json", "mcp_config.json", "mcp-config.json", "mcp_settings.json"),
+        *("cline_mcp_settings.json", "claude_desktop_config.json", "opencode.json"),
     }
 )
-SECRET_PREFIXES = (".env.", ".claude.json")
-SECRET_SUFFIXES = (
+# These are folders, and a bare repository keeps its remotes' tokens as `.git` does.
+_FOLDER_ENDINGS = (".opvault", ".agilekeychain", ".git")
+_ENDINGS = (
     *(".env", ".pem", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".crt", ".cer", ".der", ".gpg", ".ovpn"),
-    *(".keychain", ".keychain-db", ".kdbx", ".kdb", ".1pux", ".1pif", ".opvault", ".agilekeychain", ".tfstate"),
+    *(".keychain", ".keychain-db", ".kdbx", ".kdb", ".1pux", ".1pif", ".keytab", ".pkcs12", ".publishsettings"),
+    *(".tfstate", ".tfvars", ".tfvars.json", ".kubeconfig", ".secret", ".secrets", ".token", ".credentials"),
+)
+# What a person or a program adds to the name of a copy: "id_rsa.bak", "token copy 2.json", "auth (1).json".
+_COPY = re.compile(r"(?:\.(?:bak|backup|old|orig|save|tmp|\d+)|~)+$|(?: copy(?: \d+)?| ?\(\d+\)| \d+)(?=\.[^.]*$|$)")
+_SSH_KEY = re.compile(r"(?:^|[_.-])(?:id_(?:rsa|dsa|ecdsa|ed25519)(?![a-z])|(?:rsa|ecdsa|ed25519)$)")
+_HISTORY = re.compile(
+    r"(?:(?:ba|z|fi|k|tc)?sh|python|node_repl|repl|irb|pry|psql|mysql|sqlite|rediscli|consolehost)[_.-]history(?:\.\w+)?"
 )
 
-# Below the home folder.
+# These match a name's words, joined by spaces. How much of the name they must be depends on the kind of file, so that
+# "prod-secrets.yaml" and "Bank passwords.docx" are refused, and "Secret Santa.txt" and "design-tokens.json" are not.
+_ANYWHERE_IN_SETTINGS = (
+    r"credentials?|creds|secrets?|passwords?|passwd|kubeconfig|service ?account(?: ?key)?|adminsdk"
+    r"|(?:api|access|private|secret) ?keys?|(?:api|access|o?auth|refresh|bearer) ?tokens?|(?:recovery|backup) ?codes"
+)
+_SETTINGS = frozenset("json yaml yml toml ini cfg conf config properties plist xml pickle enc db sqlite".split())
+_PLAIN = frozenset(("", "txt", "csv", "tsv", "sh"))
+_IN_SETTINGS = re.compile(rf"\b(?:{_ANYWHERE_IN_SETTINGS})\b")
+_IN_PLAIN = re.compile(rf"(?:\b(?:{_ANYWHERE_IN_SETTINGS}|token)|^tokens|^keys?)(?: (?:\d+|prod|dev|local|old))*$")
+_IN_ANY = re.compile(r"^(?:credentials|secrets)$|\b(?:passwords|api ?keys|(?:recovery|backup) ?codes)$")
+_GOOGLE_CLIENT = "client_secret"
+
+# A key under an ordinary name, as in the file that Google Cloud downloads for a service account.
+KEY_IN_TEXT = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?s:.{0,200}?)[A-Za-z0-9+/]{40}"
+    r"|\borbit_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
+    re.ASCII,
+)
+
+# Below the home folder. A link or variable may put the hidden ones in a visible place.
 SECRET_FOLDERS = (
-    *(".config", ".local/share/keyrings", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials"),
-    *(".m2/settings.xml", ".gradle/gradle.properties", ".cache/huggingface/token", "library/cookies", "library/safari"),
-    "library/containers/com.apple.safari",
+    *(".config", ".local/share/fish", "library/cookies", "library/safari", "library/containers/com.apple.safari"),
     *(f"library/application support/{name}" for name in ("google/chrome", "chromium", "firefox", "bravesoftware")),
     *(
         f"library/application support/{name}"
         for name in ("microsoft edge", "arc", "vivaldi", "com.operasoftware.opera")
     ),
+)
+SECRET_PLACE_VARIABLES = (
+    *("XDG_CONFIG_HOME", "ZDOTDIR", "HISTFILE", "GNUPGHOME", "KUBECONFIG", "DOCKER_CONFIG", "NETRC", "PGPASSFILE"),
+    *("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME"),
 )
 # Any folder of ~/Library whose name holds one of these.
 PASSWORD_MANAGERS = ("1password", "agilebits", "bitwarden", "keepass", "lastpass", "dashlane", "enpass", "nordpass")
@@ -38,6 +73,31 @@ PASSWORD_MANAGERS = ("1password", "agilebits", "bitwarden", "keepass", "lastpass
 ORBIT_HOME_FILES = ("owner.key", "orbit.db")
 
 CLOUD_FOLDERS = ("Library/Mobile Documents", "Library/CloudStorage")
+# Google Drive keeps shared folders here, and shows them through links.
+DRIVE_SHORTCUTS = ".shortcut-targets-by-id"
 # Other spellings of ordinary paths, and views of a process's memory and environment.
 SYSTEM_FOLDERS = ("/system/volumes", "/.vol", "/.nofollow", "/.resolve", "/dev", "/proc", "/sys")
 SYSTEM_SECRETS = ("/etc/ssh", "/etc/shadow", "/etc/master.passwd", "/etc/sudoers", "/var/db", "/var/root")
+
+
+def original_name(name: str) -> str:
+    return _COPY.sub("", name)
+
+
+def has_secret_part(parts: Sequence[str]) -> bool:
+    return any(part in _NAMES or part.endswith(_FOLDER_ENDINGS) for part in map(original_name, parts))
+
+
+def is_secret_file(name: str) -> bool:
+    name = original_name(name)
+    if name in _NAMES or name.endswith(_ENDINGS) or name.startswith(_GOOGLE_CLIENT):
+        return True
+    if _SSH_KEY.search(name) or _HISTORY.fullmatch(name):
+        return True
+    stem, ending = name.rsplit(".", 1) if "." in name else (name, "")
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", stem))
+    return bool(
+        _IN_ANY.search(words)
+        or (ending in _PLAIN | _SETTINGS and _IN_PLAIN.search(words))
+        or (ending in _SETTINGS and _IN_SETTINGS.search(words))
+    )

@@ -1,25 +1,16 @@
 from sqlalchemy import select
 
 from app.access.models import Key
-from app.core.errors import Invalid
 from app.core.feed import Happening, listens
 from app.core.session import Session
 from app.macs import service
 from app.macs.models import Mac
-from mac_agent import errors
-from mac_agent.grants import Policy
 
 
 @listens("key.created")
 def check_mac_grant(session: Session, created: Happening) -> None:
     if grant := session.get_one(Key, created.subject_id).mac_grant:
-        # The catalog is of use to the server only here, so it is not loaded at every start.
-        from mac_agent.catalog import catalog
-
-        try:
-            Policy.parse(grant, catalog())
-        except errors.Invalid as error:
-            raise Invalid(f"mac_grant: {error}") from None
+        service.check_grant(grant)
 
 
 @listens("agent.changed")

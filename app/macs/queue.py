@@ -94,7 +94,8 @@ def _standing(session: Session, mac: Mac, call: MacCall, name: str) -> tuple[Out
         or (revoked_at and "The key that made this call was revoked.")
         or service.objection(mac, name, grant)
     )
-    return Outcome(status="refused", code="refused", exit_code=4, text=reason) if reason else None, grant or ""
+    refusal = Outcome(status="refused", code="refused", exit_code=4, text=reason) if reason else None
+    return refusal, service.grant_for_order(mac, grant)
 
 
 def is_for_the_mac(call: MacCall, approved: bool) -> bool:

@@ -13,6 +13,7 @@ from app.core.session import Session
 from app.core.warnings import did_you_mean
 from app.macs.models import Mac
 from app.projects.aliases import current_slug
+from mac_agent import errors
 from mac_agent.grants import Policy
 from mac_agent.plans import Risk
 from mac_agent.relay import wire
@@ -107,9 +108,28 @@ def objection(mac: Mac, name: str, grant: str | None) -> str | None:
         return f"{mac.agent_id} does not offer {name} ({needs}): {offer['off']}. Only the owner can change that."
     if name in mac.tools_off:
         return f"The owner has switched {name} off on the Mac page."
-    if grant and not Policy.parse(grant, None).allows(name, offer["area"], Risk(offer["risk"])):
+    if grant is not None and not Policy.of_key(grant, None).allows(name, offer["area"], Risk(offer["risk"])):
         return f"This key's mac_grant does not cover {name}, which needs {offer['area']}={offer['risk']}."
     return None
+
+
+def check_grant(grant: str) -> None:
+    # The catalog is of use to the server only here, so it is not loaded at every start.
+    from mac_agent.catalog import catalog
+
+    try:
+        Policy.of_key(grant, catalog())
+    except errors.Invalid as error:
+        raise Invalid(f"mac_grant: {error}") from None
+
+
+def grant_for_order(mac: Mac, grant: str | None) -> str:
+    """The key's grant less the tools that are switched off, since one tool may give what another reads."""
+    if grant is None and not mac.tools_off:
+        return ""
+    policy = Policy.everywhere(*Risk) if grant is None else Policy.of_key(grant, None)
+    # A Mac refuses a grant that names a tool which it does not have.
+    return str(Policy(policy.classes, policy.tools_off.union(mac.tools_off).intersection(mac.offers)))
 
 
 def granted_names(mac: Mac, grant: str | None) -> list[str]:

@@ -116,6 +116,8 @@ def mac_call(call: Call, args: MacCallInput) -> MacCallOutput:
             made = views.readable_call(session, call.caller, args.call_id)
         if args.name not in (None, made.name):
             raise Invalid(f"call_id is an earlier call of {made.name}. Leave it out to make a new call.")
+        if args.arguments and made.arguments not in (None, args.arguments):
+            raise Invalid("call_id is an earlier call with other arguments. Leave it out to make a new call.")
     actor, session = act(call, args), call.begin()
     if not args.call_id:
         asker = queue.Asker(actor.name, call.caller.key_id, actor.run_key)

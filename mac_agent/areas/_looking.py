@@ -1,14 +1,9 @@
 """What the browser and the screen tools share: both answer an action with a new look, a part at a time."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pydantic import Field
 
-from mac_agent import checks
-from mac_agent.context import Context
-from mac_agent.errors import Refused
-from mac_agent.plans import Risk
 from mac_agent.tools import Arguments
 
 
@@ -31,11 +26,3 @@ FIRST_PART = Part.model_validate({})
 
 def more_rows(rows: Sequence[str], following: int | None) -> str:
     return f"[Truncated: there are {len(rows)} rows. Go on with offset={following}.]" if following else ""
-
-
-def may_read(context: Context, tool_name: str) -> bool:
-    """A grant to act implies none to read."""
-    with suppress(Refused):
-        checks.granted(checks.known(tool_name), Risk.READ, context.settings, context.caller)
-        return True
-    return False

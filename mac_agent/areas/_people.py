@@ -14,7 +14,7 @@ Kind = Literal["emails", "phones"]
 def ways_to_reach(context: Context, name: str, *kinds: Kind) -> dict[str, str]:
     """Each address or number of the contacts of this name, with its contact's name. An exact full name wins."""
     if not book.readable(context, ask=True):
-        raise book.CONTACTS.denied()
+        raise book.why_unreadable(context)
     contacts = book.named(name)
     contacts = [contact for contact in contacts if fold(contact.name) == fold(name)] or contacts
     found = {

@@ -1,6 +1,5 @@
 """The agent's side of one request's model process."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from mac_agent import environment
 from mac_agent.assistant.wire import Message, Turn
 from mac_agent.errors import MacError, Stopped, TimedOut
 
@@ -21,9 +21,8 @@ _POLL_SECONDS = 0.1
 def model_process(end: socket.socket) -> Iterator[None]:
     if find_spec("pydantic_ai") is None:
         raise MacError("The assistant needs pydantic-ai. Install Orbit with its `mac` extra.")
-    # The client libraries would add keys and addresses of their own from these variables.
-    own = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "ORBIT_")
-    env = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    # The model's key comes over the socket. The client libraries would add keys and addresses of their own.
+    env = environment.for_child(*environment.PYTHON, *environment.NETWORK)
     command = [sys.executable, "-P", "-m", "mac_agent.assistant.worker"]
     with subprocess.Popen(
         command, stdin=end.fileno(), stdout=end.fileno(), stderr=subprocess.DEVNULL, env=env, start_new_session=True

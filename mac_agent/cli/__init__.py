@@ -8,6 +8,7 @@ from contextlib import closing
 from mac_agent.calls import Mac
 from mac_agent.cli.options import settings_of
 from mac_agent.cli.parser import parse
+from mac_agent.environment import without_tokens
 from mac_agent.errors import MacError
 
 
@@ -16,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # launchd stops a job with SIGTERM, which by default would leave the browser and running scripts behind.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with closing(Mac(settings_of(options))) as mac:
+        with closing(Mac(settings_of(options))) as mac, without_tokens():
             return int(options.command(mac, options))
     except MacError as error:
         print(f"orbit-mac: {error}", file=sys.stderr)

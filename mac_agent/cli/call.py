@@ -16,6 +16,7 @@ from mac_agent.context import Caller
 from mac_agent.errors import Invalid
 from mac_agent.outcomes import Outcome
 from mac_agent.schemas import input_schema
+from mac_agent.spelling import did_you_mean
 
 _ARGUMENT = "argument:"
 
@@ -48,8 +49,13 @@ def with_tool_flags(options: Namespace) -> Namespace:
         _add_flag(parser, name, schema)
     add_json_option(parser)
     add_policy_options(parser)
+    options, unknown = parser.parse_known_args(options.rest, options)
     # The call path has the better message for an unknown tool, whatever flags came with it.
-    return parser.parse_args(options.rest, options) if tool else parser.parse_known_args(options.rest, options)[0]
+    if tool and unknown:
+        names = (*input_schema(tool)["properties"], "json", "grant", "read_only", "air_gap")
+        hint = did_you_mean(unknown[0].partition("=")[0], [f"--{name.replace('_', '-')}" for name in names], 0.7)
+        parser.error(f"unknown argument {spelled_out(unknown[0])}.{hint}")
+    return options
 
 
 def _arguments(options: Namespace) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from mac_agent import protected
 from mac_agent.calls import Mac
 from mac_agent.errors import MacError, NotPermitted
 from mac_agent.macos import process
@@ -13,7 +14,10 @@ from mac_agent.settings import Settings
 
 LAUNCHCTL = "/bin/launchctl"
 LABEL = "local.orbit.mac"
-_PASSED_ON = ("ORBIT_URL", "ORBIT_KEY", "ORBIT_HOME", "PATH", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+_PASSED_ON = (
+    *("ORBIT_URL", "ORBIT_PUBLIC_URL", "ORBIT_KEY", "ORBIT_HOME", "PATH", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"),
+    *protected.SECRET_PLACE_VARIABLES,
+)
 
 
 def _job_file(settings: Settings) -> Path:

@@ -1,14 +1,23 @@
 """The options that every command shares. Each can only narrow what the others allow."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import reduce
 from operator import and_
 
 from mac_agent.catalog import catalog
+from mac_agent.errors import Invalid
 from mac_agent.grants import Policy
 from mac_agent.plans import Risk
 from mac_agent.settings import Settings
+from mac_agent.spelling import did_you_mean
+
+_SETTINGS = (
+    *("GRANT", "LIMITS", "MODEL", "MODEL_URL", "MODEL_KEY", "SEARCH", "SEARCH_URL", "SEARCH_KEY"),
+    *("BROWSER", "BROWSER_ALLOW", "BROWSER_SANDBOX"),
+)
+# Without these, more is granted, or the owner's content goes to a public service in place of their own.
+_WIDER_WHEN_UNSET = ("ORBIT_MAC_GRANT", "ORBIT_MAC_MODEL_URL", "ORBIT_MAC_SEARCH")
 
 
 def add_policy_options(parser: ArgumentParser) -> None:
@@ -16,6 +25,7 @@ def add_policy_options(parser: ArgumentParser) -> None:
         "--grant",
         metavar="POLICY",
         action="append",
+        type=not_empty,
         default=[],
         help="what may run, as in mail=read+draft,calendar=all,*=none,-open_url (also ORBIT_MAC_GRANT)",
     )
@@ -24,10 +34,27 @@ def add_policy_options(parser: ArgumentParser) -> None:
 
 
 def grants_of(options: Namespace) -> list[str]:
-    return [text for text in (os.environ.get("ORBIT_MAC_GRANT", ""), *options.grant) if text.strip()]
+    return [text for text in (os.environ.get("ORBIT_MAC_GRANT"), *options.grant) if text is not None]
+
+
+def not_empty(text: str) -> str:
+    """An unset shell variable gives an empty value, which must not stand for the default."""
+    if not text.strip():
+        raise ArgumentTypeError("is empty. Give it a value, or leave it out")
+    return text
+
+
+def _check_variables() -> None:
+    for name, value in os.environ.items():
+        if name in _WIDER_WHEN_UNSET and not value.strip():
+            raise Invalid(f"{name} is empty. Give it a value, or unset it for the default.")
+        setting = name.removeprefix("ORBIT_MAC_")
+        if setting != name and setting not in _SETTINGS and (hint := did_you_mean(setting, _SETTINGS, 0.75)):
+            raise Invalid(f"{name} is unknown: orbit-mac has no setting {setting!r}.{hint}")
 
 
 def settings_of(options: Namespace) -> Settings:
+    _check_variables()
     policies = [Policy.parse(text, catalog()) for text in grants_of(options)] or [Policy.default()]
     if options.read_only:
         policies.append(Policy.everywhere(Risk.READ))

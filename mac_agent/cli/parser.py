@@ -7,12 +7,15 @@ from importlib.metadata import version
 
 from mac_agent.calls import Mac
 from mac_agent.cli import call, commands, doctor, launchd
-from mac_agent.cli.options import add_policy_options
+from mac_agent.cli.options import add_policy_options, not_empty
 
 
 def _add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--agent-id", metavar="ID", help="this Mac's name in Orbit (default: the one its key is bound to)"
+        "--agent-id",
+        metavar="ID",
+        type=not_empty,
+        help="this Mac's name in Orbit (default: the one its key is bound to)",
     )
     parser.add_argument("--confirm", choices=("dashboard", "local"), default="dashboard", help="where cards appear")
 

@@ -4,6 +4,7 @@ import os
 import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from mac_agent import environment
 from mac_agent.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
 
 MAX_ARGUMENT_BYTES = 512 * 1024
@@ -33,8 +35,7 @@ class Finished:
 
 
 def spawn(argv: Sequence[str], stdin: IO[bytes]) -> subprocess.Popen[bytes]:
-    # A shortcut or script must not inherit the keys that this process holds.
-    env = {name: value for name, value in os.environ.items() if not name.endswith("_KEY")}
+    env = environment.for_child(*(environment.PYTHON if argv[0] == sys.executable else ()))
     pipe = subprocess.PIPE
     return subprocess.Popen(argv, stdin=stdin, stdout=pipe, stderr=pipe, env=env, start_new_session=True)
 

@@ -1,15 +1,46 @@
 """What a Mac and its server say to each other. Every request may be repeated, so a lost reply loses nothing."""
 
+from collections.abc import Collection
+from dataclasses import is_dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ModelWrapValidatorHandler, model_validator
 
 from mac_agent.outcomes import Effect, Outcome
 from mac_agent.plans import Card, Risk
+from mac_agent.spelling import did_you_mean
 
 POLL_SECONDS = 25
 Confirm = Literal["dashboard", "local"]
+
+
+def _refuse_unknown(sent: Collection[str], known: Collection[str]) -> None:
+    for name in sent:
+        if name not in known:
+            raise ValueError(f"Unknown argument {name[:60]!r}.{did_you_mean(name, known)}")
+
+
+def _refuse_dropped(sent: Any, parsed: Any) -> None:
+    if isinstance(sent, dict) and (isinstance(parsed, BaseModel) or is_dataclass(parsed)):
+        _refuse_unknown(sent, vars(parsed))
+        for name, value in sent.items():
+            _refuse_dropped(value, getattr(parsed, name))
+    elif isinstance(sent, list):
+        for each, made in zip(sent, parsed, strict=True):
+            _refuse_dropped(each, made)
+
+
+class Request(BaseModel):
+    """Refuses an unknown name at any depth. Its parts cannot: a Mac reads some of them from a server that is newer."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _only_known_names(cls, sent: Any, parse: ModelWrapValidatorHandler[Self]) -> Self:
+        _refuse_unknown(sent if isinstance(sent, dict) else (), cls.model_fields)
+        parsed = parse(sent)
+        _refuse_dropped(sent, parsed)
+        return parsed
 
 
 class ToolOffer(BaseModel):
@@ -29,7 +60,7 @@ class PermissionReport(BaseModel):
     place: str
 
 
-class FromMac(BaseModel):
+class FromMac(Request):
     instance: str = Field(min_length=16, max_length=64, description="Random, and new each time the process starts.")
 
 
@@ -107,7 +138,7 @@ class Waiting(BaseModel):
     card: Card | None = Field(description="Absent when the card is shown on the Mac itself.")
 
 
-class Report(BaseModel):
+class Report(Request):
     approved: bool
     result: Waiting | Outcome
 

@@ -56,6 +56,7 @@ def test_an_unknown_tool_gets_close_names(mac):
 def test_an_unknown_argument_is_refused_with_the_real_ones(mac, ring):
     ring()
     assert mac.call("ring", send_at="7:00").text == "send_at: unknown argument; ring takes times, guests."
+    assert mac.call("ring", Guest=None).text.endswith("Did you mean 'guests'?")
 
 
 def test_a_choice_in_another_case_and_one_text_for_a_list_are_understood(mac, ring):

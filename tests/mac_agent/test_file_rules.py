@@ -7,7 +7,12 @@ SECRETS = [
     *("a/.env.local", "a/prod.env", "a/cert.PEM", "a/server.key", "a/vault.kdbx", "Library/Mail/a.txt"),
     *("Library/Keychains/login.keychain-db", "Library/Application Support/Claude/claude_desktop_config.json"),
     *(".orbit/owner.key", ".orbit/blobs/a", ".orbit-mac/notes.txt", ".claude.json", ".cursor/mcp.json", "a/.mcp.json"),
-    ".codex/config.toml",
+    *(".codex/config.toml", ".zshrc", ".local/share/fish/fish_history", ".node_repl_history", "a/.git/config"),
+    *("a/credentials.json", "a/Credentials (1).JSON", "a/credentials.json.bak", "a/secrets/db", "a/prod-secrets.yaml"),
+    *("a/client_secret_12.apps.googleusercontent.com.json", "a/serviceAccountKey.json", "a/token.json", "a/auth.json"),
+    *("a/github_token.txt", "a/ada_accessKeys.csv", "a/Chrome Passwords.csv", "a/id_rsa_work", "a/server.key.old"),
+    *("a/terraform.tfstate.backup", "a/prod.tfvars", "a/kubeconfig", "a/site.git/config", "a/fish_history"),
+    *("a/github-recovery-codes.txt", "a/Bank passwords.docx", "Backup/Users/ada/Library/Mail/a.txt"),
 ]
 
 
@@ -55,6 +60,67 @@ def test_orbits_home_is_protected_wherever_it_is(mac):
 def test_ordinary_files_are_open(mac, path):
     (mac.home / "link.txt").symlink_to(mac.file(path))
     assert mac.ok("read_file", path="~/link.txt").data["path"] == f"~/{path}"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("Secret Santa.txt", "design-tokens.json", "tokenizer.json", "password-policy.md", "history.txt", "token.py"),
+        *("Trade secrets/plan.txt", "…and more.txt", "order_history.csv", "config.json", "keyboard.txt"),
+    ],
+)
+def test_a_name_that_only_resembles_a_secrets_is_open(mac, path):
+    mac.file(f"a/{path}")
+    mac.ok("read_file", path=f"~/a/{path}")
+    assert len(mac.ok("list_folder", path="~/a").data["files"]) == 1
+
+
+def test_a_shared_folder_of_google_drive_is_open(mac):
+    file = mac.file("Library/CloudStorage/GoogleDrive/.shortcut-targets-by-id/1/Team/a.txt")
+    (mac.home / "Team").symlink_to(file.parent)
+    mac.ok("read_file", path="~/Team/a.txt")
+
+
+def test_a_home_folder_inside_a_hidden_one_is_open(mac):
+    mac.file(".homes/ada/a.txt")
+    mac.configure(home=mac.home / ".homes/ada")
+    mac.ok("read_file", path="~/a.txt")
+
+
+@pytest.mark.parametrize("path", [".zshrc", "a/.git", "a/.git/config", "a/credentials.json", "a/secrets"])
+def test_a_secret_cannot_be_moved_into_view_or_opened(mac, path):
+    for name in (".zshrc", "a/.git/config", "a/credentials.json", "a/secrets/db"):
+        mac.file(name)
+    assert mac.call("move_file", path=f"~/{path}", destination="~/plain.txt").status == "refused"
+    assert {mac.call(name, path=f"~/{path}").status for name in ("open_file", "list_folder")} == {"refused"}
+
+
+def test_a_hidden_file_is_protected_under_its_other_names(mac):
+    (mac.home / ".profile").symlink_to(mac.file("dotfiles/shell"))
+    os.link(mac.file(".zshrc"), mac.home / "dotfiles/hard")
+    os.link(mac.file("dotfiles/credentials.json"), mac.home / "dotfiles/twin")
+    os.link(mac.file("dotfiles/readme"), mac.home / "readme")
+    mac.configure(env={"HISTFILE": str(mac.file("dotfiles/typed")), "ZDOTDIR": str(mac.home)})
+    for name in ("shell", "hard", "twin", "typed"):
+        assert mac.call("read_file", path=f"~/dotfiles/{name}").status == "refused"
+    assert [each["name"] for each in mac.ok("list_folder", path="~/dotfiles").data["files"]] == ["readme"]
+    assert mac.call("move_file", path="~/dotfiles", destination="~/moved").status == "refused"
+
+
+def test_a_key_under_an_ordinary_name_is_not_read(mac):
+    begin = "-----BEGIN PRIVATE KEY-----"
+    for text in (f'{{"private_key": "{begin}\\n{"Ab1/" * 16}"}}', f"key: orbit_{'aB-' * 14}c"):
+        mac.file("shop-4f2a.json", text)
+        assert mac.call("read_file", path="~/shop-4f2a.json").status == "refused"
+    mac.file("guide.md", f"A key starts with {begin}, and orbit_mac_call needs none.")
+    mac.ok("read_file", path="~/guide.md")
+
+
+def test_a_state_folder_that_was_open_to_others_is_closed(mac):
+    (state := mac.home / ".orbit-mac").mkdir()
+    state.chmod(0o755)
+    mac.card("write_file", path="~/a.txt", content="salary")
+    assert state.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("content", [b"PK\x03\x04", bytes(256 * 1024 + 1)], ids=["zip", "large"])

@@ -1,5 +1,6 @@
 import pytest
 
+from mac_agent.context import Caller
 from mac_agent.errors import Invalid
 from mac_agent.grants import Policy
 from mac_agent.plans import Risk
@@ -40,3 +41,10 @@ def test_policies_only_narrow_each_other():
 def test_a_typing_error_is_fatal(text):
     with pytest.raises(Invalid):
         parse(text)
+
+
+@pytest.mark.parametrize("text", ["calendar=read", "-open_url", " "])
+def test_a_keys_grant_gives_nothing_of_an_area_that_it_does_not_name(mac, text):
+    mac.file("a.txt")
+    mac.caller = Caller(grant=text)
+    assert "mac_grant" in mac.call("read_file", path="~/a.txt").text

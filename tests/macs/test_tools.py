@@ -1,6 +1,7 @@
 import json
 
 from app.core.registry import TOOLS
+from mac_agent.grants import Policy
 from mcp_server.server import describe
 from tests.macs.relayed import relaying
 from tests.support.api import refusal
@@ -32,6 +33,40 @@ def test_a_keys_grant_narrows_the_list_and_the_calls(orbit, relay):
     narrow = orbit.agent("narrow", mac_access=True, mac_grant="files=read,*=none,-recent_files")
     assert narrow.mac_tools()["macs"][0]["tools"] == ["list_folder", "read_file", "search_files"]
     assert narrow.mac_call(name="trash_file", arguments={"path": "~/a"})["status"] == "refused"
+
+
+def test_a_keys_grant_gives_nothing_of_an_area_that_it_does_not_name(orbit, mac, relay):
+    mac.file("a.txt")
+    narrow = orbit.agent("narrow", mac_access=True, mac_grant="calendar=read")
+    assert narrow.mac_tools()["macs"][0]["areas"] == ["calendar"]
+    assert narrow.mac_call(**READ)["status"] == "refused"
+
+
+def test_an_order_names_every_area_and_the_tools_that_are_switched_off(orbit, asleep, studio, owner):
+    """A Mac of 1.0.0 reads an order's grant as it reads its own, where an area that is not named keeps the default."""
+    with asleep() as relay:
+        sent = {"instance": relay.link.instance, "approved": False}
+    owner.patch("/macs/studio", tools_off=["search_contacts"])
+    call = orbit.agent("narrow", mac_access=True, mac_grant="files=read").mac_call(**READ, wait_seconds=0)
+    policy = Policy.parse(studio.api.post(f"/mac/calls/{call['call_id']}/claim", **sent)["grant"], None)
+    assert policy == Policy.parse("files=read,*=none,-search_contacts", None)
+
+
+def test_the_relays_routes_refuse_an_unknown_name_at_any_depth(asleep, studio, scout):
+    call_id = scout.mac_call(**READ, wait_seconds=0)["call_id"]
+    done = {"status": "succeeded", "text": "Done"}
+    for sent, meant in [
+        ({"aproved": False, "result": done}, "approved"),
+        ({"approved": False, "result": done | {"dataa": {}}}, "data"),
+    ]:
+        assert f"Did you mean '{meant}'?" in refusal(studio.api.post, f"/mac/calls/{call_id}/report", **sent).detail
+    assert scout.mac_call(call_id=call_id, wait_seconds=0)["status"] == "queued"
+
+
+def test_asking_again_with_other_arguments_is_refused(asleep, scout):
+    again = {"call_id": scout.mac_call(**READ, wait_seconds=0)["call_id"], "wait_seconds": 0}
+    assert scout.mac_call(**READ, **again)["status"] == "queued"
+    assert "other arguments" in refusal(scout.mac_call, arguments={"path": "~/b.txt"}, **again).detail
 
 
 def test_a_keys_grant_covers_an_argument_that_reaches_further(orbit, relay):

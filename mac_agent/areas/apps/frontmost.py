@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mac_agent.areas.apps.off_limits import is_password_manager
-from mac_agent.areas.apps.windows import document_objection, file_of
+from mac_agent.areas.apps.off_limits import is_browser, is_password_manager
+from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, file_of, names_secret
+from mac_agent.checks import may_read
 from mac_agent.content import line, wrap
 from mac_agent.context import Context
 from mac_agent.errors import MacError, Stopped
@@ -25,6 +26,17 @@ _PATIENCE = 0.25
 _FINDER_ID = "com.apple.finder"
 FINDER = automation("Finder", _FINDER_ID)
 _SELECTION = Script(Path(__file__).with_name("finder_selection.js"), FINDER)
+# What these apps show belongs to another area. With each is a tool that reads that area.
+_READ_BY = {
+    _FINDER_ID: "list_folder",
+    "com.apple.mail": "read_mail",
+    "com.apple.MobileSMS": "read_conversation",
+    "com.apple.Notes": "read_note",
+    "com.apple.AddressBook": "search_contacts",
+    "com.apple.iCal": "list_events",
+    "com.apple.reminders": "list_reminders",
+    "com.apple.Photos": "search_photos",
+}
 
 
 @dataclass
@@ -40,9 +52,15 @@ def _require(permission: Permission, context: Context) -> None:
         raise permission.denied()
 
 
+def _require_grant(context: Context, tool_name: str | None) -> None:
+    if tool_name and not may_read(context, tool_name):
+        raise MacError(f"That takes a grant which covers {tool_name}.")
+
+
 def _read_window(context: Context, app: RunningApp, seen: _Seen) -> None:
     if is_password_manager(app):
         raise MacError("This app is a password manager.")
+    _require_grant(context, _READ_BY.get(app.bundle_id))
     _require(ACCESSIBILITY, context)
     root = Element.of_app(app.pid, _PATIENCE)
     window, focus = root.element("FocusedWindow"), root.element("FocusedUIElement")
@@ -51,7 +69,13 @@ def _read_window(context: Context, app: RunningApp, seen: _Seen) -> None:
     for url in urls:
         if reason := document_objection(context, url):
             raise MacError(f"The window is left alone: {reason}.")
-    seen.title = line(window.text("Title"), MAX_TITLE) if window else ""
+    # In other apps than browsers, a page from a file is the app's own interface.
+    documents = urls if is_browser(app) else urls[:1]
+    _require_grant(context, "read_file" if any(map(file_of, documents)) else None)
+    title = window.text("Title") if window else ""
+    if names_secret(title) and not is_browser(app):
+        raise MacError(f"The window is left alone: {SECRET_FILE}.")
+    seen.title = line(title, MAX_TITLE)
     if focus is None or app.bundle_id == _FINDER_ID:
         return
     if focus.is_secure() or accessibility.secure_input_is_on():
@@ -63,6 +87,7 @@ def _read_window(context: Context, app: RunningApp, seen: _Seen) -> None:
 
 
 def _read_finder(context: Context, app: RunningApp, seen: _Seen) -> None:
+    _require_grant(context, _READ_BY[_FINDER_ID])
     _require(FINDER, context)
     answer = _SELECTION.run({"limit": 5 * MAX_PATHS}, timeout=10)
     paths = [path for url in answer["urls"] if (path := file_of(url or ""))]

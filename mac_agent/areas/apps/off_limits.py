@@ -18,6 +18,7 @@ _BROWSERS = (
     *("com.brave.browser", "company.thebrowser.", "com.operasoftware.", "com.vivaldi.", "com.kagi.", "zen-browser"),
     "com.duckduckgo.",
 )
+_PREVIEW_FILES = ("com.apple.finder", "com.apple.quicklook", "com.apple.spotlight")
 
 
 def _is_among(app: RunningApp, parts: tuple[str, ...]) -> bool:
@@ -30,6 +31,10 @@ def is_password_manager(app: RunningApp) -> bool:
 
 def is_browser(app: RunningApp) -> bool:
     return _is_among(app, _BROWSERS)
+
+
+def previews_files(app: RunningApp) -> bool:
+    return _is_among(app, _PREVIEW_FILES)
 
 
 def hosts_orbit(app: RunningApp, settings: Settings) -> bool:

@@ -1,21 +1,39 @@
 """Windows that the tools leave alone because of the page or file that they show."""
 
+import re
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from mac_agent import protected
 from mac_agent.context import Context
 from mac_agent.links.reach import DASHBOARD, Reach, endpoint
 
+SECRET_FILE = "it shows a file that may hold keys or passwords"
+_TITLE_PARTS = re.compile(r"\s[—–|-]\s|[()\[\]●•*]")
+_FILE_NAME = re.compile(r"\S*[._][a-z]\S*")
+
 
 def file_of(url: str) -> Path | None:
-    return Path(unquote(urlsplit(url).path)) if url.startswith("file:///") else None
+    found = re.match(r"file:(?://[^/]*)?(/[^?#]*)", url, re.IGNORECASE)
+    return Path(unquote(found[1])) if found else None
+
+
+def names_secret(text: str) -> bool:
+    """Whether a title such as ".zshrc — dotfiles" names a protected file. Many editors give nothing but the title."""
+    paths = [part.strip() for part in _TITLE_PARTS.split(text) if _FILE_NAME.fullmatch(part.strip())]
+    names = [name.casefold() for path in paths for name in path.split("/")]
+    return any(re.match(r"\.\w", name) or protected.is_secret_file(name) for name in names)
 
 
 def document_objection(context: Context, url: str) -> str | None:
     """Why a window that shows this address is neither read nor acted on, if that is so."""
     if (place := endpoint(url)) and Reach(context.settings).is_dashboard(*place):
         return DASHBOARD
-    # Apps keep their own documents and pages in ~/Library, which is no reason to ignore their windows.
-    if (path := file_of(url)) and any(context.files.objection(p, revealing=True) for p in (path, path.resolve())):
-        return "it shows a file that may hold keys or passwords"
+    # Apps keep their own documents and pages in ~/Library and in their bundles, which is no reason to ignore them.
+    if (
+        (path := file_of(url))
+        and ".app/Contents/" not in str(path)
+        and context.files.is_protected(path, revealing=True)
+    ):
+        return SECRET_FILE
     return None

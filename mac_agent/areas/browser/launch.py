@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mac_agent import environment
 from mac_agent.areas.browser.gate import Gate
 from mac_agent.errors import MacError
 from mac_agent.settings import Settings
@@ -67,7 +68,7 @@ async def contained_profile(settings: Settings, gate: Gate) -> AsyncIterator["Br
                 args=_FLAGS,
                 proxy=_proxy(dead_end.getsockname()[1]),
                 chromium_sandbox=settings.get("BROWSER_SANDBOX", "on").lower() not in ("off", "0", "false", "no"),
-                env={name: value for name, value in os.environ.items() if not name.endswith("_KEY")},
+                env={**environment.for_child(*environment.BROWSER)},
                 timeout=30_000,
             )
         except Error as error:

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from mac_agent.areas._looking import FIRST_PART, Part, may_read, more_rows
+from mac_agent.areas._looking import FIRST_PART, Part, more_rows
 from mac_agent.areas.browser.session import Session
+from mac_agent.checks import may_read
 from mac_agent.content import line, wrap
 from mac_agent.context import Context
 from mac_agent.errors import MacError

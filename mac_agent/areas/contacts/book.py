@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from mac_agent.areas.contacts.contacts import Contact, Labelled, same_number
+from mac_agent.checks import may_read
 from mac_agent.context import Context
-from mac_agent.errors import NotFound, Unreadable
+from mac_agent.errors import MacError, NotFound, Refused, Unreadable
 from mac_agent.macos.frameworks import error_text, load, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
 
@@ -29,10 +30,18 @@ CONTACTS = Permission("Contacts", "Contacts", _probe, _request)
 
 
 def readable(context: Context, *, ask: bool = False) -> bool:
-    """Whether macOS lets Orbit read contacts. Only with `ask` may that bring up the prompt."""
+    """Whether the grants and macOS let this caller read contacts. Only with `ask` may that bring up the prompt."""
+    if not may_read(context, "search_contacts"):
+        return False
     if ask and _probe(context) is PermissionState.UNDETERMINED:
         _request(context)
     return _probe(context) in (PermissionState.GRANTED, PermissionState.LIMITED)
+
+
+def why_unreadable(context: Context) -> MacError:
+    if may_read(context, "search_contacts"):
+        return CONTACTS.denied()
+    return Refused("Looking up a name in Contacts takes the grant contacts=read. Use an address or number instead.")
 
 
 def named(text: str) -> list[Contact]:

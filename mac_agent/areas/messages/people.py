@@ -46,10 +46,7 @@ class People:
 
     def __init__(self, context: Context) -> None:
         self.readable = book.readable(context)
-
-    @property
-    def notes(self) -> list[str]:
-        return [] if self.readable else [f"People are shown by number or address. {book.CONTACTS.denied()}"]
+        self.notes = [] if self.readable else [f"People are shown by number or address. {book.why_unreadable(context)}"]
 
     @cached_property
     def _known(self) -> dict[str, list[tuple[str, str]]]:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mac_agent.areas._looking import may_read
 from mac_agent.areas.screen.looking import window_result
 from mac_agent.areas.screen.observations import Observation, Observations, observe, stale
 from mac_agent.areas.screen.tree import Node
+from mac_agent.checks import may_read
 from mac_agent.content import line
 from mac_agent.context import Context
 from mac_agent.errors import MacError, Refused

@@ -4,8 +4,8 @@ import secrets
 import threading
 from dataclasses import dataclass
 
-from mac_agent.areas.apps.off_limits import is_browser, screen_objection
-from mac_agent.areas.apps.windows import document_objection
+from mac_agent.areas.apps.off_limits import is_browser, previews_files, screen_objection
+from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, names_secret
 from mac_agent.areas.screen.tree import Node, read_tree
 from mac_agent.content import line
 from mac_agent.context import Context
@@ -53,6 +53,14 @@ def address_objection(context: Context, app: RunningApp, url: str) -> str | None
     return Reach(context.settings).objection(*place) if place else "it is not an http or https page"
 
 
+def _shows_secret(context: Context, app: RunningApp, window: Node, nodes: list[Node]) -> bool:
+    """Finder shows the content of any file in a window: in its icon, in the preview pane or in Quick Look."""
+    if not previews_files(app):
+        return not is_browser(app) and names_secret(window.name)
+    labels = (text for node in nodes for text in (node.name, node.value))
+    return any(map(names_secret, labels)) or any(document_objection(context, node.url) for node in nodes)
+
+
 def observe(context: Context, app: RunningApp, window: Element) -> Observation:
     check_app(context, app)
     tree, is_whole = read_tree(window)
@@ -61,6 +69,8 @@ def observe(context: Context, app: RunningApp, window: Element) -> Observation:
     reasons = [reason for url in documents if (reason := address_objection(context, app, url))]
     if is_browser(app) and not any(map(endpoint, documents)):
         reasons.append("the browser does not say which page it shows, so it could be Orbit's dashboard")
+    if _shows_secret(context, app, tree, nodes):
+        reasons.append(SECRET_FILE)
     if reasons:
         raise Refused(f"The screen tools leave this window alone: {reasons[0]}.")
     modal = [each for each in Element.of_app(app.pid, PATIENCE).elements("Windows") if each.get("Modal")]

@@ -65,3 +65,25 @@ def test_the_card_is_a_prompt(mac, shell, typed, content):
 def test_a_files_escape_sequences_do_not_reach_the_terminal(mac, shell):
     mac.file("a.txt", "\x1b]0;title\x07")
     assert "\x1b" not in shell("call", "read_file", "--path", "~/a.txt").out
+
+
+@pytest.mark.parametrize("unknown", [["--overwite"], ["--overwite=yes"], ['{"overwite": true}']])
+def test_an_unknown_argument_is_refused_with_the_closest(mac, shell, unknown):
+    done = shell("call", "write_file", "--path", "~/a.txt", "--content", "x", *unknown, typed="y\n")
+    assert done.code == 2 and "overwrite'?" in done.err and not (mac.home / "a.txt").exists()
+
+
+@pytest.mark.parametrize("command", [["tools", "--grant", ""], ["call", "read_file", "--grant", " "]])
+def test_an_empty_grant_is_not_the_default(shell, command):
+    done = shell(*command)
+    assert done.code == 2 and "is empty" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [("GRANT", "", "is empty"), ("MODEL_URL", " ", "is empty"), ("GRANTS", "*=none", "Did you mean 'GRANT'?")],
+)
+def test_an_empty_or_misspelled_setting_is_not_the_default(shell, monkeypatch, name, value, said):
+    monkeypatch.setenv(f"ORBIT_MAC_{name}", value)
+    done = shell("tools")
+    assert done.code == 2 and said in done.err

@@ -58,11 +58,13 @@ def test_install_writes_a_private_job_that_runs_with_the_same_options(mac, shell
     mac.fakes.world.program(launchd.LAUNCHCTL, "sh", "-c", f'echo "$0 $1" >> {log}')
     assert shell("install").code == 2
     monkeypatch.setenv("ORBIT_KEY", "orbit_secret")
+    monkeypatch.setenv("ORBIT_PUBLIC_URL", "https://orbit.example")
     assert shell("install", "--grant", "-open_url", "--air-gap", "--confirm", "local").code == 0
     job = plistlib.loads(file.read_bytes())
     options = parse(job["ProgramArguments"][3:])
     assert (options.grant, options.air_gap, options.confirm) == (["-open_url"], True, "local")
     assert job["EnvironmentVariables"]["ORBIT_KEY"] == "orbit_secret" and file.stat().st_mode & 0o077 == 0
+    assert job["EnvironmentVariables"]["ORBIT_PUBLIC_URL"] == "https://orbit.example"
     assert shell("uninstall").code == 0 and not file.exists()
     bootout = f"bootout gui/{os.getuid()}/local.orbit.mac"
     assert log.read_text().splitlines() == [bootout, f"bootstrap gui/{os.getuid()}", bootout]

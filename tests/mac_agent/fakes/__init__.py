@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mac_agent import settings
+from mac_agent import environment, settings
 from mac_agent.macos import process
 
 
@@ -38,6 +38,8 @@ def install_all(home, folder, monkeypatch):
         return spawn([*world.programs.get(argv[0], argv[:1]), *argv[1:]], stdin)
 
     monkeypatch.setattr(process, "spawn", spawn_fake)
+    # The fakes find Apple's SDK headers through this, also in a child process.
+    monkeypatch.setattr(environment, "PYTHON", (*environment.PYTHON, "ORBIT_TEST_DATA"))
     monkeypatch.setattr(settings, "is_macos", lambda: True)
     fakes = SimpleNamespace(world=world)
     for found in pkgutil.iter_modules(__path__):

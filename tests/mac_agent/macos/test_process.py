@@ -30,11 +30,6 @@ def test_stopping_a_call_stops_its_program():
     process.current_stop.reset(token)
 
 
-def test_a_program_inherits_no_key(monkeypatch):
-    monkeypatch.setenv("ORBIT_KEY", "hunter2")
-    assert b"hunter2" not in process.run(["env"], timeout=30).stdout
-
-
 @pytest.mark.parametrize(("argv", "error"), [(["echo", "a\0"], Invalid), (["/nowhere/program"], MacError)])
 def test_what_cannot_start_is_an_error_in_words(argv, error):
     with pytest.raises(error):

@@ -1,5 +1,6 @@
 import pytest
 
+from mac_agent.context import Caller
 from tests.mac_agent.fakes.screen import NO_ANSWER, Boxed, Node
 
 
@@ -77,3 +78,21 @@ def test_nothing_in_front_and_nothing_selected(mac):
     assert mac.ok("get_frontmost_context").data == {"app": None}
     in_front(mac, Node("TextArea"))
     assert mac.ok("get_frontmost_context").text.endswith("Nothing is selected.")
+
+
+@pytest.mark.parametrize("window", [{"Title": "● .zshrc — dotfiles"}, {"Document": "file://localhost/a/.git/config"}])
+def test_the_selection_in_a_protected_file_is_not_read(mac, window):
+    in_front(mac, Node("TextArea", SelectedText="hunter2"), **window)
+    assert "hunter2" not in mac.ok("get_frontmost_context").text
+
+
+def test_what_belongs_to_another_area_needs_its_grant(mac):
+    mac.caller = Caller(grant="apps=read")
+    finder_with(mac, ["Documents/Offer.pdf"])
+    assert "Offer" not in mac.ok("get_frontmost_context").text
+    in_front(mac, Node("TextArea", SelectedText="salary"), Document="file:///a/pay.txt")
+    assert "salary" not in mac.ok("get_frontmost_context").text
+    in_front(mac, Node("TextArea", SelectedText="salary"), "com.apple.mail")
+    assert "salary" not in mac.ok("get_frontmost_context").text
+    mac.caller = Caller(grant="apps=read,mail=read")
+    assert "salary" in mac.ok("get_frontmost_context").text

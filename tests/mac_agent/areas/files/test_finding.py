@@ -83,6 +83,7 @@ def test_a_search_that_cannot_work_says_why(mac, arguments, reason):
 def test_only_the_default_places_are_searched(mac, folder):
     for path in (
         *("loose.txt", "Library/Caches/a.txt", ".hidden/b.txt", "Documents/.c.txt", "Documents/key.pem"),
+        "Documents/credentials.json",
         *("Documents/Some.app/Contents/d.txt", "Documents/Talk.key/e.txt"),
     ):
         mac.file(path, "quokka")
@@ -124,7 +125,8 @@ def test_a_folder_is_listed_in_pages_without_its_secrets(mac):
     first = mac.ok("list_folder", path="~/Project", limit=2)
     assert names(first) == ["A.txt", "b.txt"] and "offset 2" in first.text
     assert names(mac.ok("list_folder", path="~/Project", offset=2)) == ["c.txt"]
-    assert names(mac.ok("list_folder", path="~/Project", include_hidden=True)) == [".notes", "A.txt", "b.txt", "c.txt"]
+    counted = mac.ok("list_folder", path="~/Project", include_hidden=True)
+    assert names(counted) == ["A.txt", "b.txt", "c.txt"] and "no tool shows: 2" in counted.text
 
 
 def test_a_name_is_neutralised_and_leads_back_to_its_file(mac):

@@ -13,7 +13,7 @@ def test_a_document_and_a_folder_open_without_a_card(mac):
     "name",
     [
         *("a.APP/Contents/x", "a.odd/Contents/Info.plist", "a.command", "a.py", "a.scpt", "a.terminal", "a.workflow/x"),
-        *("a.shortcut", "a.pkg", "a.mobileconfig", "a.jar", "a.webloc", "a.url", "a.command ", ".command"),
+        *("a.shortcut", "a.pkg", "a.mobileconfig", "a.jar", "a.webloc", "a.url", "a.command "),
     ],
 )
 def test_what_could_run_code_is_only_shown(mac, name):

@@ -161,3 +161,12 @@ def test_a_reply_that_differs_from_its_card_is_not_sent(mac, indexed, trouble):
 def test_an_answer_to_the_owners_own_message_goes_to_its_recipients():
     own = Mail(MailId(1, 1), "", Person("", "Me@x.example"), "", to=[Person("", "jo@x.example")])
     assert of_reply(own, ["me@x.example"], everyone=False) == own.to
+
+
+def test_a_grant_of_mail_alone_discloses_no_contact(mac, scripted):
+    mac.fakes.contacts.add("Lisa", "Mann", emails=["mann@example.com", "home@example.com"])
+    mac.configure(grant="mail=draft,*=none")
+    refused = mac.call("create_mail_draft", NEW, to=["Lisa"])
+    assert "contacts=read" in refused.text and "example.com" not in refused.text
+    mac.ok("create_mail_draft", NEW, to=["Who <mann@example.com>"])
+    assert scripted.outgoing[0]["toRecipients"] == [{"address": "mann@example.com"}]

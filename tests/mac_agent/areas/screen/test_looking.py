@@ -90,3 +90,19 @@ def test_the_fakes_reject_an_attribute_that_the_sdk_lacks(mac, editor):
     with pytest.raises(SdkViolation, match="kAXCaptionAttribute"):
         Element.of_app(editor.process.pid, 1).get("Caption")
     mac.fakes.frameworks.violations.clear()
+
+
+@pytest.mark.parametrize(
+    ("bundle_id", "title", "inside", "refused"),
+    [
+        ("com.apple.finder", "Work", {"URL": "file:///Users/lisa/Work/secrets/db"}, True),
+        ("com.apple.finder", "Quick Look", {"Value": "credentials.json"}, True),
+        ("com.example.editor", "~/shop/.env (shop) - Editor", {}, True),
+        ("com.apple.finder", "Work", {"URL": "file:///Users/lisa/Work/a.txt", "Value": "a.txt"}, False),
+        ("com.example.editor", "Passwords - notes on .NET", {"Value": ".env"}, False),
+    ],
+)
+def test_a_preview_or_editor_does_not_show_what_the_file_tools_refuse(mac, bundle_id, title, inside, refused):
+    window = Node("Window", Node("TextField", **inside), Title=title)
+    mac.fakes.screen.show(mac.fakes.workspace.start("App", bundle_id), window)
+    assert ["keys or passwords" in mac.call(name).text for name in TOOLS] == [refused] * 2
