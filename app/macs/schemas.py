@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from app.core.fields import Name
 from app.core.inputs import Input
@@ -19,8 +19,6 @@ class WaitQuery(Input):
 
 
 class OwnerCall(Input):
-    model_config = ConfigDict(extra="forbid")
-
     name: Name
     arguments: dict[str, Any] = Field(default_factory=dict)
     wait_seconds: Wait = 25

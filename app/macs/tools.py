@@ -118,7 +118,8 @@ def mac_call(call: Call, args: MacCallInput) -> MacCallOutput:
             raise Invalid(f"call_id is an earlier call of {made.name}. Leave it out to make a new call.")
         if args.arguments and made.arguments not in (None, args.arguments):
             raise Invalid("call_id is an earlier call with other arguments. Leave it out to make a new call.")
-    actor, session = act(call, args), call.begin()
+    # The queue refuses a paused agent's new call, and it may still ask about an earlier one.
+    actor, session = act(call, args, even_if_paused=True), call.begin()
     if not args.call_id:
         asker = queue.Asker(actor.name, call.caller.key_id, actor.run_key)
         made = queue.submit(session, service.get_mac(session, args.mac), asker, args.name or "", args.arguments)

@@ -153,3 +153,11 @@ def test_the_queue_of_one_agent_is_bounded(asleep, scout, monkeypatch):
     scout.mac_call(**READ, wait_seconds=0)
     assert refusal(scout.mac_call, **READ).status == 429
     assert refusal(scout.mac_call, name="write_file", arguments={"content": "x" * 1_500_000}).status == 413
+
+
+def test_a_paused_mac_connects_although_it_cannot_declare(mac, asleep, owner, scout):
+    mac.file("a.txt")
+    owner.patch("/agents/studio", role="Desk", paused=True)
+    with asleep():
+        owner.patch("/agents/studio", paused=False)
+        assert scout.mac_call(**READ)["status"] == "succeeded"
