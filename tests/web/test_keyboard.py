@@ -80,3 +80,11 @@ def test_search_as_you_type_from_any_page(page, scout):
     expect(page.locator("#results li")).to_have_count(1)
     press(page, ["ArrowDown", "Enter"])
     expect(page.get_by_role("heading", name="Pricing", level=2)).to_be_visible()
+
+
+def test_the_hints_that_appear_on_focus_do_not_move_a_button_from_under_a_click(page, owner, scout):
+    scout.result(content="A fact", trust="authoritative")
+    page.goto("/inbox")
+    page.locator("article").get_by_role("button", name="Reject").click()
+    expect(page.get_by_text("Rejected: A fact")).to_be_visible()
+    assert owner.inbox() == []
