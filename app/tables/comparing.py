@@ -2,6 +2,7 @@
 
 Beside its cells, a row stores each one without letter case or outer spaces, and with 7 the same as "7". Finding a word
 is then a plain text comparison, which SQLite and Postgres answer alike whatever their collation and Unicode tables.
+A number also gets a prefix whose byte order is the order of the numbers.
 """
 
 import base64
@@ -16,8 +17,9 @@ from app.core.jsontext import compact
 from app.tables.models import Cells
 
 NUMBERS, TEXTS = "1", "2"
-# Ends the prefix that says whether a number or text follows.
+# Ends the prefix by which numbers sort. It sorts before every digit, so 1.5 comes before 1.55.
 DIVIDER = "!"
+PAST_DIVIDER = '"'
 
 # Leading zeros make an id or a postcode, not a number.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,400})(?:\.[0-9]{1,400})?(?:e[+-][0-9]{1,3})?")

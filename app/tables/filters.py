@@ -1,6 +1,7 @@
 """Checking `where` and `order_by`. The database compares words; numbers, dates and keys are left to `judging`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, or_
@@ -35,6 +36,18 @@ class Filters:
         if text:
             self.conditions.append(or_(False, *(_contains(column, text, "q") for column in columns)))
 
+    def hand_over(self, as_condition: Callable[[Test], Condition | None]) -> None:
+        """Let the database do the tests that it can."""
+        made = [(test, as_condition(test)) for test in self.tests]
+        self.tests = [test for test, condition in made if condition is None]
+        for _, of_column in groupby(made, key=lambda pair: pair[0].column):
+            self._require([condition for _, condition in of_column if condition is not None])
+
+    def _require(self, each: list[Condition]) -> None:
+        # SQLite nests a chain of ANDs one level per term and stops at 1,000, so each column's make one term.
+        if each:
+            self.conditions.append(each[0] if len(each) == 1 else and_(*each).is_(True))
+
     def _add(self, column: str, test: Any) -> None:
         tests = test if isinstance(test, dict) else {"in" if isinstance(test, list) else "eq": test}
         named = {_operator(column, word): operand for word, operand in tests.items()}
@@ -42,10 +55,8 @@ class Filters:
             raise Invalid(f"where: {column!r} needs a value, or one of the operators {', '.join(_OPERATORS)}.")
         if len(named) < len(tests):
             raise Invalid(f"where: {column!r} has the same operator twice. Give each once.")
-        each = [made for word, operand in named.items() if (made := self._condition(column, word, operand)) is not None]
-        if each:
-            # SQLite nests a chain of ANDs one level per term and stops at 1,000, so each column's make one term.
-            self.conditions.append(each[0] if len(each) == 1 else and_(*each).is_(True))
+        made = (self._condition(column, word, operand) for word, operand in named.items())
+        self._require([condition for condition in made if condition is not None])
 
     def _condition(self, column: str, word: str, operand: Any) -> Condition | None:
         if word in ("eq", "ne", "in"):
@@ -71,8 +82,8 @@ class Filters:
             self.tests.append(Test(column, "ne" if word == "ne" else "in", values))
             if word == "ne" or column != self._key:
                 return None
-        forms, cell = {comparable(value) for value in values}, _cell(column)
-        among = cell.in_([form for form in forms if form])
+        forms, cell = {comparable(value) for value in values}, stored_form(column)
+        among: Condition = cell.in_([form for form in forms if form])
         among = among | cell.is_(None) if None in forms else among
         return among.is_not(True) if word == "ne" else among
 
@@ -88,7 +99,7 @@ def order_terms(order_by: str, columns: Sequence[str]) -> list[Term]:
     return list(terms.values())
 
 
-def _cell(column: str) -> ColumnElement[str]:
+def stored_form(column: str) -> ColumnElement[str]:
     cell: ColumnElement[str] = TableRow.compared[comparing.slot(column)].as_string()
     return cell
 
@@ -104,4 +115,4 @@ def _contains(column: str, operand: Any, subject: str) -> Condition:
     if len(text := fold(operand)) > MAX_PHRASE_CHARS:
         raise TooLarge(f"{subject} is over the limit of {MAX_PHRASE_CHARS:,} characters.")
     escaped = text.replace("/", "//").replace("%", "/%").replace("_", "/_")
-    return _cell(column).like(f"%{DIVIDER}%{escaped}%", escape="/")
+    return stored_form(column).like(f"%{DIVIDER}%{escaped}%", escape="/")

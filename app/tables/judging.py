@@ -132,7 +132,7 @@ def _range_check(test: Test, values: Collection[Any], style: Style) -> Callable[
         text = fold(test.operands[0])
         return lambda value: bool(folded := fold(value)) and compare(folded, text)
     if blanks := sorted(shortened(value) for value, cell in cells.items() if cell.kind == "none" and fold(value)):
-        warn(f"In {test.column!r}, {', '.join(blanks[:_MOST_NAMED])} counted as empty, and so as in no range.")
+        warn(f"Left out the rows with {', '.join(blanks[:_MOST_NAMED])} in {test.column!r}, as they have no value.")
     units = {cell.unit for cell in cells.values() if cell.kind == "number"}
     return partial(_in_range, cells, compare, bound, _units_clash(units))
 
@@ -201,7 +201,7 @@ def _sorted(rows: list[Row], term: Term, reading: dict[Any, Meaning]) -> list[Ro
 def _unsortable(reading: dict[Any, Meaning]) -> tuple[str, set[Any]]:
     """The cells, such as "about 900", that belong somewhere among a column's numbers or dates."""
     figures = {value: cell for value, cell in reading.items() if cell.kind != "text" or has_digits(cell.size)}
-    kinds = Counter(cell.kind for cell in figures.values() if cell.kind != "none")
+    kinds = Counter[str](cell.kind for cell in figures.values() if cell.kind != "none")
     usual = max(kinds, key=lambda kind: (kinds[kind], kind != "text"), default="text")
     if usual == "text":
         return "", set()

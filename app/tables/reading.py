@@ -19,6 +19,7 @@ from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms
 from app.tables.judging import Judge, Row, Term
 from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion
+from app.tables.plain_numbers import PlainNumbers
 from app.tables.schemas import RowQuery
 from app.tables.store import keyed_handle
 
@@ -94,20 +95,28 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
     place = _decode(query.cursor, seal, query.version) if query.cursor else None
     shown = snapshot(session, table, place.version if place else query.version)
     filters = Filters(shown.columns, shown.key, query.where or {}, text)
-    filters.conditions += _by_key(shown, query.where or {})
     order = order_terms(query.order_by, shown.columns) if query.order_by else []
     columns = _chosen(query.columns, shown.columns)
 
     total, offset = (place.total, place.offset) if place else (shown.row_count, skip)
-    if filters.tests or order:
+    sql_order: list[ColumnElement[Any]] = []
+    if by_key := _by_key(shown, query.where or {}):
+        filters.conditions += by_key
+    else:
+        plain = PlainNumbers(session, shown.rows, shown.key)
+        filters.hand_over(plain.condition)
+        sql_order = [] if filters.tests else plain.order(order) or []
+    if filters.tests or (order and not sql_order):
         positions = _judged(session, shown, filters, order)
         total, positions = len(positions), positions[offset : offset + query.limit]
     else:
         matching = select(TableRow.position).where(shown.rows, *filters.conditions)
         if filters.conditions and not place:
             total = session.scalar(select(func.count()).select_from(matching.subquery())) or 0
-        matching = matching.where(TableRow.position > place.position) if place else matching.offset(offset)
-        positions = list(session.scalars(matching.order_by(TableRow.position).limit(query.limit)))
+        matching = (
+            matching.where(TableRow.position > place.position) if place and not order else matching.offset(offset)
+        )
+        positions = list(session.scalars(matching.order_by(*sql_order, TableRow.position).limit(query.limit)))
 
     rows, row_ids, size, position = [], [], 0, 0
     for row in _rows_at(session, shown, positions):

@@ -35,6 +35,8 @@ def test_a_filter_goes_by_what_cells_mean(ask):
         ([1.234, "0,5"], {"lt": 2}, [1.234, "0,5"]),
         (["007", 7, "80331"], 7, [7]),
         (["01067", "80331"], {"lt": 10000}, ["01067"]),
+        (["USD 900", "-$5", "$-7", "8 USD"], {"lt": 9}, ["-$5", "$-7", "8 USD"]),
+        (["March 3, 2031", "May 1, 2031"], {"lt": "2031-04"}, ["March 3, 2031"]),
         (["5 kg", "12 kg"], {"gt": 9}, ["12 kg"]),
         (DATES, {"lte": "2031-02-01"}, ["2031-02-01T23:00"]),
         (DATES, {"gte": "2031-03"}, ["14.03.2031", "2 Jan 2032"]),
@@ -47,6 +49,15 @@ def test_a_filter_goes_by_what_cells_mean(ask):
     ]:
         assert ask(cells, test) == found, (cells, test)
     assert ask(VERSIONS, {"gte": 3.9}, column="version") == VERSIONS[:3]
+
+
+def test_plain_numbers_give_the_same_answers_beside_a_placeholder(ask):
+    numbers = [10, -2.5, "9", None, 0, 100.25]
+    for cells in (numbers, [*numbers, "n/a"]):
+        assert ask(cells, {"gt": -2.5, "lte": "10"}, order_by="-v") == [10, "9", 0]
+        assert ask(cells, {"gte": -2.5, "lt": 9}) == [-2.5, 0]
+        assert ask(cells, [9, 100.25]) == ["9", 100.25]
+        assert ask(cells, {"ne": [9, 10]}, limit=4) == [-2.5, None, 0, 100.25]
 
 
 def test_a_cell_that_leaves_a_filter_open_is_named(ask):

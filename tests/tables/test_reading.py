@@ -3,6 +3,7 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.tables.comparing import comparable
 from app.tables.meanings import Style, meaning
 from tests.support.api import refusal
 
@@ -104,7 +105,9 @@ NUMBERS = st.integers(-(10**30), 10**30) | st.floats(allow_nan=False, allow_infi
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(NUMBERS, NUMBERS)
-def test_numbers_stored_as_text_compare_exactly(one, other):
+def test_stored_forms_sort_as_the_numbers_do(one, other):
     exact = [Decimal(repr(number)) for number in (one, other)]
     read = [meaning(one, Style()).size, meaning(repr(other), Style()).size]
     assert read == exact
+    assert (comparable(one) < comparable(other)) == (exact[0] < exact[1])
+    assert (comparable(one) == comparable(other)) == (exact[0] == exact[1])

@@ -118,7 +118,7 @@ def test_the_grid_names_the_cells_that_it_cannot_compare(page, path, scout):
     scout.table_write(table_ref="leads", rows=[{"name": "Cy", "value": "$2,000"}, {"name": "Di", "value": "n/a"}])
     page.goto(f"{path}?column=value&test=gte&value=1,600")
     expect(names(page)).to_have_text(["Cy"])
-    expect(page.get_by_text("'n/a' counted as empty")).to_be_visible()
+    expect(page.get_by_text("Left out the rows with 'n/a'")).to_be_visible()
     scout.table_write(table_ref="leads", rows=[{"name": "Di", "value": "about 3000"}])
     expect(page.get_by_role("alert")).to_contain_text("'about 3000' (name 'Di')")
     page.get_by_role("link", name="Show the rows").click()
