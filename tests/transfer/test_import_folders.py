@@ -1,7 +1,9 @@
 """Which folder an import takes a folder for, and what it reads from it."""
 
 import pytest
+from sqlalchemy import func, update
 
+from app.transfer.models import Imported
 from tests.transfer.test_import import entries
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
@@ -24,10 +26,13 @@ def counts(orbit, cli):
     return lambda *arguments: cli("import", *arguments, "--json").json["counts"]
 
 
-def import_by_name(owner, notes):
-    """As the command of release 1.0.0 did."""
+def import_by_name(orbit, notes):
+    """As release 1.0.0 did."""
+    owner = orbit.owner
     for path, text in notes.items():
         owner.request("POST", "/imports", params={"folder": "notes", "path": path}, content=text).raise_for_status()
+    with orbit.runtime.database.write() as session:
+        session.execute(update(Imported).values(origin=func.substr(Imported.origin, 1, 32)))
 
 
 def test_folders_with_one_name_stay_apart(owner, folder, counts):
@@ -47,8 +52,8 @@ def test_a_folder_that_moved_is_known_and_one_that_is_away_is_not_taken_over(fol
 
 
 @pytest.mark.parametrize("notes", [BAKERY, {"terms.md": BAKERY["terms.md"]}])
-def test_a_folder_known_only_by_its_name_is_told_from_its_namesake(owner, folder, counts, notes):
-    import_by_name(owner, notes)
+def test_a_folder_known_only_by_its_name_is_told_from_its_namesake(orbit, owner, folder, counts, notes):
+    import_by_name(orbit, notes)
     assert counts(folder("garage/notes", {"terms.md": "Net 60."})) == {"added": 1}
     bakery = folder("bakery/notes", notes | {"terms.md": notes["terms.md"].replace("noon", "ten")})
     assert (counts(bakery)["updated"], counts(bakery)) == (1, {"unchanged": len(notes)})
