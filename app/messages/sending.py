@@ -11,7 +11,7 @@ from app.core.errors import Invalid, NotFound
 from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.session import Session
-from app.core.slugs import OWNER, split_scope
+from app.core.slugs import EVERYONE, OWNER, split_scope
 from app.core.warnings import did_you_mean, warn
 from app.inbox.service import NewItem, mark_resolved, open_item, open_items, short_title
 from app.messages.delivery import acknowledge
@@ -80,7 +80,10 @@ def _recipients(session: Session, actor: Actor, to: str, replying: bool) -> list
     within = actor.caller.projects if actor.caller else None
     if kind != "agent":
         recipients = [each for each in agents_in(session, to, within=within) if each != actor.name]
-        if not recipients:
+        if not recipients and kind == EVERYONE:
+            # No name can be mistyped here, and an agent that announces its work must not fail for being alone.
+            warn("There is no other agent, so nobody will get this message.")
+        elif not recipients:
             raise NotFound(f"to: no other agent is in {to}, so nobody would get this message. Nothing was sent.")
         return recipients
     if within and not (replying or name == actor.name or agents_in(session, to, within=within)):

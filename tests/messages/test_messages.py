@@ -72,10 +72,11 @@ def test_answering_in_the_thread_clears_the_question(owner, scout):
 
 
 def test_a_message_that_nobody_would_get_is_refused(orbit, owner, scout):
+    assert scout.message(to="all", text="Anyone?")["recipients"] == 0
     orbit.agent("writer").start(), orbit.agent("worker-1").start()
     assert "Did you mean 'writer'?" in refusal(scout.message, to="agent:writter", text="Draft it").detail
     assert "nobody would get" in refusal(owner.post, "/messages", to="department:slaes", text="Stop").detail
-    assert owner.get("/messages")["items"] == []
+    assert len(owner.get("/messages")["items"]) == 1
     assert scout.message(to="agent:worker-2", text="For when you start")["recipients"] == 1
 
 
