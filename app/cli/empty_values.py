@@ -3,7 +3,7 @@
 from typing import Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand
 
 # Remarks, which limit nothing.
 _MAY_BE_EMPTY = ("rationale", "task", "title")
@@ -19,7 +19,7 @@ class NoEmptyValues(TyperCommand):
             values = given if isinstance(given, list | tuple) else [given]
             blank = [isinstance(value, str) and not value.strip() for value in values]
             # One empty word among a command's own, as in `grep "" file`, is that command's business.
-            is_empty = any(blank) if isinstance(parameter, TyperOption) else bool(blank) and all(blank)
+            is_empty = any(blank) if parameter.param_type_name == "option" else bool(blank) and all(blank)
             if is_empty and parameter.name not in _MAY_BE_EMPTY:
                 raise typer.BadParameter("It is empty, perhaps from a variable that is not set.", ctx, parameter)
         return super().parse_args(ctx, args)

@@ -6,6 +6,7 @@ from fastapi import Response
 
 from app.core.errors import Invalid
 from app.core.slugs import slugify
+from app.macs.service import check_grant
 from app.oauth import consent
 from app.oauth.schemas import Approval
 from app.projects.service import project_slugs
@@ -39,6 +40,8 @@ def approve(visit: CurrentVisit, request_id: str) -> Response:
     mac_grant = visit.form.get("mac_grant") if visit.form.get("mac_access") == "true" else None
     limited = projects if visit.form.get("reach") != "all" else None
     approval = visit.from_form(Approval, projects=limited, mac_grant=mac_grant)
+    if approval.mac_grant:
+        check_grant(approval.mac_grant)
     with visit.orbit.database.write() as session:
         return visit.redirect(consent.approve(session, request_id, approval).redirect_url)
 

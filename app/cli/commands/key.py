@@ -35,7 +35,7 @@ def create(
     agent: Annotated[str | None, typer.Option(help="Bind it to this agent.")] = None,
     project: Annotated[list[str] | None, typer.Option(help="Limit it to this project. Repeatable.")] = None,
     mac_access: Annotated[bool, typer.Option("--mac-access", help="Let it call Mac tools.")] = False,
-    mac_grant: Annotated[str | None, typer.Option(help="Narrow which Mac tools.")] = None,
+    mac_grant: Annotated[str | None, typer.Option(help="Give it only these Mac tools, such as calendar=read.")] = None,
     calls_per_minute: Annotated[int | None, typer.Option(help="Limit its rate.")] = None,
     as_json: Json = False,
 ) -> None:

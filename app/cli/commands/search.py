@@ -27,7 +27,7 @@ def command(
         print_json(found)
         return
     for hit in found["hits"]:
-        place = hit["project"] or "whole workspace"
+        place = hit["scope"] or hit["project"] or "whole workspace"
         facts = (hit["id"], hit["kind"], hit["trust"], place, hit["author"], local_time(hit["created_at"]))
         mark = "[disputed] " if hit["disputed"] else ""
         say(f"{mark}{one_line(hit['title'])}\n  {one_line(hit['snippet'], 240)}\n  {' · '.join(facts)}\n")
