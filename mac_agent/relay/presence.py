@@ -12,7 +12,7 @@ from mac_agent.relay.link import Link
 from mac_agent.results import View
 from mac_agent.schemas import input_schema
 from mac_agent.settings import Settings
-from orbit_client import OrbitError, Refused
+from orbit_client import OrbitError, Paused
 
 
 def hello(settings: Settings, instance: str, confirm: wire.Confirm) -> wire.Hello:
@@ -34,13 +34,10 @@ def hello(settings: Settings, instance: str, confirm: wire.Confirm) -> wire.Hell
 def register(mac: Mac, link: Link, agent_id: str | None, confirm: wire.Confirm) -> tuple[str, wire.Signals]:
     """Gives the id that the key is bound to. There is no schedule, so a Mac that is idle or asleep raises no alarm."""
     link.send("/mac/check", method="GET", query={"agent_id": agent_id})
-    try:
+    # A paused agent cannot change its profile, and the Mac must be there when it is resumed.
+    with suppress(Paused):
         agent_id = link.send("/tools/declare", {"role": "Mac agent", "surface": "mac"})["agent_id"]
         link.send("/tools/ready", {})
-    except Refused as error:
-        # A paused agent cannot change its profile, and the Mac must be there when it is resumed.
-        if error.code != "agent_paused":
-            raise
     signals = link.send("/mac/hello", hello(mac.settings, link.instance, confirm))
     return agent_id or "a paused Mac", wire.Signals.model_validate(signals)
 

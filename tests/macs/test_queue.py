@@ -20,7 +20,8 @@ def by_hand(asleep, studio):
     studio.api.post("/mac/hello", **hello, tools=tools)
 
     def send(call_id, step, **body):
-        return studio.api.post(f"/mac/calls/{call_id}/{step}", instance=hello["instance"], approved=False, **body)
+        body |= {"instance": hello["instance"]} if step == "claim" else {}
+        return studio.api.post(f"/mac/calls/{call_id}/{step}", approved=False, **body)
 
     return send
 
