@@ -16,6 +16,9 @@ from app.core.runtime import Runtime
 from app.core.session import Session
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.editing import create_entry
+from app.entries.filing import Draft, file_entry
+from app.entries.schemas import EntryCreate, Filing
 from app.inbox.sweeps import file_old_items
 from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
@@ -24,9 +27,6 @@ from app.roster.service import update_agent
 from app.runs.acting import THE_OWNER, Actor
 from app.runs.lifecycle import close_run, open_run
 from app.runs.receipts import Line, add_to_receipt
-from app.vault.editing import create_entry
-from app.vault.filing import Draft, file_entry
-from app.vault.schemas import EntryCreate, Filing
 
 DAYS, AGENTS, EVENTS_PER_ENTRY = 30, 12, 20
 _BATCH = 250

@@ -14,10 +14,10 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.editing import create_entry
+from app.entries.schemas import EntryCreate
 from app.main import open_runtime
 from app.runs.acting import THE_OWNER
-from app.vault.editing import create_entry
-from app.vault.schemas import EntryCreate
 from benchmarks.conflicts import read_pairs
 from benchmarks.serving import DATABASES, empty_storage
 

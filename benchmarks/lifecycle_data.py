@@ -10,11 +10,11 @@ from app.core.models import FeedItem
 from app.core.settings import Settings
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.editing import create_entry
+from app.entries.filing import Draft, file_entry
+from app.entries.schemas import EntryCreate, Filing
 from app.main import open_runtime
 from app.runs.acting import THE_OWNER, Actor, owner_in
-from app.vault.editing import create_entry
-from app.vault.filing import Draft, file_entry
-from app.vault.schemas import EntryCreate, Filing
 from benchmarks.search_vault import give_random_vectors
 from benchmarks.serving import Storage
 

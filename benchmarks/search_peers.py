@@ -14,8 +14,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from app.search.arrays import Array
-from app.search.onnx_encoder import OnnxEncoder
+from app.index.arrays import Array
+from app.index.onnx_encoder import OnnxEncoder
 
 Search = Callable[[str], object]
 

@@ -21,10 +21,10 @@ from sqlalchemy import select
 
 from app.core.runtime import Runtime
 from app.core.settings import Settings
+from app.index.arrays import best
+from app.index.models import IndexedDocument
+from app.index.vectors import Probe
 from app.main import open_runtime
-from app.search.arrays import best
-from app.search.models import IndexedDocument
-from app.search.vectors import Probe
 from benchmarks import search_vault
 from benchmarks.retrieval_sets import load
 from benchmarks.search_peers import median_ms

@@ -17,14 +17,14 @@ from sqlalchemy import select, text
 
 from app.core.runtime import Runtime
 from app.core.session import Session
-from app.search import postgres_vectors, service
-from app.search.analysis import PASSAGE
-from app.search.arrays import Array
-from app.search.meaning import Embedder, Meaning
-from app.search.models import IndexedDocument, Space
-from app.search.onnx_encoder import OnnxEncoder
-from app.search.passages import in_context, split
-from app.search.schemas import Document
+from app.index import postgres_vectors, service
+from app.index.analysis import PASSAGE
+from app.index.arrays import Array
+from app.index.meaning import Embedder, Meaning
+from app.index.models import IndexedDocument, Space
+from app.index.onnx_encoder import OnnxEncoder
+from app.index.passages import in_context, split
+from app.index.schemas import Document
 from benchmarks.retrieval_sets import Entry
 
 REAL = 5_000

@@ -5,7 +5,7 @@ import zlib
 from markupsafe import Markup, escape
 
 from app.briefing.leads import plain_text
-from app.search.service import highlights
+from app.index.service import highlights
 
 _HUES = 8
 _PASSAGE_CHARS = 260

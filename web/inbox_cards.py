@@ -6,10 +6,10 @@ from typing import Any
 from app.agents.instructions import instructions_at
 from app.core.session import Session
 from app.decisions.models import Decision, DecisionVersion
+from app.entries.models import Entry, EntryVersion
 from app.inbox.schemas import ItemView
 from app.messages.models import Message
 from app.runs.models import Run
-from app.vault.models import Entry, EntryVersion
 from web.slots import INBOX_BODIES
 
 

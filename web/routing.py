@@ -66,14 +66,14 @@ class PageRoute(APIRoute):
         return guarded
 
     async def _admit(self, visit: Visit) -> None:
-        await visit.orbit.in_thread(partial(recognise, visit))
+        await visit.runtime.in_thread(partial(recognise, visit))
         if self.needs_sign_in and not visit.sign_in:
             raise Unauthorized("You are signed out. Sign in again in another tab, then send this again.")
         if visit.request.method != "POST":
             return
         if visit.request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
             body = await read_body(visit.request, MAX_FORM_BYTES if visit.sign_in else _SIGN_IN_FORM_BYTES)
-            visit.form = await visit.orbit.in_thread(partial(_parse_form, body))
+            visit.form = await visit.runtime.in_thread(partial(_parse_form, body))
         token = visit.request.headers.get("orbit-csrf") or visit.form.get("_csrf", "")
         if self.needs_sign_in and not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
             raise Forbidden("This form is from an earlier sign-in or another site, so nothing was done. Send it again.")
@@ -91,13 +91,13 @@ def recognise(visit: Visit) -> None:
     """Find the visitor's sign-in, and what the layout shows on every page."""
     if not (secret := visit.cookie(SIGN_IN_COOKIE)):
         return
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         visit.sign_in = find_sign_in(session, secret)
         if visit.sign_in:
             visit.position = newest_position(session)
             visit.badges = {place.path: place.badge(session) for place in NAVIGATION if place.badge}
     if visit.sign_in and visit.now - visit.sign_in.seen_at > _MARK_SEEN_EVERY:
-        visit.orbit.write_later(partial(mark_seen, sign_in_id=visit.sign_in.id))
+        visit.runtime.write_later(partial(mark_seen, sign_in_id=visit.sign_in.id))
 
 
 def refusal(visit: Visit, error: OrbitError) -> Response:

@@ -39,5 +39,5 @@ def _show_browsers_a_page_for_unknown_addresses(app: FastAPI) -> None:
             problem: Response = await as_problem(request, error)  # type: ignore[misc]
             return problem
         visit = Visit(request)
-        await visit.orbit.in_thread(partial(recognise, visit))
+        await visit.runtime.in_thread(partial(recognise, visit))
         return finished(visit, refusal(visit, NotFound("There is no page at this address.")))

@@ -10,7 +10,7 @@ _NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
 
 
 def local(moment: datetime) -> datetime:
-    return moment.astimezone(rendering_for.get().orbit.settings.zone)
+    return moment.astimezone(rendering_for.get().runtime.settings.zone)
 
 
 def day(value: date) -> str:

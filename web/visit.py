@@ -48,9 +48,9 @@ class Workspace:
 class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.orbit = runtime_of(request)
-        self.is_sample = self.orbit.component(Workspace).is_sample
-        self.now = self.orbit.clock()
+        self.runtime = runtime_of(request)
+        self.is_sample = self.runtime.component(Workspace).is_sample
+        self.now = self.runtime.clock()
         self.path: str = request.scope["path"]
         self.query = request.query_params
         self.form: ImmutableMultiDict[str, str] = ImmutableMultiDict()
@@ -120,7 +120,7 @@ class Visit:
         return self.request.cookies.get(self._cookie_name(name), "")
 
     def set_cookie(self, response: Response, name: str, value: str, lifetime: timedelta) -> None:
-        public = urlsplit(self.orbit.settings.base_url)
+        public = urlsplit(self.runtime.settings.base_url)
         # Behind a proxy that ends TLS, the request itself is plain HTTP.
         secure = self.request.url.scheme == "https" or public[:2] == ("https", self.request.headers.get("host"))
         seconds = int(lifetime.total_seconds())

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access import service
-from app.access.routing import Orbit, OwnerRoute, api_router
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.access.schemas import KeyCreate, KeyView, NewKey
 from app.core.paging import Page, PageQuery
 
@@ -11,18 +11,18 @@ router = api_router(OwnerRoute, "keys")
 
 
 @router.get("/keys")
-def list_keys(orbit: Orbit, query: Annotated[PageQuery, Query()]) -> Page[KeyView]:
-    with orbit.database.read() as session:
+def list_keys(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[KeyView]:
+    with runtime.database.read() as session:
         return service.list_keys(session, query)
 
 
 @router.post("/keys", status_code=201)
-def create_key(orbit: Orbit, wanted: KeyCreate) -> NewKey:
-    with orbit.database.write() as session:
+def create_key(runtime: CurrentRuntime, wanted: KeyCreate) -> NewKey:
+    with runtime.database.write() as session:
         return service.create_key(session, wanted)
 
 
 @router.delete("/keys/{key_id}")
-def revoke_key(orbit: Orbit, key_id: str) -> KeyView:
-    with orbit.database.write() as session:
+def revoke_key(runtime: CurrentRuntime, key_id: str) -> KeyView:
+    with runtime.database.write() as session:
         return service.revoke_key(session, key_id)

@@ -173,5 +173,5 @@ async def _caller(request: Request) -> Caller:
 
 # A route opens its own transaction. A session opened in a dependency deadlocks the thread pool against the
 # connection pool under load.
-Orbit = Annotated[Runtime, Depends(_runtime)]
+CurrentRuntime = Annotated[Runtime, Depends(_runtime)]
 CurrentCaller = Annotated[Caller, Depends(_caller)]

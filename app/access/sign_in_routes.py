@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access import sign_in
-from app.access.routing import CurrentCaller, Orbit, OwnerRoute, api_router
+from app.access.routing import CurrentCaller, CurrentRuntime, OwnerRoute, api_router
 from app.access.sign_in import OneTimeLink, SignInView
 from app.core.paging import Page, PageQuery
 
@@ -11,19 +11,19 @@ router = api_router(OwnerRoute, "sign-ins")
 
 
 @router.post("/sign-in-links", status_code=201)
-def create_sign_in_link(orbit: Orbit, caller: CurrentCaller) -> OneTimeLink:
+def create_sign_in_link(runtime: CurrentRuntime, caller: CurrentCaller) -> OneTimeLink:
     """A link that signs one browser in to the dashboard, within 15 minutes."""
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         return sign_in.create_link(session, caller.key_id)
 
 
 @router.get("/sign-ins")
-def list_sign_ins(orbit: Orbit, query: Annotated[PageQuery, Query()]) -> Page[SignInView]:
-    with orbit.database.read() as session:
+def list_sign_ins(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[SignInView]:
+    with runtime.database.read() as session:
         return sign_in.list_sign_ins(session, query)
 
 
 @router.delete("/sign-ins/{sign_in_id}")
-def revoke_sign_in(orbit: Orbit, sign_in_id: str) -> SignInView:
-    with orbit.database.write() as session:
+def revoke_sign_in(runtime: CurrentRuntime, sign_in_id: str) -> SignInView:
+    with runtime.database.write() as session:
         return sign_in.revoke_sign_in(session, sign_in_id)

@@ -10,7 +10,7 @@ from app.core.runtime import Runtime
 from app.core.session import Session
 from app.core.state import get_state, set_state
 from app.core.sweeps import sweep
-from app.notify.outbox import subscribers, tell
+from app.notifications.outbox import subscribers, tell
 
 _SEND_AT = "briefing.send_at"
 _SENT_ON = "briefing.sent_on"

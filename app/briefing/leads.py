@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import and_, func, or_, select
 
 from app.core.session import Session
-from app.vault.models import EntryVersion
+from app.entries.models import EntryVersion
 
 _READ_CHARS = 1_500
 _LEAD_CHARS = 240

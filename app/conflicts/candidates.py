@@ -10,11 +10,11 @@ from app.conflicts.sides import Side
 from app.core.runtime import Runtime
 from app.core.session import Session
 from app.core.slugs import EVERYONE, split_scope
-from app.search import service as search
-from app.search.corpus import Corpus
-from app.search.mirror import Mirror
-from app.search.schemas import Filters
-from app.search.wording import parse
+from app.index import service as index
+from app.index.corpus import Corpus
+from app.index.mirror import Mirror
+from app.index.schemas import Filters
+from app.index.wording import parse
 
 # In the index's terms, about three for two words. Each group that still fits is compared whole; of the
 # others, the search index picks.
@@ -88,9 +88,9 @@ class Candidates:
         with runtime.database.read() as session:
             for at in range(0, len(claims), size):
                 text = " ".join(word for claim in claims[at : at + size] for word in claim.subject_words)
-                query = search.Query(text, replace(parse(text), identifiers=(), phrases=()))
+                query = index.Query(text, replace(parse(text), identifiers=(), phrases=()))
                 for filters in self._to_search:
-                    for place, found in enumerate(search.rank(session, query, filters, _PICKED_PER_SEARCH)):
+                    for place, found in enumerate(index.rank(session, query, filters, _PICKED_PER_SEARCH)):
                         best_place[found] = min(place, best_place.get(found, place))
             ids = sorted(best_place, key=best_place.__getitem__)[:_MOST_PICKED]
             with runtime.component(Mirror).current(session) as corpus:

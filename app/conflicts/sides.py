@@ -10,9 +10,9 @@ from app.core.session import Session
 from app.core.slugs import OWNER
 from app.decisions.changes import hold_decision
 from app.decisions.models import Decision
+from app.entries.models import Entry, EntryVersion
+from app.entries.versions import hold_entry
 from app.inbox.service import short_title
-from app.vault.models import Entry, EntryVersion
-from app.vault.versions import hold_entry
 
 TRUST_LEVELS = ("exploratory", "conclusion", "authoritative")
 

@@ -9,12 +9,12 @@ from app.conflicts.sides import TRUST_LEVELS, is_decision
 from app.core.session import Session
 from app.core.slugs import EVERY_PROJECT, OWNER
 from app.decisions.changes import get_decision, revise
+from app.entries import versions
 from app.inbox.kinds import KINDS, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.inbox.service import NewItem, open_item, open_items
 from app.runs.acting import THE_OWNER
-from app.vault import versions
 
 
 def drop(session: Session, subject_id: str, version: int) -> Snapshot:

@@ -15,9 +15,9 @@ from app.core.registry import Call, Output, RunInput, tool
 from app.core.slugs import EVERY_PROJECT
 from app.core.warnings import warn
 from app.decisions.service import binds
+from app.index import service as index
+from app.index.schemas import Document, Filters
 from app.runs.acting import Actor, reader
-from app.search import service as search
-from app.search.schemas import Document, Filters
 
 # The caller waits for the answer. A longer text is checked in the background once it is filed.
 MAX_CHECKED_CHARS = 200_000
@@ -61,12 +61,12 @@ class CheckOutput(Output):
 def check(call: Call, args: CheckInput) -> CheckOutput:
     """Before you act or send something, check its text against decisions and trusted knowledge. Returns what it
     contradicts, and what else is relevant: read that too, as not every conflict is caught. Stores nothing."""
-    runtime, query = call.runtime, search.prepare(call.runtime, args.text)
+    runtime, query = call.runtime, index.prepare(call.runtime, args.text)
     with runtime.database.read() as session:
         actor = reader(session, call.caller, args, args.project)
         scope = _scope(actor, args.project == EVERY_PROJECT)
         candidates = Candidates(session, scope, "conclusion")
-        matches = search.find(session, query, replace(scope, kinds=("decision", "knowledge")), _MOST_RELEVANT)
+        matches = index.find(session, query, replace(scope, kinds=("decision", "knowledge")), _MOST_RELEVANT)
         doubted = disputed(session, [match.document.id for match in matches], call.caller)
     judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
     conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))

@@ -13,11 +13,11 @@ from app.core.warnings import warn
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionUpdate, Promotion
 from app.inbox.service import NewItem, open_item, replace_items, short_title
+from app.index import service as index
+from app.index.schemas import Document
 from app.projects.service import ensure_project
 from app.runs.acting import THE_OWNER, Actor
 from app.runs.membership import current_scope
-from app.search import service as search
-from app.search.schemas import Document
 
 WORDING = ("text", "rationale", "scope", "source", "status", "expires_at")
 
@@ -189,7 +189,7 @@ def _record(session: Session, actor: Actor, decision: Decision, kind: str) -> No
 
 def _reindex(session: Session, decision: Decision) -> None:
     if decision.status != "open":
-        search.remove(session, decision.id)
+        index.remove(session, decision.id)
         return
     title = short_title(decision.text)
     document = Document(
@@ -205,4 +205,4 @@ def _reindex(session: Session, decision: Decision) -> None:
         expires_at=decision.expires_at,
         audience=None if split_scope(decision.scope)[0] in (EVERYONE, "project") else decision.scope,
     )
-    search.put(session, document, search.analyse("", f"{decision.text}\n\n{decision.rationale or ''}".strip()))
+    index.put(session, document, index.analyse("", f"{decision.text}\n\n{decision.rationale or ''}".strip()))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import Orbit, OwnerRoute, api_router
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.core.paging import Page, PageQuery
 from app.decisions import changes, service
 from app.decisions.schemas import (
@@ -20,39 +20,39 @@ router = api_router(OwnerRoute, "decisions")
 
 
 @router.get("/decisions")
-def list_decisions(orbit: Orbit, query: Annotated[DecisionQuery, Query()]) -> Page[DecisionView]:
-    with orbit.database.read() as session:
+def list_decisions(runtime: CurrentRuntime, query: Annotated[DecisionQuery, Query()]) -> Page[DecisionView]:
+    with runtime.database.read() as session:
         return service.list_decisions(session, query)
 
 
 @router.post("/decisions", status_code=201)
-def create_decision(orbit: Orbit, wanted: DecisionCreate) -> DecisionView:
-    with orbit.database.write() as session:
+def create_decision(runtime: CurrentRuntime, wanted: DecisionCreate) -> DecisionView:
+    with runtime.database.write() as session:
         return service.decision_view(session, changes.file_decision(session, THE_OWNER, wanted))
 
 
 @router.get("/decisions/{decision_id}")
-def read_decision(orbit: Orbit, decision_id: str) -> DecisionDetail:
-    with orbit.database.read() as session:
+def read_decision(runtime: CurrentRuntime, decision_id: str) -> DecisionDetail:
+    with runtime.database.read() as session:
         return service.decision_detail(session, changes.get_decision(session, decision_id))
 
 
 @router.patch("/decisions/{decision_id}")
-def update_decision(orbit: Orbit, decision_id: str, change: DecisionUpdate) -> DecisionView:
-    with orbit.database.write() as session:
+def update_decision(runtime: CurrentRuntime, decision_id: str, change: DecisionUpdate) -> DecisionView:
+    with runtime.database.write() as session:
         return service.decision_view(session, changes.update_decision(session, decision_id, change))
 
 
 @router.post("/decisions/{decision_id}/promote")
-def promote_decision(orbit: Orbit, decision_id: str, how: Promotion) -> DecisionView:
+def promote_decision(runtime: CurrentRuntime, decision_id: str, how: Promotion) -> DecisionView:
     """Makes an agent's decision the owner's."""
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         return service.decision_view(session, changes.promote_decision(session, decision_id, how))
 
 
 @router.get("/decisions/{decision_id}/versions")
 def list_decision_versions(
-    orbit: Orbit, decision_id: str, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, decision_id: str, query: Annotated[PageQuery, Query()]
 ) -> Page[DecisionVersionView]:
-    with orbit.database.read() as session:
+    with runtime.database.read() as session:
         return service.decision_history(session, changes.get_decision(session, decision_id), query)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from app.access.routing import AgentRoute, ApiRoute, CurrentCaller, Orbit, api_router
+from app.access.routing import AgentRoute, ApiRoute, CurrentCaller, CurrentRuntime, api_router
 from app.core.session import Session
 from app.files import links, service, uploads
 from app.files.models import FileVersion, Upload
@@ -32,33 +32,37 @@ def _download(router: APIRouter, path: str) -> Callable[[Endpoint], Endpoint]:
 
 @_download(with_key, "/files/{file_id}/content")
 def download_file(
-    orbit: Orbit, caller: CurrentCaller, request: Request, file_id: str, wanted: Annotated[OfVersion, Query()]
+    runtime: CurrentRuntime,
+    caller: CurrentCaller,
+    request: Request,
+    file_id: str,
+    wanted: Annotated[OfVersion, Query()],
 ) -> Response:
     def find(session: Session) -> FileVersion:
         return service.get_version(session, service.get_file(session, file_id, caller), wanted.version)
 
-    return send_version(orbit, request, find)
+    return send_version(runtime, request, find)
 
 
 @_download(with_link, "/downloads/{token}")
-def download_by_link(orbit: Orbit, request: Request, token: str) -> Response:
+def download_by_link(runtime: CurrentRuntime, request: Request, token: str) -> Response:
     """The `download_url` of `orbit_get`."""
-    return send_version(orbit, request, partial(links.open_download, token=token))
+    return send_version(runtime, request, partial(links.open_download, token=token))
 
 
 @_download(shared, "/share/{token}")
-def download_shared(orbit: Orbit, request: Request, token: str) -> Response:
-    return send_version(orbit, request, partial(links.open_share, token=token), inline=True)
+def download_shared(runtime: CurrentRuntime, request: Request, token: str) -> Response:
+    return send_version(runtime, request, partial(links.open_share, token=token), inline=True)
 
 
 @with_link.put("/uploads/{secret}", openapi_extra=FILE_AS_BODY)
-async def upload_by_link(orbit: Orbit, request: Request, secret: str) -> Received:
+async def upload_by_link(runtime: CurrentRuntime, request: Request, secret: str) -> Received:
     """The `upload_url` of `orbit_file_init`."""
 
     def find() -> Upload:
-        with orbit.database.read() as session:
+        with runtime.database.read() as session:
             return uploads.open_link(session, secret)
 
-    upload = await orbit.in_thread(find)
-    async with received(orbit, request, upload.size) as spool:
-        return await keep(orbit, spool, partial(uploads.receive, upload_id=upload.id))
+    upload = await runtime.in_thread(find)
+    async with received(runtime, request, upload.size) as spool:
+        return await keep(runtime, spool, partial(uploads.receive, upload_id=upload.id))

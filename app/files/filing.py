@@ -12,16 +12,16 @@ from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.jobs import enqueue
 from app.core.session import Session
+from app.entries.attachments import attach
 from app.files import blobs, proposals
 from app.files.models import File, FileVersion
 from app.files.naming import BINARY, type_by_name
 from app.files.schemas import Placement, Stored
+from app.index import service as index
+from app.index.schemas import Document
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
 from app.runs.schemas import Item
-from app.search import service as search
-from app.search.schemas import Document
-from app.vault.attachments import attach
 
 EXTRACT_JOB = "extract_text"
 _REPEATED = ("version", "name", "content_type", "size", "sha256", "author")
@@ -32,7 +32,7 @@ class KnownText:
     """A file's text, analysed under its name before the write lock was taken."""
 
     name: str
-    analysed: search.Analysed
+    analysed: index.Analysed
 
 
 def find_file(session: Session, project: str, ref: str) -> File | None:
@@ -135,15 +135,15 @@ def add_version(
 def index(session: Session, file: File, text: KnownText | None = None) -> None:
     """Make search agree with the file. One with no text is still found by its name."""
     if file.archived_at:
-        search.remove(session, file.id)
+        index.remove(session, file.id)
         return
     if text is None or text.name != file.name:
         stored_text = session.get_one(FileVersion, (file.id, file.version)).text
-        text = KnownText(file.name, search.analyse(file.name, stored_text))
+        text = KnownText(file.name, index.analyse(file.name, stored_text))
     document = Document(
         file.id, "file", file.name, file.ref, "exploratory", file.project, file.author, file.updated_at, file.version
     )
-    search.put(session, document, text.analysed)
+    index.put(session, document, text.analysed)
 
 
 def stored(file: File, version: File | FileVersion, *, duplicate: bool = False) -> Stored:

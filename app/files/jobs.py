@@ -7,7 +7,7 @@ from app.files import blobs, filing
 from app.files.extracting import extract
 from app.files.models import File, FileVersion
 from app.files.store import store_of
-from app.search import service as search
+from app.index import service as index
 
 job(blobs.ERASE_JOB)(blobs.erase)
 
@@ -19,7 +19,7 @@ def extract_text(runtime: Runtime, file_id: str) -> None:
         versions = [(version, blobs.key_of(session, version)) for version in session.scalars(waiting).all()]
     for seen, key in versions:
         text, note = extract(store_of(runtime), key, seen)
-        known = filing.KnownText(seen.name, search.analyse(seen.name, text))
+        known = filing.KnownText(seen.name, index.analyse(seen.name, text))
         with runtime.database.write() as session:
             if (file := session.get(File, file_id, with_for_update=True)) is None:
                 return

@@ -7,11 +7,11 @@ from sqlalchemy import select
 from app.core.session import Session
 from app.core.slugs import MAX_NAME_CHARS, OWNER
 from app.core.warnings import warn
+from app.entries.models import Attachment, Entry
 from app.files.models import File, FileVersion
 from app.files.schemas import Stored
 from app.inbox.service import NewItem, open_item, open_items, replace_items
 from app.runs.acting import Actor
-from app.vault.models import Attachment, Entry
 
 KIND = "file_change"
 

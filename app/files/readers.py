@@ -1,11 +1,11 @@
 """A file as `orbit_get` gives it: its text, and a link to its bytes."""
 
 from app.core.session import Session
+from app.entries.sources import Readable, Source, register_source
 from app.files.links import download_url
 from app.files.models import File
 from app.files.service import get_version
 from app.runs.acting import Actor
-from app.vault.sources import Readable, Source, register_source
 
 _PENDING = "Its text is still being extracted. Ask again shortly, or use download_url."
 

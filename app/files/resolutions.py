@@ -4,6 +4,8 @@ from sqlalchemy import select
 
 from app.core.errors import Conflict, Invalid
 from app.core.session import Session
+from app.entries.attachments import attach, detach
+from app.entries.models import Attachment
 from app.files import filing, proposals, service
 from app.files.models import File
 from app.files.schemas import FileUpdate
@@ -12,8 +14,6 @@ from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.runs.acting import THE_OWNER, Actor
 from app.runs.schemas import Item
-from app.vault.attachments import attach, detach
-from app.vault.models import Attachment
 
 
 def _resolve(session: Session, item: InboxItem, how: Resolve) -> None:

@@ -2,12 +2,12 @@ from typing import Annotated, Any
 
 from fastapi import Query, Request
 
-from app.access.routing import Orbit, OwnerRoute, api_router
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.core.paging import Page, PageQuery
+from app.entries.routes import Removed
 from app.files import links, schemas, service
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileDetail, ShareView
-from app.vault.routes import Removed
 
 router = api_router(OwnerRoute, "files")
 
@@ -16,33 +16,35 @@ FILE_AS_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": BYT
 
 
 @router.get("/files")
-def list_files(orbit: Orbit, query: Annotated[schemas.FileQuery, Query()]) -> Page[schemas.FileView]:
-    with orbit.database.read() as session:
+def list_files(runtime: CurrentRuntime, query: Annotated[schemas.FileQuery, Query()]) -> Page[schemas.FileView]:
+    with runtime.database.read() as session:
         return service.list_files(session, query)
 
 
 @router.post("/files", status_code=201, openapi_extra=FILE_AS_BODY)
-async def create_file(orbit: Orbit, wanted: Annotated[schemas.FileCreate, Query()], request: Request) -> schemas.Stored:
+async def create_file(
+    runtime: CurrentRuntime, wanted: Annotated[schemas.FileCreate, Query()], request: Request
+) -> schemas.Stored:
     """The body is the file. A ref that exists gets a new version."""
-    return await store_for_owner(orbit, request, wanted)
+    return await store_for_owner(runtime, request, wanted)
 
 
 @router.get("/files/{file_id}")
-def read_file(orbit: Orbit, file_id: str) -> FileDetail:
-    with orbit.database.read(snapshot=True) as session:
+def read_file(runtime: CurrentRuntime, file_id: str) -> FileDetail:
+    with runtime.database.read(snapshot=True) as session:
         return service.detail(session, service.get_file(session, file_id))
 
 
 @router.patch("/files/{file_id}")
-def update_file(orbit: Orbit, file_id: str, change: schemas.FileUpdate) -> FileDetail:
-    with orbit.database.write() as session:
+def update_file(runtime: CurrentRuntime, file_id: str, change: schemas.FileUpdate) -> FileDetail:
+    with runtime.database.write() as session:
         return service.detail(session, service.update_file(session, file_id, change))
 
 
 @router.delete("/files/{file_id}")
-def remove_file(orbit: Orbit, file_id: str, purge: bool = False) -> Removed:
+def remove_file(runtime: CurrentRuntime, file_id: str, purge: bool = False) -> Removed:
     """Archives the file. With `purge`, erases every version, its bytes and its index."""
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         if purge:
             service.purge_file(session, file_id)
         else:
@@ -52,25 +54,25 @@ def remove_file(orbit: Orbit, file_id: str, purge: bool = False) -> Removed:
 
 @router.get("/files/{file_id}/versions")
 def list_file_versions(
-    orbit: Orbit, file_id: str, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, file_id: str, query: Annotated[PageQuery, Query()]
 ) -> Page[schemas.FileVersionView]:
-    with orbit.database.read() as session:
+    with runtime.database.read() as session:
         return service.list_versions(session, service.get_file(session, file_id), query)
 
 
 @router.get("/files/{file_id}/shares")
-def list_shares(orbit: Orbit, file_id: str, query: Annotated[PageQuery, Query()]) -> Page[ShareView]:
-    with orbit.database.read() as session:
+def list_shares(runtime: CurrentRuntime, file_id: str, query: Annotated[PageQuery, Query()]) -> Page[ShareView]:
+    with runtime.database.read() as session:
         return links.list_shares(session, service.get_file(session, file_id), query)
 
 
 @router.post("/files/{file_id}/shares", status_code=201)
-def create_share(orbit: Orbit, file_id: str, wanted: schemas.ShareCreate) -> ShareView:
-    with orbit.database.write() as session:
+def create_share(runtime: CurrentRuntime, file_id: str, wanted: schemas.ShareCreate) -> ShareView:
+    with runtime.database.write() as session:
         return links.create_share(session, file_id, wanted)
 
 
 @router.delete("/files/{file_id}/shares/{share_id}")
-def revoke_share(orbit: Orbit, file_id: str, share_id: str) -> ShareView:
-    with orbit.database.write() as session:
+def revoke_share(runtime: CurrentRuntime, file_id: str, share_id: str) -> ShareView:
+    with runtime.database.write() as session:
         return links.revoke_share(session, file_id, share_id)

@@ -9,13 +9,13 @@ from app.core.errors import Conflict, NotFound, check_version
 from app.core.feed import Happening, publish, publish_purge
 from app.core.paging import Page, PageQuery, paged
 from app.core.session import Session
+from app.entries.models import Attachment, Entry
 from app.files import blobs, filing
 from app.files.models import File, FileVersion
 from app.files.schemas import FileDetail, FileQuery, FileUpdate, FileVersionView, FileView
+from app.index import service as index
 from app.projects.aliases import current_slug
 from app.runs.acting import THE_OWNER
-from app.search import service as search
-from app.vault.models import Attachment, Entry
 
 _ENTRIES_LISTED = 5
 _RESTORED = ("name", "content_type", "size", "sha256", "searchable", "note", "text")
@@ -89,6 +89,6 @@ def purge_file(session: Session, file_id: str) -> None:
     hashes = set(session.scalars(select(FileVersion.sha256).filter_by(file_id=file.id)))
     session.execute(delete(File).where(File.id == file.id))
     keys = blobs.collect(session, hashes)
-    search.remove(session, file.id, purge=True)
+    index.remove(session, file.id, purge=True)
     session.after_commit.append(partial(blobs.erase_now, session.runtime, keys))
     publish_purge(session, "file", file.id)

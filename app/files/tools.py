@@ -3,8 +3,8 @@ from app.files import blobs, filing, uploads
 from app.files.receiving import over_the_limit
 from app.files.schemas import Begun, Commit, Init, PutText, Stored
 from app.files.store import store_of
+from app.index import service as index
 from app.runs.acting import act, reader
-from app.search import service as search
 
 
 @tool("file_put_text", writes=True)
@@ -17,7 +17,7 @@ def file_put_text(call: Call, args: PutText) -> Stored:
     with call.runtime.database.read() as session:
         project = reader(session, call.caller, args, args.project).project
         name = filing.name_for(args, filing.find_file(session, project, args.ref))
-    text = filing.KnownText(name, search.analyse(name, args.content))
+    text = filing.KnownText(name, index.analyse(name, args.content))
     store.check()
     with store.spool() as spool:
         spool.write(data)

@@ -11,13 +11,13 @@ from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
 from app.core.session import Session
+from app.entries.attachments import check_attachable
 from app.files import blobs, filing, proposals
 from app.files.models import File, FileVersion, Upload
 from app.files.receiving import check_checksum
 from app.files.schemas import Begun, Init, Placement, Received, Stored
 from app.inbox.service import open_items
 from app.runs.acting import Actor
-from app.vault.attachments import check_attachable
 
 # To begin the PUT, and again from its end to commit.
 _WINDOW = timedelta(hours=1)

@@ -10,12 +10,12 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
-from app.access.routing import Orbit, OwnerRoute
+from app.access.routing import CurrentRuntime, OwnerRoute
 from app.core.jobs import JOB_KINDS
 from app.core.models import Job
 from app.core.runtime import Runtime
 from app.inbox.service import count_items
-from app.notify.models import Notice
+from app.notifications.models import Notice
 from app.runs.service import has_status
 
 router = APIRouter(route_class=OwnerRoute, tags=["status"])
@@ -43,9 +43,9 @@ class _Backlogs(Collector):
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def metrics(orbit: Orbit) -> Response:
+def metrics(runtime: CurrentRuntime) -> Response:
     registry = CollectorRegistry()
-    registry.register(_Backlogs(orbit))
+    registry.register(_Backlogs(runtime))
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:

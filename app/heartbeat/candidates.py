@@ -11,13 +11,13 @@ from app.core.prepared import Prepared
 from app.core.session import Session
 from app.core.slugs import SCOPE_KINDS
 from app.decisions.models import Decision
+from app.entries.models import Entry, EntryVersion
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun
 from app.messages.models import Message
 from app.messages.schemas import PendingMessage
 from app.messages.sending import address_of
 from app.runs.acting import Actor
 from app.runs.models import Run
-from app.vault.models import Entry, EntryVersion
 
 _KNOWLEDGE_BATCH = 40
 # A prepared statement has a fixed number of values, so these are filled up with None.

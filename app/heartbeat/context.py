@@ -13,13 +13,13 @@ from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
 from app.messages.delivery import count_delivery, waiting_for
 from app.projects.service import project_slugs
-from app.recall.schemas import Hit
-from app.recall.searching import as_items
 from app.runs.acting import Actor
 from app.runs.items import items_of, record
 from app.runs.models import Run
 from app.runs.receipts import add_to_receipt
 from app.runs.schemas import Item
+from app.search.schemas import Hit
+from app.search.searching import as_items
 
 _HOW_TO_FETCH = (
     "orbit_search with query * and kind decision or knowledge; orbit_get with a message's id; "

@@ -8,16 +8,16 @@ from app.core.registry import Call
 from app.core.session import Session
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
+from app.index import service as index
+from app.index.schemas import Filters
 from app.projects.service import ensure_project, visible_slug
-from app.recall.schemas import Search
-from app.recall.searching import run_search
 from app.runs.acting import Actor, default_project
 from app.runs.choosing import named_run
 from app.runs.items import items_of
 from app.runs.lifecycle import keep_alive, open_run, report_usage
 from app.runs.models import Run
-from app.search import service as search
-from app.search.schemas import Filters
+from app.search.schemas import Search
+from app.search.searching import run_search
 
 _RELATED = 3
 # No knowledge entry takes fewer characters of the result than this.
@@ -86,7 +86,7 @@ def _project_for(session: Session, caller: Caller, agent: Agent, run: Run, args:
 
 
 def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
-    query, caller = search.prepare(call.runtime, task), call.caller
+    query, caller = index.prepare(call.runtime, task), call.caller
     with call.runtime.database.read() as session:
         agent_id, agent = identify(session, caller, args.agent_id, hold=False)
         run = named_run(session, caller, agent_id, args.run_id) if args.run_id else None
@@ -98,6 +98,6 @@ def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
         wanted = Search.model_construct(query=task, limit=_RELATED)
         knowledge = Filters(projects=(project,), kinds=("knowledge",))
         return Relevant(
-            search.rank(session, query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS),
+            index.rank(session, query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS),
             run_search(session, actor, wanted, query).hits,
         )

@@ -7,8 +7,8 @@ from app.agents.gaps import GapsLeftOut
 from app.core.fields import Remark, Slug
 from app.core.registry import Output, RunInput
 from app.messages.schemas import PendingMessage
-from app.recall.schemas import Hit
 from app.runs.schemas import Item
+from app.search.schemas import Hit
 
 
 class HeartbeatInput(RunInput, GapsLeftOut):

@@ -6,6 +6,8 @@ from app.agents.service import get_agent
 from app.core.caller import Caller
 from app.core.feed import Happening, publish
 from app.core.session import Session
+from app.entries.filing import Draft, file_entry
+from app.entries.schemas import Filing
 from app.inbox.service import replace_items
 from app.macs.models import Disclosure, MacCall
 from app.messages.schemas import MAX_MESSAGE_CHARS, MessageCreate
@@ -13,8 +15,6 @@ from app.messages.sending import address_of, send_message
 from app.projects.service import GENERAL, ensure_project
 from app.runs.acting import Actor
 from app.runs.models import Run
-from app.vault.filing import Draft, file_entry
-from app.vault.schemas import Filing
 from mac_agent.outcomes import EXPIRED, Outcome
 from mac_agent.plans import Risk
 

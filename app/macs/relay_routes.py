@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from fastapi import Query
 from sqlalchemy import select
 
-from app.access.routing import CurrentCaller, MacRoute, Orbit, api_router
+from app.access.routing import CurrentCaller, CurrentRuntime, MacRoute, api_router
 from app.agents.service import hold_or_create, identify
 from app.core.fields import Slug
 from app.core.runtime import Runtime
@@ -21,24 +21,24 @@ T = TypeVar("T")
 router = api_router(MacRoute, "mac relay")
 
 
-async def written(orbit: Runtime, work: Callable[[Session], T]) -> T:
+async def written(runtime: Runtime, work: Callable[[Session], T]) -> T:
     def write() -> T:
-        with orbit.database.write() as session:
+        with runtime.database.write() as session:
             return work(session)
 
-    return await orbit.in_thread(write, writes=True)
+    return await runtime.in_thread(write, writes=True)
 
 
 @router.get("/mac/check", status_code=204)
-def check_mac_key(orbit: Orbit, caller: CurrentCaller, agent_id: Slug | None = None) -> None:
+def check_mac_key(runtime: CurrentRuntime, caller: CurrentCaller, agent_id: Slug | None = None) -> None:
     """Refuses a key that cannot serve as this Mac, before anything is declared with it."""
-    with orbit.database.read() as session:
+    with runtime.database.read() as session:
         identify(session, caller, agent_id, hold=False)
 
 
 @router.post("/mac/hello")
-def mac_hello(orbit: Orbit, caller: CurrentCaller, hello: wire.Hello) -> wire.Signals:
-    with orbit.database.write() as session:
+def mac_hello(runtime: CurrentRuntime, caller: CurrentCaller, hello: wire.Hello) -> wire.Signals:
+    with runtime.database.write() as session:
         mac = service.greet(session, hold_or_create(session, caller, None), hello)
         own = (MacCall.mac_id == mac.agent_id, MacCall.agent_id == mac.agent_id, MacCall.key_id.is_(None))
         # The request behind an assistant's card ended with the earlier process.
@@ -50,8 +50,8 @@ def mac_hello(orbit: Orbit, caller: CurrentCaller, hello: wire.Hello) -> wire.Si
 
 
 @router.post("/mac/bye", status_code=204)
-def mac_bye(orbit: Orbit, caller: CurrentCaller, sent: wire.FromMac) -> None:
-    with orbit.database.write() as session:
+def mac_bye(runtime: CurrentRuntime, caller: CurrentCaller, sent: wire.FromMac) -> None:
+    with runtime.database.write() as session:
         mac = service.serving_mac(session, caller, sent.instance, hold=True)
         mac.connected, mac.seen_at = False, session.now
         service.show_view(session, mac, None)
@@ -59,8 +59,8 @@ def mac_bye(orbit: Orbit, caller: CurrentCaller, sent: wire.FromMac) -> None:
 
 
 @router.post("/mac/permissions", status_code=204)
-def report_mac_permissions(orbit: Orbit, caller: CurrentCaller, sent: wire.Permissions) -> None:
-    with orbit.database.write() as session:
+def report_mac_permissions(runtime: CurrentRuntime, caller: CurrentCaller, sent: wire.Permissions) -> None:
+    with runtime.database.write() as session:
         mac = service.serving_mac(session, caller, sent.instance, hold=True)
         if (permissions := {each.name: each.model_dump() for each in sent.permissions}) != mac.permissions:
             mac.permissions = permissions
@@ -68,8 +68,8 @@ def report_mac_permissions(orbit: Orbit, caller: CurrentCaller, sent: wire.Permi
 
 
 @router.post("/mac/view", status_code=204)
-def report_browser_view(orbit: Orbit, caller: CurrentCaller, sent: wire.Viewing) -> None:
-    with orbit.database.write() as session:
+def report_browser_view(runtime: CurrentRuntime, caller: CurrentCaller, sent: wire.Viewing) -> None:
+    with runtime.database.write() as session:
         mac = service.serving_mac(session, caller, sent.instance, hold=True)
         if mac.viewed_at and not sent.view:
             service.announce(session, mac, f"The browser of {mac.agent_id} closed")
@@ -77,28 +77,30 @@ def report_browser_view(orbit: Orbit, caller: CurrentCaller, sent: wire.Viewing)
 
 
 @router.post("/mac/poll")
-async def poll_for_mac_work(orbit: Orbit, caller: CurrentCaller, poll: wire.Poll) -> wire.Work:
-    return await waiting.for_work(orbit, caller, poll)
+async def poll_for_mac_work(runtime: CurrentRuntime, caller: CurrentCaller, poll: wire.Poll) -> wire.Work:
+    return await waiting.for_work(runtime, caller, poll)
 
 
 @router.post("/mac/calls/{call_id}/claim")
-async def claim_mac_call(orbit: Orbit, caller: CurrentCaller, call_id: str, sent: wire.Claim) -> wire.Order | None:
+async def claim_mac_call(
+    runtime: CurrentRuntime, caller: CurrentCaller, call_id: str, sent: wire.Claim
+) -> wire.Order | None:
     def claim(session: Session) -> wire.Order | None:
         mac = service.serving_mac(session, caller, sent.instance)
         return queue.claim(session, mac, queue.hold(session, call_id, mac.agent_id), sent.approved)
 
-    return await written(orbit, claim)
+    return await written(runtime, claim)
 
 
 @router.post("/mac/calls/{call_id}/report", status_code=204)
-async def report_mac_call(orbit: Orbit, caller: CurrentCaller, call_id: str, sent: wire.Report) -> None:
+async def report_mac_call(runtime: CurrentRuntime, caller: CurrentCaller, call_id: str, sent: wire.Report) -> None:
     """Any process of that Mac may report, so that one which was replaced can still say what it did."""
-    await written(orbit, lambda session: answers.report(session, queue.hold(session, call_id, caller.agent_id), sent))
+    await written(runtime, lambda session: answers.report(session, queue.hold(session, call_id, caller.agent_id), sent))
 
 
 @router.post("/mac/calls", status_code=204)
-def submit_assistant_call(orbit: Orbit, caller: CurrentCaller, sent: wire.OwnCall) -> None:
-    with orbit.database.write() as session:
+def submit_assistant_call(runtime: CurrentRuntime, caller: CurrentCaller, sent: wire.OwnCall) -> None:
+    with runtime.database.write() as session:
         mac = service.serving_mac(session, caller, sent.instance)
         if session.get(MacCall, sent.call_id) is None:
             queue.submit(session, mac, queue.Asker(mac.agent_id), sent.name, sent.arguments, sent.call_id)
@@ -106,12 +108,12 @@ def submit_assistant_call(orbit: Orbit, caller: CurrentCaller, sent: wire.OwnCal
 
 @router.get("/mac/calls/{call_id}/outcome")
 async def wait_for_assistant_call(
-    orbit: Orbit, caller: CurrentCaller, call_id: str, query: Annotated[WaitQuery, Query()]
+    runtime: CurrentRuntime, caller: CurrentCaller, call_id: str, query: Annotated[WaitQuery, Query()]
 ) -> Outcome | None:
-    return await waiting.for_call(orbit, caller, call_id, query.wait_seconds, views.outcome_with_effect)
+    return await waiting.for_call(runtime, caller, call_id, query.wait_seconds, views.outcome_with_effect)
 
 
 @router.post("/mac/calls/{call_id}/withdraw", status_code=204)
-def withdraw_assistant_call(orbit: Orbit, caller: CurrentCaller, call_id: str) -> None:
-    with orbit.database.write() as session:
+def withdraw_assistant_call(runtime: CurrentRuntime, caller: CurrentCaller, call_id: str) -> None:
+    with runtime.database.write() as session:
         answers.stop(session, queue.hold(session, call_id, caller.agent_id))

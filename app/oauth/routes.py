@@ -8,7 +8,7 @@ from mcp.server.auth.handlers.token import TokenHandler
 from mcp.server.auth.settings import ClientRegistrationOptions
 
 from app.access.rate import RateLimiter
-from app.access.routing import ApiRoute, Orbit, OwnerRoute, api_router, runtime_of
+from app.access.routing import ApiRoute, CurrentRuntime, OwnerRoute, api_router, runtime_of
 from app.core.errors import TooLarge
 from app.core.jsontext import read_body
 from app.oauth import consent
@@ -26,43 +26,43 @@ PER_MINUTE = 60
 
 
 @protocol.get("/.well-known/oauth-authorization-server")
-async def authorization_server(orbit: Orbit) -> dict[str, Any]:
-    return server_metadata(orbit.settings)
+async def authorization_server(runtime: CurrentRuntime) -> dict[str, Any]:
+    return server_metadata(runtime.settings)
 
 
 @protocol.get("/.well-known/oauth-protected-resource")
-async def protected_server(orbit: Orbit) -> dict[str, Any]:
-    return resource_metadata(orbit.settings, "")
+async def protected_server(runtime: CurrentRuntime) -> dict[str, Any]:
+    return resource_metadata(runtime.settings, "")
 
 
 @protocol.get("/.well-known/oauth-protected-resource/mcp")
-async def protected_mcp(orbit: Orbit) -> dict[str, Any]:
-    return resource_metadata(orbit.settings, "/mcp")
+async def protected_mcp(runtime: CurrentRuntime) -> dict[str, Any]:
+    return resource_metadata(runtime.settings, "/mcp")
 
 
 @protocol.post("/oauth/register")
-async def register(orbit: Orbit, request: Request) -> Response:
-    orbit.component(RateLimiter).admit("oauth register", PER_MINUTE, "registrations")
-    return await RegistrationHandler(Provider(orbit), ClientRegistrationOptions()).handle(await _admitted(request))
+async def register(runtime: CurrentRuntime, request: Request) -> Response:
+    runtime.component(RateLimiter).admit("oauth register", PER_MINUTE, "registrations")
+    return await RegistrationHandler(Provider(runtime), ClientRegistrationOptions()).handle(await _admitted(request))
 
 
 @protocol.api_route("/oauth/authorize", methods=["GET", "POST"])
-async def authorize(orbit: Orbit, request: Request) -> Response:
-    orbit.component(RateLimiter).admit("oauth authorize", PER_MINUTE, "requests for access")
-    return await AuthorizationHandler(Provider(orbit)).handle(await _admitted(request))
+async def authorize(runtime: CurrentRuntime, request: Request) -> Response:
+    runtime.component(RateLimiter).admit("oauth authorize", PER_MINUTE, "requests for access")
+    return await AuthorizationHandler(Provider(runtime)).handle(await _admitted(request))
 
 
 @protocol.post("/oauth/token")
-async def token(orbit: Orbit, request: Request) -> Response:
-    provider = Provider(orbit)
+async def token(runtime: CurrentRuntime, request: Request) -> Response:
+    provider = Provider(runtime)
     handler = TokenHandler(provider, HashedSecretAuthenticator(provider))
     response: Response = await handler.handle(await _admitted(request))
     return response
 
 
 @protocol.post("/oauth/revoke")
-async def revoke(orbit: Orbit, request: Request) -> Response:
-    provider = Provider(orbit)
+async def revoke(runtime: CurrentRuntime, request: Request) -> Response:
+    provider = Provider(runtime)
     return await RevocationHandler(provider, HashedSecretAuthenticator(provider)).handle(await _admitted(request))
 
 
@@ -84,18 +84,18 @@ async def _admitted(request: Request) -> Request:
 
 
 @router.get("/oauth/requests/{request_id}")
-def get_access_request(orbit: Orbit, request_id: str) -> AccessRequest:
-    with orbit.database.read() as session:
+def get_access_request(runtime: CurrentRuntime, request_id: str) -> AccessRequest:
+    with runtime.database.read() as session:
         return consent.describe(session, request_id)
 
 
 @router.post("/oauth/requests/{request_id}/approve")
-def approve_access_request(orbit: Orbit, request_id: str, approval: Approval) -> Answered:
-    with orbit.database.write() as session:
+def approve_access_request(runtime: CurrentRuntime, request_id: str, approval: Approval) -> Answered:
+    with runtime.database.write() as session:
         return consent.approve(session, request_id, approval)
 
 
 @router.post("/oauth/requests/{request_id}/deny")
-def deny_access_request(orbit: Orbit, request_id: str) -> Answered:
-    with orbit.database.write() as session:
+def deny_access_request(runtime: CurrentRuntime, request_id: str) -> Answered:
+    with runtime.database.write() as session:
         return consent.deny(session, request_id)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import Orbit, OwnerRoute, api_router
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.agents.instructions import instructions_history
 from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, InstructionsView
 from app.agents.service import get_agent
@@ -18,50 +18,52 @@ project_router = api_router(OwnerRoute, "projects")
 
 
 @agent_router.get("/agents")
-def list_agents(orbit: Orbit, query: Annotated[AgentQuery, Query()]) -> Page[AgentView]:
-    with orbit.database.read() as session:
+def list_agents(runtime: CurrentRuntime, query: Annotated[AgentQuery, Query()]) -> Page[AgentView]:
+    with runtime.database.read() as session:
         return service.list_agents(session, query)
 
 
 @agent_router.get("/agents/{agent_id}")
-def read_agent(orbit: Orbit, agent_id: Slug) -> AgentView:
-    with orbit.database.read() as session:
+def read_agent(runtime: CurrentRuntime, agent_id: Slug) -> AgentView:
+    with runtime.database.read() as session:
         return service.agent_view(session, get_agent(session, agent_id))
 
 
 @agent_router.patch("/agents/{agent_id}")
-def update_agent(orbit: Orbit, agent_id: Slug, change: AgentUpdate) -> AgentView:
-    with orbit.database.write() as session:
+def update_agent(runtime: CurrentRuntime, agent_id: Slug, change: AgentUpdate) -> AgentView:
+    with runtime.database.write() as session:
         return service.agent_view(session, service.update_agent(session, agent_id, change))
 
 
 @agent_router.get("/agents/{agent_id}/instructions")
-def list_instructions(orbit: Orbit, agent_id: Slug, query: Annotated[PageQuery, Query()]) -> Page[InstructionsView]:
-    with orbit.database.read() as session:
+def list_instructions(
+    runtime: CurrentRuntime, agent_id: Slug, query: Annotated[PageQuery, Query()]
+) -> Page[InstructionsView]:
+    with runtime.database.read() as session:
         return instructions_history(session, get_agent(session, agent_id).id, query)
 
 
 @agent_router.post("/agents/{agent_id}/move")
-def move_agent(orbit: Orbit, agent_id: Slug, move: Move) -> Moved:
+def move_agent(runtime: CurrentRuntime, agent_id: Slug, move: Move) -> Moved:
     """Renames the agent, or merges it if `to` exists. The old id keeps working."""
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         return moving.move_agent(session, agent_id, move.to)
 
 
 @project_router.get("/projects")
-def list_projects(orbit: Orbit, query: Annotated[ProjectQuery, Query()]) -> Page[ProjectView]:
-    with orbit.database.read() as session:
+def list_projects(runtime: CurrentRuntime, query: Annotated[ProjectQuery, Query()]) -> Page[ProjectView]:
+    with runtime.database.read() as session:
         return projects.list_projects(session, query)
 
 
 @project_router.patch("/projects/{slug}")
-def update_project(orbit: Orbit, slug: Slug, change: ProjectUpdate) -> ProjectView:
-    with orbit.database.write() as session:
+def update_project(runtime: CurrentRuntime, slug: Slug, change: ProjectUpdate) -> ProjectView:
+    with runtime.database.write() as session:
         return projects.update_project(session, slug, change)
 
 
 @project_router.post("/projects/{slug}/move")
-def move_project(orbit: Orbit, slug: Slug, move: Move) -> Moved:
+def move_project(runtime: CurrentRuntime, slug: Slug, move: Move) -> Moved:
     """Renames the project, or merges it if `to` exists. The old slug keeps working."""
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         return moving.move_project(session, slug, move.to)

@@ -1,1 +1,1 @@
-"""The search index. It knows a subject by its kind and id only."""
+"""Finding and reading what is in the vault."""

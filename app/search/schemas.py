@@ -1,86 +1,72 @@
-"""What other features give the index, and what they get back."""
-
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from app.core.slugs import EVERYONE
+from app.core.fields import (
+    MAX_CONTENT_CHARS,
+    MAX_INTEGER,
+    NOT_BLANK,
+    Name,
+    ProjectOrAll,
+    Ref,
+    Remark,
+    Slug,
+    Tags,
+    TimeText,
+    Trust,
+    Version,
+)
+from app.core.inputs import Input
+from app.core.registry import RunInput
 
-PART_MARK = "#"
+Kind = Literal["report", "note", "knowledge", "decision", "file", "table"]
 
 
-@dataclass(frozen=True)
-class Document:
-    """The current version of something that can be found.
+class Search(Input):
+    query: Annotated[Remark, NOT_BLANK] = Field(description="Words or a question. * lists the newest.")
+    project: ProjectOrAll | None = Field(None, description="* for all.")
+    kind: Kind | None = None
+    min_trust: Trust | None = None
+    author: Slug | None = None
+    tags: Tags | None = None
+    since: TimeText | None = Field(None, description="A day or a time: 2031-01-31.")
+    until: TimeText | None = None
+    limit: Annotated[int, Field(ge=1, le=50)] = 10
 
-    `ID#anything` is a further part of the document `ID`, which can be replaced alone. It is searched by keyword only,
-    and a match in it is a hit on `ID`.
-    """
 
+class SearchInput(RunInput, Search):
+    pass
+
+
+class Hit(BaseModel):
     id: str
-    # report, note, knowledge, decision, file or table.
     kind: str
-    title: str
     ref: str | None
+    title: str
+    snippet: str
     trust: str
-    # None for what belongs to the whole workspace.
     project: str | None
-    # An agent's id, or `owner`.
+    scope: str | None = Field(None, description="Whom a decision is for.")
+    binding: bool | None = Field(None, description="Whether you are in that scope, if that is known.")
     author: str
     created_at: datetime
-    version: int = 1
-    tags: tuple[str, ...] = ()
-    expires_at: datetime | None = None
-    # A scope such as `agent:scout`, for a decision that only some agents are meant to read.
-    audience: str | None = None
-
-    @property
-    def scope(self) -> str | None:
-        """Whom a decision is for."""
-        if self.kind != "decision":
-            return None
-        return self.audience or (f"project:{self.project}" if self.project else EVERYONE)
-
-
-@dataclass(frozen=True)
-class Filters:
-    # None for every project. Workspace-wide documents pass in any case.
-    projects: tuple[str, ...] | None = None
-    without_projects: tuple[str, ...] = ()
-    # The scopes that the reader is in, or None for all. A document with no audience passes in any case.
-    audiences: tuple[str, ...] | None = None
-    # Further projects, or None for all, from which a document passes if it has an audience. An agent's decision for
-    # itself binds it in every project, wherever it was filed.
-    addressed_from: tuple[str, ...] | None = ()
-    # Leaves out the decisions whose scope is any other project.
-    decisions_for_project: str | None = None
-    kinds: tuple[str, ...] | None = None
-    min_trust: str | None = None
-    author: str | None = None
-    # A document must have all of these.
-    tags: tuple[str, ...] = ()
-    since: datetime | None = None
-    until: datetime | None = None
-
-
-@dataclass(frozen=True)
-class Match:
-    document: Document
-    # The passage that matched, as plain text.
-    snippet: str
-    # `relevance` is from 0 to 1 and ignores trust; `score` is what the hits are ordered by.
+    version: int
     score: float
     relevance: float
+    disputed: bool = Field(False, description="It is one side of a conflict that the owner has not settled.")
 
 
-class IndexStatus(BaseModel):
-    # None when search is by keyword only, by choice.
-    model: str | None
-    state: Literal["off", "loading", "ready", "unavailable"]
-    # Why the model is unavailable.
-    problem: str | None = None
-    # Documents that have vectors from this model, out of all documents.
-    embedded: int
-    total: int
+class Found(BaseModel):
+    project: str
+    hits: list[Hit]
+
+
+class GetInput(RunInput):
+    id: Name | None = None
+    ref: Ref | None = None
+    project: Slug | None = None
+    kind: Literal[Kind, "entry"] | None = None
+    version: Version | None = None
+    offset: Annotated[int, Field(ge=0, le=MAX_INTEGER)] = 0
+    max_chars: Annotated[int, Field(ge=1, le=MAX_CONTENT_CHARS)] = 20_000

@@ -11,8 +11,8 @@ from sqlalchemy import bindparam, delete, select, update
 from app.core.ids import new_id
 from app.core.jobs import enqueue
 from app.core.session import Session
-from app.search import service as search
-from app.search.schemas import Document
+from app.index import service as index
+from app.index.schemas import Document
 from app.tables.comparing import as_text
 from app.tables.models import CURRENT, Table, TablePart, TableRow
 
@@ -60,25 +60,25 @@ def index_again(session: Session, table: Table) -> None:
 def withdraw(session: Session, table: Table, *, purge: bool) -> None:
     own = TablePart.table_id == table.id
     for part in [0, *session.scalars(select(TablePart.part).where(own))]:
-        search.remove(session, _document_id(table, part), purge=purge)
+        index.remove(session, _document_id(table, part), purge=purge)
     if purge:
         session.execute(delete(TablePart).where(own))
 
 
-def analyse_part(session: Session, table: Table, part: int) -> search.Analysed | None:
+def analyse_part(session: Session, table: Table, part: int) -> index.Analysed | None:
     """None for a stretch that has no rows left."""
     first = part * _ROWS_PER_PART - _SHIFT
     rows = session.connection().scalars(_CELLS, {"table": table.id, "first": first, "last": first + _ROWS_PER_PART - 1})
     lines = [" | ".join(filter(None, map(as_text, cells.values())))[:_INDEXED_CHARS_PER_ROW] for cells in rows]
     if part == 0:
         lines.insert(0, " | ".join(table.columns))
-    return search.analyse(table.title, "\n".join(lines)) if lines else None
+    return index.analyse(table.title, "\n".join(lines)) if lines else None
 
 
-def put_part(session: Session, table: Table, part: int, analysed: search.Analysed | None) -> None:
+def put_part(session: Session, table: Table, part: int, analysed: index.Analysed | None) -> None:
     id = _document_id(table, part)
     if analysed is None:
-        search.remove(session, id)
+        index.remove(session, id)
         return
     document = Document(
         id=id,
@@ -91,7 +91,7 @@ def put_part(session: Session, table: Table, part: int, analysed: search.Analyse
         created_at=table.updated_at,
         version=table.version,
     )
-    search.put(session, document, analysed)
+    index.put(session, document, analysed)
 
 
 def _document_id(table: Table, part: int) -> str:

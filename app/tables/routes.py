@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.access.routing import Orbit, OwnerRoute, api_router, own_query
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router, own_query
 from app.core.fields import MAX_INTEGER, Ref
 from app.core.jsontext import read_body
 from app.core.paging import Page
@@ -34,28 +34,30 @@ class WouldOverwrite(Problem):
 
 
 @router.get("/tables")
-def list_tables(orbit: Orbit, query: Annotated[schemas.TableQuery, Query()]) -> Page[TableView]:
-    with orbit.database.read() as session:
+def list_tables(runtime: CurrentRuntime, query: Annotated[schemas.TableQuery, Query()]) -> Page[TableView]:
+    with runtime.database.read() as session:
         return service.list_tables(session, query)
 
 
 @router.get("/tables/{ref}")
-def get_table(orbit: Orbit, ref: Ref, where: Where) -> TableView:
-    with orbit.database.read() as session:
+def get_table(runtime: CurrentRuntime, ref: Ref, where: Where) -> TableView:
+    with runtime.database.read() as session:
         return TableView.model_validate(service.owners_table(session, where.project, ref))
 
 
 @router.patch("/tables/{ref}")
-def update_table(orbit: Orbit, ref: Ref, where: Where, change: schemas.TableUpdate) -> TableView:
-    with orbit.database.write() as session:
+def update_table(runtime: CurrentRuntime, ref: Ref, where: Where, change: schemas.TableUpdate) -> TableView:
+    with runtime.database.write() as session:
         table = service.owners_table(session, where.project, ref, hold=True)
         editing.update_table(session, table, change)
         return TableView.model_validate(table)
 
 
 @router.delete("/tables/{ref}")
-def archive_or_purge_table(orbit: Orbit, ref: Ref, query: Annotated[schemas.TableRemoval, Query()]) -> TableView:
-    with orbit.database.write() as session:
+def archive_or_purge_table(
+    runtime: CurrentRuntime, ref: Ref, query: Annotated[schemas.TableRemoval, Query()]
+) -> TableView:
+    with runtime.database.write() as session:
         table = service.owners_table(session, query.project, ref, hold=True)
         if query.purge:
             service.purge(session, table)
@@ -65,53 +67,57 @@ def archive_or_purge_table(orbit: Orbit, ref: Ref, query: Annotated[schemas.Tabl
 
 
 @router.get("/tables/{ref}/rows", openapi_extra=own_query(schemas.OwnerRowQuery))
-def read_rows(orbit: Orbit, ref: Ref, request: Request) -> schemas.OwnerRows:
+def read_rows(runtime: CurrentRuntime, ref: Ref, request: Request) -> schemas.OwnerRows:
     """Takes the arguments of `orbit_table_get`, with `where` as JSON, and also `q` and `offset`."""
     query = schemas.OwnerRowQuery.parse(dict(request.query_params))
-    with orbit.database.read(snapshot=True) as session:
+    with runtime.database.read(snapshot=True) as session:
         table = service.owners_table(session, query.project, ref)
         page = read_page(session, table, query, text=query.q, skip=query.offset)
     return schemas.OwnerRows(**page.answer(), row_ids=page.row_ids)
 
 
 @router.post("/tables/{ref}/rows")
-def write_rows(orbit: Orbit, ref: Ref, where: Where, sent: schemas.OwnerRowsWrite, response: Response) -> Written:
+def write_rows(
+    runtime: CurrentRuntime, ref: Ref, where: Where, sent: schemas.OwnerRowsWrite, response: Response
+) -> Written:
     batch = Batch(sent.rows)
     batch.check()
-    with orbit.database.write() as session:
+    with runtime.database.write() as session:
         return _with_status(write(session, owner_in(session, where.project), ref, batch, sent), response)
 
 
 @router.patch("/tables/{ref}/rows/{row_id}")
-def edit_row(orbit: Orbit, ref: Ref, row_id: str, where: Where, edit: schemas.RowEdit) -> Written:
-    with orbit.database.write() as session:
+def edit_row(runtime: CurrentRuntime, ref: Ref, row_id: str, where: Where, edit: schemas.RowEdit) -> Written:
+    with runtime.database.write() as session:
         table = service.owners_table(session, where.project, ref, hold=True)
         return editing.edit_row(session, table, row_id, edit.cells)
 
 
 @router.delete("/tables/{ref}/rows/{row_id}")
-def delete_row(orbit: Orbit, ref: Ref, row_id: str, where: Where) -> Written:
-    with orbit.database.write() as session:
+def delete_row(runtime: CurrentRuntime, ref: Ref, row_id: str, where: Where) -> Written:
+    with runtime.database.write() as session:
         return editing.delete_row(session, service.owners_table(session, where.project, ref, hold=True), row_id)
 
 
 @router.get("/tables/{ref}/versions")
-def list_versions(orbit: Orbit, ref: Ref, query: Annotated[schemas.HistoryQuery, Query()]) -> Page[schemas.VersionView]:
-    with orbit.database.read() as session:
+def list_versions(
+    runtime: CurrentRuntime, ref: Ref, query: Annotated[schemas.HistoryQuery, Query()]
+) -> Page[schemas.VersionView]:
+    with runtime.database.read() as session:
         return history.list_versions(session, service.owners_table(session, query.project, ref), query)
 
 
 @router.get("/tables/{ref}/versions/{version}/changes")
 def list_changes(
-    orbit: Orbit, ref: Ref, version: VersionNumber, query: Annotated[schemas.ChangesQuery, Query()]
+    runtime: CurrentRuntime, ref: Ref, version: VersionNumber, query: Annotated[schemas.ChangesQuery, Query()]
 ) -> Page[schemas.RowChange]:
-    with orbit.database.read(snapshot=True) as session:
+    with runtime.database.read(snapshot=True) as session:
         return history.list_changes(session, service.owners_table(session, query.project, ref), version, query)
 
 
 @router.post("/tables/{ref}/revert")
-def revert_table(orbit: Orbit, ref: Ref, where: Where, wanted: schemas.Revert) -> Written:
-    with orbit.database.write() as session:
+def revert_table(runtime: CurrentRuntime, ref: Ref, where: Where, wanted: schemas.Revert) -> Written:
+    with runtime.database.write() as session:
         return editing.revert(session, service.owners_table(session, where.project, ref, hold=True), wanted)
 
 
@@ -121,12 +127,18 @@ def revert_table(orbit: Orbit, ref: Ref, where: Where, wanted: schemas.Revert) -
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _BINARY}}},
 )
 async def import_table(
-    orbit: Orbit, ref: Ref, options: Annotated[schemas.TableImport, Query()], request: Request, response: Response
+    runtime: CurrentRuntime,
+    ref: Ref,
+    options: Annotated[schemas.TableImport, Query()],
+    request: Request,
+    response: Response,
 ) -> Written | Response:
     """The body is a CSV, TSV or xlsx file. A 409 lists the cells that it would overwrite, and gives `confirm`."""
     data = await read_body(request, MAX_FILE_BYTES)
     try:
-        return _with_status(await run_in_threadpool(partial(transfer.import_file, orbit, ref, data, options)), response)
+        return _with_status(
+            await run_in_threadpool(partial(transfer.import_file, runtime, ref, data, options)), response
+        )
     except Unconfirmed as error:
         found = error.found
         problem = WouldOverwrite(
@@ -146,8 +158,8 @@ async def import_table(
     response_class=Response,
     responses={200: {"content": {form.media_type: _BINARY for form in FORMATS.values()}}},
 )
-def export_table(orbit: Orbit, ref: Ref, options: Annotated[schemas.TableExport, Query()]) -> Response:
-    return transfer.export_file(orbit, ref, options)
+def export_table(runtime: CurrentRuntime, ref: Ref, options: Annotated[schemas.TableExport, Query()]) -> Response:
+    return transfer.export_file(runtime, ref, options)
 
 
 def _with_status(written: Written, response: Response) -> Written:

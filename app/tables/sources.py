@@ -6,11 +6,11 @@ from typing import Any
 
 from app.core.fields import MAX_CONTENT_CHARS
 from app.core.session import Session
+from app.entries.sources import Readable, Source
 from app.runs.acting import Actor
 from app.tables.comparing import as_text
 from app.tables.models import Table
 from app.tables.reading import Snapshot, every_row, version_of
-from app.vault.sources import Readable, Source
 
 
 def read_table(session: Session, actor: Actor, table_id: str, version: int | None) -> Readable | None:

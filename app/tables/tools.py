@@ -1,6 +1,7 @@
 from app.core.errors import NotFound
 from app.core.registry import Call, tool
 from app.core.slugs import EVERY_PROJECT
+from app.entries.sources import register_source
 from app.projects.service import GENERAL
 from app.runs.acting import act, reader
 from app.runs.items import record_read
@@ -9,7 +10,6 @@ from app.tables.modes import Batch
 from app.tables.reading import read_page
 from app.tables.schemas import RowsRead, TableGet, TableList, Tables, TableWrite, Written
 from app.tables.writing import item_of, write
-from app.vault.sources import register_source
 
 register_source(sources.TABLES)
 

@@ -8,6 +8,7 @@ from app.core.errors import Conflict, Invalid, check_version
 from app.core.feed import Happening, publish
 from app.core.ids import new_id
 from app.core.session import Session
+from app.entries.attachments import attach
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
 from app.runs.schemas import Item
@@ -17,7 +18,6 @@ from app.tables.modes import Batch, Counts, write_rows
 from app.tables.schemas import WriteOptions, Written
 from app.tables.service import find_table, get_table
 from app.tables.store import RowStore
-from app.vault.attachments import attach
 
 _RECORD = insert(TableVersion)
 

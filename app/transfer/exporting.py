@@ -14,6 +14,9 @@ from sqlalchemy import Select, select
 from app.core.runtime import Runtime
 from app.core.session import Session
 from app.decisions.models import Decision
+from app.entries.attachments import attachments_of
+from app.entries.models import Entry
+from app.entries.versions import get_version
 from app.files.models import Blob, File
 from app.files.store import BlobMissing, Store, store_of
 from app.projects.service import get_project
@@ -23,9 +26,6 @@ from app.tables.sheets.writers import FORMATS
 from app.transfer import layout
 from app.transfer.notes import write_note
 from app.transfer.zipping import Chunks, Member, zipped
-from app.vault.attachments import attachments_of
-from app.vault.models import Entry
-from app.vault.versions import get_version
 
 # What Windows refuses in a name, and what Obsidian cannot link to.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]\u202a-\u202e\u2066-\u2069]')

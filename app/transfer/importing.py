@@ -9,6 +9,10 @@ from app.core.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
 from app.core.runtime import Runtime
 from app.core.session import Session
 from app.core.warnings import warn
+from app.entries.editing import create_entry, update_entry
+from app.entries.filing import Draft
+from app.entries.models import Entry
+from app.entries.schemas import EntryCreate, EntryUpdate
 from app.files import blobs
 from app.files.decoding import WESTERN, decode, is_misread
 from app.files.filing import add_file
@@ -21,10 +25,6 @@ from app.transfer import layout, origins, reimporting
 from app.transfer.models import Imported
 from app.transfer.notes import Note, read_note
 from app.transfer.schemas import ImportCreate, ImportOutcome
-from app.vault.editing import create_entry, update_entry
-from app.vault.filing import Draft
-from app.vault.models import Entry
-from app.vault.schemas import EntryCreate, EntryUpdate
 
 _NOTE_ENDINGS = (".md", ".markdown", ".txt")
 # The longest text and reasoning, in any encoding.

@@ -9,12 +9,12 @@ from sqlalchemy import ColumnElement, select
 from app.core.paging import Page, paged
 from app.core.session import Session
 from app.core.slugs import slugify
+from app.entries.models import Entry
 from app.files.models import File
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL
 from app.transfer.models import Imported
 from app.transfer.schemas import ImportCreate, ImportOutcome, ImportQuery, ImportView
-from app.vault.models import Entry
 
 # Leaves room for a number, and for characters that grow when normalised.
 _REF_CHARS = 150

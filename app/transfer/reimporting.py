@@ -19,6 +19,11 @@ from app.core.slugs import slugify, split_scope
 from app.decisions.changes import revise
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate
+from app.entries import versions
+from app.entries.editing import update_entry
+from app.entries.filing import Draft, file_entry
+from app.entries.models import Entry, EntryVersion
+from app.entries.schemas import EntryUpdate, Filing
 from app.files import blobs
 from app.files.filing import add_file
 from app.files.models import File, FileVersion
@@ -31,11 +36,6 @@ from app.runs.acting import THE_OWNER, owner_in
 from app.transfer import layout, origins
 from app.transfer.models import Imported
 from app.transfer.schemas import ImportCreate, ImportOutcome
-from app.vault import versions
-from app.vault.editing import update_entry
-from app.vault.filing import Draft, file_entry
-from app.vault.models import Entry, EntryVersion
-from app.vault.schemas import EntryUpdate, Filing
 
 Place = re.Match[str] | None
 Moment = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]

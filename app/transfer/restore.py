@@ -21,7 +21,7 @@ from app.core.runtime import Runtime
 from app.core.session import Session, lock_number
 from app.core.settings import Settings
 from app.files.store import CHUNK_BYTES, store_of
-from app.search.service import rebuild
+from app.index.service import rebuild
 from app.transfer import archive, vacancy
 from app.transfer.archive import Archive, Kind, Manifest, TableListing
 

@@ -3,9 +3,9 @@
 import pytest
 from sqlalchemy import event
 
+from app.entries.filing import Draft, file_entry
+from app.entries.schemas import Filing
 from app.runs.acting import owner_in
-from app.vault.filing import Draft, file_entry
-from app.vault.schemas import Filing
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.state import get_state, set_state
+from app.index.models import HalfVector
 from app.main import open_runtime
-from app.search.models import HalfVector
 from tests.support.databases import postgres_database
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from app.notify import channels
+from app.notifications import channels
 from tests.compatibility import sample
 from tests.support import needs
 

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from app.notify.jobs import Courier
+from app.notifications.jobs import Courier
 
 
 class Receiver(ThreadingHTTPServer):

@@ -34,11 +34,11 @@ class DemoClock:
 
 
 class Demo:
-    def __init__(self, orbit: Runtime, clock: DemoClock) -> None:
-        self.orbit = orbit
+    def __init__(self, runtime: Runtime, clock: DemoClock) -> None:
+        self.runtime = orbit
         self._clock = clock
-        with orbit.database.read() as session:
-            self._caller = authenticate(session, (orbit.settings.home / "agent.key").read_text())
+        with runtime.database.read() as session:
+            self._caller = authenticate(session, (runtime.settings.home / "agent.key").read_text())
 
     def ago(self, **interval: float) -> None:
         """Set the clock to this long before now: `demo.ago(hours=3)`."""
@@ -53,19 +53,19 @@ class Demo:
     def call(self, agent_id: str, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """Call a tool as an agent: `demo.call("scout", "result", content="…")`."""
         wanted = next(known for known in TOOLS.values() if known.name == tool)
-        _, answer = call_tool(self.orbit, wanted, self._caller, {"agent_id": agent_id} | arguments)
+        _, answer = call_tool(self.runtime, wanted, self._caller, {"agent_id": agent_id} | arguments)
         result: dict[str, Any] = json.loads(answer.json)
         return result
 
     def as_owner(self, service: Callable[..., T], *arguments: Any) -> T:
         """Call one of the owner's services in a transaction of its own."""
-        with self.orbit.database.write() as session:
+        with self.runtime.database.write() as session:
             return service(session, *arguments)
 
 
-def fill_workspace(orbit: Runtime, clock: DemoClock) -> None:
-    orbit.component(Workspace).is_sample = True
-    demo = Demo(orbit, clock)
+def fill_workspace(runtime: Runtime, clock: DemoClock) -> None:
+    runtime.component(Workspace).is_sample = True
+    demo = Demo(runtime, clock)
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     fillers = (module for module in modules if hasattr(module, "fill"))
     for module in sorted(fillers, key=lambda module: getattr(module, "ORDER", 50)):

@@ -17,4 +17,4 @@ def fill(demo: Demo) -> None:
     demo.wait(70)
     notes = demo.call("pipeline", "result", content=_NOTES)
     demo.call("pipeline", "heartbeat", status="idle", summary="Filed the call notes", cost_usd=0.04)
-    check_for_conflicts(demo.orbit, notes["id"])
+    check_for_conflicts(demo.runtime, notes["id"])

@@ -3,10 +3,10 @@
 from app.agents.schemas import AgentUpdate
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.editing import create_entry
+from app.entries.schemas import EntryCreate
 from app.roster.service import update_agent
 from app.runs.acting import THE_OWNER
-from app.vault.editing import create_entry
-from app.vault.schemas import EntryCreate
 from web.demo import Demo
 
 ORDER = 10

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from app.briefing.periods import note_look
 from app.core.times import system_clock
+from app.entries.editing import create_entry
+from app.entries.schemas import EntryCreate
+from app.inbox.resolving import resolve_many
 from app.inbox.schemas import ResolveMany
-from app.review.service import resolve_many
-from app.vault.editing import create_entry
-from app.vault.schemas import EntryCreate
 from web.demo import Demo
 from web.demo.reports import EVENTS, REPORTS
 
@@ -34,7 +34,7 @@ _CORRECTED = (
 
 
 def fill(demo: Demo) -> None:
-    hour = system_clock().astimezone(demo.orbit.settings.zone).replace(minute=0, second=0, microsecond=0)
+    hour = system_clock().astimezone(demo.runtime.settings.zone).replace(minute=0, second=0, microsecond=0)
     shifts = sorted(
         (hour - timedelta(hours=last + every * back), agent_id, back)
         for agent_id, (_, every, last, _) in _SHIFTS.items()
@@ -77,6 +77,6 @@ def _run(demo: Demo, chance: random.Random, start: datetime, agent_id: str, back
 def _owner_catches_up(demo: Demo, moment: datetime) -> None:
     demo.at(moment)
     for agent_id in REPORTS:
-        resolve_many(demo.orbit, ResolveMany(resolution="approve", agent_id=agent_id))
+        resolve_many(demo.runtime, ResolveMany(resolution="approve", agent_id=agent_id))
     demo.as_owner(create_entry, EntryCreate(content=_CORRECTED, ref="refunds", trust="authoritative"))
     demo.as_owner(note_look, moment, moment)

@@ -13,8 +13,8 @@ slots.nav_item("Activity", "/activity", icon="activity", key="y", order=60, also
 @router.get("/activity")
 def activity(visit: CurrentVisit) -> Response:
     query = visit.from_query(ActivityQuery)
-    number_new_rows(visit.orbit)
-    with visit.orbit.database.read() as session:
+    number_new_rows(visit.runtime)
+    with visit.runtime.database.read() as session:
         visit.position = newest_position(session)
         page = list_entries(session, query, visit.position)
         agents = choices.agents(session)

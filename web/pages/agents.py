@@ -36,7 +36,7 @@ _PER_PAGE = 10
 
 @router.get("/agents")
 def chart(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         page = list_agents(session, visit.from_query(AgentQuery, limit=_AGENTS_PER_PAGE))
         standing = select(InboxItem.agent_id, InboxItem.kind).where(InboxItem.standing_since.is_not(None))
         problems = dict(session.execute(standing).all())
@@ -47,7 +47,7 @@ def chart(visit: CurrentVisit) -> Response:
 
 @router.get("/agents/{agent_id}")
 def overview(visit: CurrentVisit, agent_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         agent = _view(session, agent_id)
         return visit.render(
             "agents/overview.html",
@@ -62,7 +62,7 @@ def overview(visit: CurrentVisit, agent_id: str) -> Response:
 
 @router.get("/agents/{agent_id}/instructions")
 def instructions(visit: CurrentVisit, agent_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         agent = _view(session, agent_id)
         history = instructions_history(session, agent.id, visit.from_query(PageQuery, limit=_PER_PAGE))
         before_oldest = instructions_at(session, agent.id, history.items[-1].version - 1) if history.items else ""
@@ -71,7 +71,7 @@ def instructions(visit: CurrentVisit, agent_id: str) -> Response:
 
 @router.get("/agents/{agent_id}/settings")
 def settings(visit: CurrentVisit, agent_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         agent = _view(session, agent_id)
         known = choices.scopes(session)
     return visit.render("agents/settings.html", agent=agent, known=known, was=_as_form(agent))
@@ -79,7 +79,7 @@ def settings(visit: CurrentVisit, agent_id: str) -> Response:
 
 @router.post("/agents/{agent_id}")
 def change_agent(visit: CurrentVisit, agent_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         untouched = _untouched(visit, agent_view(session, get_agent(session, agent_id, hold=True)))
         change = visit.from_form(AgentUpdate, without=untouched)
         agent = update_agent(session, agent_id, change)
@@ -89,7 +89,7 @@ def change_agent(visit: CurrentVisit, agent_id: str) -> Response:
 @router.post("/messages")
 def send(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(MessageCreate)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         sent = send_message(session, THE_OWNER, wanted)
     return visit.back(f"Left for {counted(sent.recipients, 'agent')}")
 

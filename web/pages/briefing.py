@@ -24,7 +24,7 @@ slots.nav_item("Briefing", "/", icon="briefing", key="b", order=10)
 def briefing(visit: CurrentVisit) -> Response:
     query = visit.from_query(BriefingQuery)
     is_home = not (query.date or query.since)
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         first_call = session.scalar(select(func.min(Agent.created_at)))
         looked = periods.last_look(session) or first_call or session.now
         period = _home_period(session, looked) if is_home else periods.asked_for(session, query)
@@ -32,7 +32,7 @@ def briefing(visit: CurrentVisit) -> Response:
         on_shift = sorted(agents_on_shift(session))
     # A tab that was left open renders itself again, and that is not the owner looking.
     if is_home and visit.purpose != "refresh":
-        visit.orbit.write_later(partial(periods.note_look, at=period.until, before=looked))
+        visit.runtime.write_later(partial(periods.note_look, at=period.until, before=looked))
     return visit.render(
         "briefing/page.html",
         briefing=report,

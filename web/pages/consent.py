@@ -21,7 +21,7 @@ _POLICY = POLICY.replace("form-action 'self'; ", "")
 
 @router.get("/oauth/consent/{request_id}")
 def ask(visit: CurrentVisit, request_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         request, projects = consent.describe(session, request_id), project_slugs(session)
     agent_id = "chat"
     with suppress(ValueError):
@@ -42,11 +42,11 @@ def approve(visit: CurrentVisit, request_id: str) -> Response:
     approval = visit.from_form(Approval, projects=limited, mac_grant=mac_grant)
     if approval.mac_grant:
         check_grant(approval.mac_grant)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         return visit.redirect(consent.approve(session, request_id, approval).redirect_url)
 
 
 @router.post("/oauth/consent/{request_id}/deny")
 def deny(visit: CurrentVisit, request_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         return visit.redirect(consent.deny(session, request_id).redirect_url)

@@ -21,7 +21,7 @@ _PER_PAGE = 20
 @router.get("/decisions")
 def list_decisions(visit: CurrentVisit) -> Response:
     query = visit.from_query(DecisionQuery, status=visit.query.get("status") or "open", limit=_PER_PAGE)
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         page = service.list_decisions(session, query)
         details = [service.decision_detail(session, session.get_one(Decision, one.id)) for one in page.items]
         scopes = choices.scopes(session)
@@ -33,14 +33,14 @@ def list_decisions(visit: CurrentVisit) -> Response:
 @router.post("/decisions")
 def file_decision(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(DecisionCreate)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         changes.file_decision(session, THE_OWNER, wanted)
     return visit.redirect("/decisions", "Filed. Agents get it when their next run starts")
 
 
 @router.get("/decisions/{decision_id}")
 def read_decision(visit: CurrentVisit, decision_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         decision = changes.get_decision(session, decision_id)
         history = service.decision_history(session, decision, visit.from_query(PageQuery, limit=_PER_PAGE))
         oldest = history.items[-1].version if history.items else 0
@@ -60,7 +60,7 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
     # The form shows an expiry's day only, so one that was left alone must keep its time.
     untouched = ["expires_at"] if visit.form.get("expires_at") == visit.form.get("_expires_at") else []
     change = visit.from_form(DecisionUpdate, without=untouched)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         changes.update_decision(session, decision_id, change)
     return visit.back({"open": "Opened", "done": "Marked as done", "closed": "Closed", None: "Saved"}[change.status])
 
@@ -68,6 +68,6 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
 @router.post("/decisions/{decision_id}/promote")
 def promote_decision(visit: CurrentVisit, decision_id: str) -> Response:
     how = visit.from_form(Promotion)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         changes.promote_decision(session, decision_id, how)
     return visit.back("It is your decision now")

@@ -9,15 +9,15 @@ from app.conflicts.disputes import items_against
 from app.core.fields import Version
 from app.core.paging import PageQuery
 from app.core.session import Session
+from app.entries import editing, service
+from app.entries.filing import prepare_draft
+from app.entries.models import Entry
+from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
+from app.entries.versions import get_entry, get_version
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
 from app.runs.models import ReceiptItem
 from app.runs.service import runs_given
-from app.vault import editing, service
-from app.vault.filing import prepare_draft
-from app.vault.models import Entry
-from app.vault.schemas import EntryCreate, EntryUpdate, EntryView
-from app.vault.versions import get_entry, get_version
 from web import choices
 from web.markdown import part_of, without_title
 from web.routing import page_router
@@ -30,22 +30,22 @@ _PER_PAGE = 20
 
 @router.get("/vault/new")
 def new_entry(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return visit.render("vault/editor.html", entry=None, projects=choices.projects(session))
 
 
 @router.post("/vault/new")
 def create_entry(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(EntryCreate, **_tags(visit))
-    draft = prepare_draft(visit.orbit, wanted)
-    with visit.orbit.database.write() as session:
+    draft = prepare_draft(visit.runtime, wanted)
+    with visit.runtime.database.write() as session:
         filed = editing.create_entry(session, wanted, draft)
     return visit.redirect(f"/vault/{filed.id}", "You had already filed this" if filed.duplicate else "Filed")
 
 
 @router.get("/vault/{entry_id}")
 def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         entry = get_entry(session, entry_id)
         shown = service.entry_detail(session, entry, version)
         corrected = _corrected_version(session, entry)
@@ -65,7 +65,7 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
 
 @router.get("/vault/{entry_id}/text")
 def download_entry(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         shown = get_version(session, get_entry(session, entry_id), version)
     attachment = {"Content-Disposition": f'attachment; filename="{shown.entry_id}-v{shown.version}.md"'}
     return Response(shown.content, headers=attachment, media_type="text/markdown")
@@ -73,7 +73,7 @@ def download_entry(visit: CurrentVisit, entry_id: str, version: Version | None =
 
 @router.get("/vault/{entry_id}/history")
 def entry_history(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         entry = get_entry(session, entry_id)
         chosen = get_version(session, entry, version or entry.latest_version)
         runs_query = PageQuery.parse({"limit": 10, "cursor": visit.query.get("runs")})
@@ -89,7 +89,7 @@ def entry_history(visit: CurrentVisit, entry_id: str, version: Version | None = 
 
 @router.get("/vault/{entry_id}/edit")
 def edit_entry(visit: CurrentVisit, entry_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         entry = service.entry_detail(session, get_entry(session, entry_id))
         return visit.render("vault/editor.html", entry=entry, projects=choices.projects(session))
 
@@ -98,7 +98,7 @@ def edit_entry(visit: CurrentVisit, entry_id: str) -> Response:
 def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
     unmoved = ["project"] if visit.form.get("project") == visit.form.get("_project") else []
     change = visit.from_form(EntryUpdate, without=unmoved, **_tags(visit))
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         entry = editing.update_entry(session, entry_id, change)
     if change.restore_version:
         notice = f"Restored version {change.restore_version} as version {entry.version}"
@@ -109,7 +109,7 @@ def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
 
 @router.post("/vault/{entry_id}/purge")
 def purge_entry(visit: CurrentVisit, entry_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         editing.purge_entry(session, entry_id)
     return visit.redirect("/vault", "Purged, with every version")
 

@@ -11,9 +11,9 @@ from app.core.errors import Conflict, Invalid, NotFound
 from app.core.paging import Page
 from app.core.session import Session
 from app.inbox.models import InboxItem
+from app.inbox.resolving import resolve_item, resolve_many, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany
 from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items
-from app.review.service import resolve_item, resolve_many, undo_item
 from web import slots
 from web.formats import counted, words
 from web.inbox_cards import card_of
@@ -41,7 +41,7 @@ class Pile:
 @router.get("/inbox")
 def list_inbox(visit: CurrentVisit) -> Response:
     query = visit.from_query(InboxQuery, group=visit.query.get("group") or "needs_action")
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         shown: dict[str, Any] = {
             "query": query,
             "counts": {group: count_items(session, group) for group in OPEN_GROUPS},
@@ -58,7 +58,7 @@ def list_inbox(visit: CurrentVisit) -> Response:
 
 @router.get("/inbox/{item_id}")
 def read_item(visit: CurrentVisit, item_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         item = item_view(get_item(session, item_id))
         newer = list_items(session, InboxQuery(subject_id=item.subject_id, limit=1)).items
         return visit.render("inbox/page.html", card=card_of(session, item), newer=newer[0] if newer else None)
@@ -66,7 +66,7 @@ def read_item(visit: CurrentVisit, item_id: str) -> Response:
 
 @router.post("/inbox/{item_id}/resolve")
 def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         item = get_item(session, item_id)
         group, resolution = item.group, visit.form.get("resolution", "")
         edits = _edits(visit, session, item) if resolution == "approve" else None
@@ -81,7 +81,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
 @router.post("/inbox/resolve")
 def resolve_selected(visit: CurrentVisit) -> Response:
     how = visit.from_form(ResolveMany, without=_unused(visit), ids=visit.form.getlist("id") or None)
-    outcome = resolve_many(visit.orbit, how)
+    outcome = resolve_many(visit.runtime, how)
     refusals = [refused.detail for refused in outcome.refused]
     notice = _outcome(_DONE.get(how.resolution, "Resolved"), len(outcome.resolved), refusals)
     return visit.back(notice, undo=outcome.resolved if len(outcome.resolved) <= _MOST_UNDONE_AT_ONCE else [])
@@ -92,7 +92,7 @@ def undo_selected(visit: CurrentVisit) -> Response:
     item_ids, refusals = visit.form.getlist("id"), []
     for item_id in reversed(item_ids):
         try:
-            with visit.orbit.database.write() as session:
+            with visit.runtime.database.write() as session:
                 undo_item(session, item_id)
         except (Conflict, NotFound) as error:
             refusals.append(error.detail)

@@ -26,12 +26,12 @@ async def live(visit: CurrentVisit, after: int | None = None, rows: bool = False
 
 
 async def _events(visit: Visit, after: int | None, rows: ActivityQuery | None) -> AsyncIterator[bytes]:
-    start = await visit.orbit.in_thread(partial(starting_place, visit.orbit, after))
+    start = await visit.runtime.in_thread(partial(starting_place, visit.runtime, after))
     if isinstance(start, Reset):
         start = start.position
         yield format_sse_event(event="reset", data_str="{}", id=str(start))
-    async for batch in follow(visit.orbit, start):
-        event = await visit.orbit.in_thread(partial(_event, visit, batch, rows))
+    async for batch in follow(visit.runtime, start):
+        event = await visit.runtime.in_thread(partial(_event, visit, batch, rows))
         if event is None:
             return
         yield event
@@ -39,7 +39,7 @@ async def _events(visit: Visit, after: int | None, rows: ActivityQuery | None) -
 
 def _event(visit: Visit, batch: list[FeedEntry], rows: ActivityQuery | None) -> bytes | None:
     """None once the sign-in has been revoked."""
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         if not find_sign_in(session, visit.cookie(SIGN_IN_COOKIE)):
             return None
         visit.now = session.now

@@ -39,14 +39,14 @@ def render_for(visit: Visit, session: Session, mac: Mac, template: str, **values
 
 @router.get("/mac")
 def first_mac(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         macs = service.all_macs(session)
         return _overview(visit, session, macs[0]) if macs else visit.render("mac/none.html")
 
 
 @router.get("/mac/{mac_id}")
 def mac_overview(visit: CurrentVisit, mac_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return _overview(visit, session, service.get_mac(session, mac_id))
 
 
@@ -60,7 +60,7 @@ def _overview(visit: Visit, session: Session, mac: Mac) -> Response:
 
 @router.get("/mac/{mac_id}/tools")
 def mac_tools(visit: CurrentVisit, mac_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         mac = service.get_mac(session, mac_id)
         areas = [
             (area, list(tools)) for area, tools in groupby(views.mac_detail(session, mac).tools, lambda tool: tool.area)
@@ -71,7 +71,7 @@ def mac_tools(visit: CurrentVisit, mac_id: str) -> Response:
 @router.post("/mac/{mac_id}/tools/{name}/switch")
 def switch_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
     on = visit.form.get("on") == "true"
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         mac = service.get_mac(session, mac_id, hold=True)
         service.switch_tools(session, mac, [each for each in mac.tools_off if each != name] + [name] * (not on))
     return visit.back(f"Switched {name} {'on' if on else 'off'}")
@@ -79,19 +79,19 @@ def switch_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
 
 @router.post("/mac/{mac_id}/stop")
 def stop_everything(visit: CurrentVisit, mac_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         stopped = answers.stop_everything(session, service.get_mac(session, mac_id, hold=True))
     return visit.back(f"Stopped {counted(stopped, 'call')}, the assistant and the browser")
 
 
 @router.get("/mac/{mac_id}/browser")
 def browser_view(visit: CurrentVisit, mac_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return image_response(views.browser_image(service.get_mac(session, mac_id)))
 
 
 @router.post("/mac/{mac_id}/browser/close")
 def close_browser(visit: CurrentVisit, mac_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         service.close_browser(session, service.get_mac(session, mac_id, hold=True))
     return visit.back("Closed the browser")

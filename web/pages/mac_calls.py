@@ -35,7 +35,7 @@ slots.inbox_body(CARD, "mac/card.html", _card)
 
 
 def _tool(visit: Visit, mac_id: str, name: str) -> ToolView:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         tools = views.mac_detail(session, service.get_mac(session, mac_id)).tools
     if tool := next((tool for tool in tools if tool.name == name), None):
         return tool
@@ -56,18 +56,18 @@ def _typed_arguments(visit: Visit, tool: ToolView) -> dict[str, Any]:
 @router.get("/mac/{mac_id}/tools/{name}")
 def tool_form(visit: CurrentVisit, mac_id: str, name: str) -> Response:
     tool = _tool(visit, mac_id, name)
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return render_for(visit, session, service.get_mac(session, mac_id), "mac/run.html", tool=tool)
 
 
 @router.post("/mac/{mac_id}/tools/{name}")
 async def run_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
     """From the tool's form, or from a result's button, which sends its arguments as JSON."""
-    tool = await visit.orbit.in_thread(partial(_tool, visit, mac_id, name))
+    tool = await visit.runtime.in_thread(partial(_tool, visit, mac_id, name))
     given = visit.form.get("arguments")
     arguments = parse_json(given) if given else _typed_arguments(visit, tool)
     wanted = OwnerCall.parse({"name": name, "arguments": arguments, "wait_seconds": _WAIT_SECONDS})
-    call = await call_as_owner(visit.orbit, mac_id, wanted)
+    call = await call_as_owner(visit.runtime, mac_id, wanted)
     if call.status == "refused":
         raise Conflict(call.text)
     if given and call.status == "succeeded":
@@ -77,7 +77,7 @@ async def run_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
 
 @router.get("/mac/{mac_id}/calls/{call_id}")
 def show_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         values = _card(session, call_id)
         mac, items = service.get_mac(session, values["call"].mac), open_items(session, call_id, CARD)
         return render_for(visit, session, mac, "mac/call.html", item_id=items[0].id if items else None, **values)
@@ -85,12 +85,12 @@ def show_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
 
 @router.post("/mac/{mac_id}/calls/{call_id}/stop")
 def stop_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         answers.stop(session, queue.hold(session, call_id))
     return visit.back("Stopped the call")
 
 
 @router.get("/mac/{mac_id}/calls/{call_id}/images/{number}")
 def call_image(visit: CurrentVisit, mac_id: str, call_id: str, number: int) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return image_response(views.call_image(session, views.readable_call(session, None, call_id), number))

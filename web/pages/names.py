@@ -21,7 +21,7 @@ slots.settings_section("Agents", "/settings/agents", order=50)
 
 @router.get("/settings/projects")
 def projects(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         page = list_projects(session, visit.from_query(ProjectQuery))
         known = choices.projects(session)
     rows = [(project.slug, project) for project in page.items]
@@ -30,7 +30,7 @@ def projects(visit: CurrentVisit) -> Response:
 
 @router.get("/settings/agents")
 def agents(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         query = visit.from_query(PageQuery)
         page = paged(session, select(Agent), query, (Agent.id,), lambda agent: (agent.id, agent), descending=False)
         rows, known = page.items, choices.agents(session)
@@ -40,7 +40,7 @@ def agents(visit: CurrentVisit) -> Response:
 @router.post("/settings/projects/{slug}/move")
 def rename_project(visit: CurrentVisit, slug: str) -> Response:
     move = visit.from_form(Move)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         moved = move_project(session, slug, move.to)
     return visit.back(_said(moved))
 
@@ -48,7 +48,7 @@ def rename_project(visit: CurrentVisit, slug: str) -> Response:
 @router.post("/settings/agents/{agent_id}/move")
 def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
     move = visit.from_form(Move)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         moved = move_agent(session, agent_id, move.to)
     return visit.back(_said(moved))
 
@@ -56,7 +56,7 @@ def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
 @router.post("/settings/projects/{slug}/archive")
 def archive_project(visit: CurrentVisit, slug: str) -> Response:
     change = visit.from_form(ProjectUpdate)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         project = update_project(session, slug, change)
     return visit.back(f"{'Archived' if project.archived else 'Restored'} {project.slug}")
 
@@ -64,7 +64,7 @@ def archive_project(visit: CurrentVisit, slug: str) -> Response:
 @router.post("/settings/agents/{agent_id}/archive")
 def archive_agent(visit: CurrentVisit, agent_id: str) -> Response:
     change = AgentUpdate.parse({"archived": visit.form.get("archived")})
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         agent = update_agent(session, agent_id, change)
     return visit.back(f"{'Archived' if agent.archived else 'Restored'} {agent.id}")
 

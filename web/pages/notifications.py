@@ -10,9 +10,9 @@ from app.core.errors import Conflict
 from app.core.fields import Slug
 from app.core.paging import PageQuery
 from app.core.session import Session
-from app.notify import service
-from app.notify.models import Destination
-from app.notify.schemas import (
+from app.notifications import service
+from app.notifications.models import Destination
+from app.notifications.schemas import (
     DEFAULT_TOPICS,
     DeliveryQuery,
     DestinationCreate,
@@ -20,7 +20,7 @@ from app.notify.schemas import (
     NewDestination,
     Topic,
 )
-from app.schedules.wake_listeners import run_now
+from app.supervision.wake_listeners import run_now
 from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -45,7 +45,7 @@ def notifications(visit: CurrentVisit) -> Response:
 
 @router.post(PAGE)
 def add_destination(visit: CurrentVisit) -> Response:
-    created = service.create_destination(visit.orbit, visit.from_form(DestinationCreate, topics=_topics(visit)))
+    created = service.create_destination(visit.runtime, visit.from_form(DestinationCreate, topics=_topics(visit)))
     # A signing secret is answered with the page itself, so that it is in no address or cookie.
     return _page(visit, created) if created.signing_secret else visit.redirect(PAGE, f"Added {created.name}")
 
@@ -53,7 +53,7 @@ def add_destination(visit: CurrentVisit) -> Response:
 @router.post(f"{PAGE}/briefing")
 def set_briefing_time(visit: CurrentVisit) -> Response:
     schedule = visit.from_form(EditionSchedule)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         schedule_edition(session, schedule)
     return visit.back(f"The briefing goes out at {schedule.send_at:%H:%M}")
 
@@ -61,13 +61,13 @@ def set_briefing_time(visit: CurrentVisit) -> Response:
 @router.post(PAGE + "/{destination_id}")
 def edit_destination(visit: CurrentVisit, destination_id: str) -> Response:
     change = visit.from_form(DestinationUpdate, topics=_topics(visit))
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         return visit.back(f"Saved {service.update_destination(session, destination_id, change).name}")
 
 
 @router.post(PAGE + "/{destination_id}/test")
 def test_destination(visit: CurrentVisit, destination_id: str) -> Response:
-    notice = service.send_test(visit.orbit, destination_id)
+    notice = service.send_test(visit.runtime, destination_id)
     if notice.last_error:
         raise Conflict(f"The test did not arrive. {notice.last_error}")
     return visit.back("The test was delivered")
@@ -75,20 +75,20 @@ def test_destination(visit: CurrentVisit, destination_id: str) -> Response:
 
 @router.post(PAGE + "/{destination_id}/remove")
 def remove_destination(visit: CurrentVisit, destination_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         return visit.back(f"Removed {service.remove_destination(session, destination_id).name}")
 
 
 @router.post("/settings/deliveries/{notice_id}/retry")
 def retry_delivery(visit: CurrentVisit, notice_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         service.retry_delivery(session, notice_id)
     return visit.back("Sending it again")
 
 
 @router.post("/agents/{agent_id}/wake")
 def wake_agent(visit: CurrentVisit, agent_id: Slug) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         run_now(session, agent_id)
     return visit.back(f"Waking {agent_id}")
 
@@ -98,7 +98,7 @@ def _topics(visit: Visit) -> list[str]:
 
 
 def _page(visit: Visit, created: NewDestination | None) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         return visit.render(
             "notifications/settings.html",
             created=created,

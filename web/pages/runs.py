@@ -4,12 +4,12 @@ from sqlalchemy import select
 from app.core.paging import Page, PageQuery
 from app.core.session import Session
 from app.decisions.models import DecisionVersion
+from app.entries.models import EntryVersion
 from app.messages.models import Message
 from app.runs import service
 from app.runs.items import items_of
 from app.runs.receipts import receipt_of
 from app.runs.schemas import Item, ReceiptView, RunQuery
-from app.vault.models import EntryVersion
 from web import choices
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -22,7 +22,7 @@ _EVENTS_PER_PAGE = 100
 
 @router.get("/runs")
 def list_runs(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         page = service.list_runs(session, visit.from_query(RunQuery))
         agents, projects = choices.agents(session), choices.projects(session)
     return visit.render("runs/list.html", page=page, agents=agents, projects=projects)
@@ -30,7 +30,7 @@ def list_runs(visit: CurrentVisit) -> Response:
 
 @router.get("/runs/{run_key}")
 def read_run(visit: CurrentVisit, run_key: str) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         run = service.get_run(session, run_key)
         receipt = receipt_of(session, run)
         given = _part(visit, "given", _given(receipt))

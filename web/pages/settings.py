@@ -10,7 +10,7 @@ from app.access.schemas import KeyCreate, NewKey
 from app.access.snippets import Connection, all_snippets, skill
 from app.core.jobs import waiting_for_index
 from app.core.paging import PageQuery
-from app.search import service as search
+from app.index import service as index
 from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -24,10 +24,10 @@ slots.settings_section("Keys", "/settings/keys", order=30)
 
 @router.get("/settings")
 def workspace(visit: CurrentVisit) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         pending = waiting_for_index(session)
         sign_ins = sign_in.list_sign_ins(session, visit.from_query(PageQuery))
-        index = search.status(session)
+        index = index.status(session)
     return visit.render(
         "settings/workspace.html", index=index, version=version("orbit"), pending=pending, sign_ins=sign_ins
     )
@@ -35,7 +35,7 @@ def workspace(visit: CurrentVisit) -> Response:
 
 @router.post("/settings/sign-ins/{sign_in_id}/revoke")
 def revoke_sign_in(visit: CurrentVisit, sign_in_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         ended = sign_in.revoke_sign_in(session, sign_in_id)
     return visit.back(f"Signed out {ended.device}")
 
@@ -48,7 +48,7 @@ def connect(visit: CurrentVisit) -> Response:
 @router.post("/settings/connect")
 def connect_with_new_key(visit: CurrentVisit) -> Response:
     wanted = KeyCreate.parse({"name": visit.form.get("name")})
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         created = keys.create_key(session, wanted)
     return _connect_page(visit, created)
 
@@ -69,25 +69,25 @@ def create_key(visit: CurrentVisit) -> Response:
     """Answers with the page itself, so that the secret is in no address or cookie."""
     projects = [name for name in visit.form.get("projects", "").split(",") if name.strip()]
     wanted = visit.from_form(KeyCreate, projects=projects or None)
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         created = keys.create_key(session, wanted)
     return _keys_page(visit, created)
 
 
 @router.post("/settings/keys/{key_id}/revoke")
 def revoke_key(visit: CurrentVisit, key_id: str) -> Response:
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         key = keys.revoke_key(session, key_id)
     return visit.back(f"Revoked {key.name}")
 
 
 def _keys_page(visit: Visit, created: NewKey | None) -> Response:
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         page = keys.list_keys(session, visit.from_query(PageQuery))
     return visit.render("settings/keys.html", keys=page, created=created)
 
 
 def _connect_page(visit: Visit, created: NewKey | None) -> Response:
-    snippets = all_snippets(Connection(visit.orbit.settings.base_url, created.key if created else "YOUR_KEY"))
+    snippets = all_snippets(Connection(visit.runtime.settings.base_url, created.key if created else "YOUR_KEY"))
     chosen = next((one for one in snippets if one.client == visit.query.get("client")), snippets[0])
     return visit.render("settings/connect.html", snippets=snippets, chosen=chosen, created=created)

@@ -22,7 +22,7 @@ def sign_in_page(visit: CurrentVisit, code: str = "") -> Response:
     problem = None
     if code:
         try:
-            with visit.orbit.database.write() as session:
+            with visit.runtime.database.write() as session:
                 secret = sign_in.sign_in_with_link(session, code, visit.request.headers.get("user-agent", ""))
             return _signed_in(visit, secret, wanted)
         except Unauthorized as error:
@@ -35,9 +35,9 @@ def sign_in_page(visit: CurrentVisit, code: str = "") -> Response:
 @open_router.post("/sign-in")
 def sign_in_with_key(visit: CurrentVisit) -> Response:
     wanted, request = local_path(visit.form.get("next")), visit.request
-    limit = visit.orbit.component(FailedSignIns)
+    limit = visit.runtime.component(FailedSignIns)
     try:
-        with limit.attempt(request.client.host if request.client else ""), visit.orbit.database.write() as session:
+        with limit.attempt(request.client.host if request.client else ""), visit.runtime.database.write() as session:
             secret = sign_in.sign_in_with_key(session, visit.form.get("key", ""), request.headers.get("user-agent", ""))
     except (Unauthorized, RateLimited) as error:
         if visit.purpose:
@@ -49,7 +49,7 @@ def sign_in_with_key(visit: CurrentVisit) -> Response:
 @router.post("/sign-out")
 def sign_out(visit: CurrentVisit) -> Response:
     assert visit.sign_in
-    with visit.orbit.database.write() as session:
+    with visit.runtime.database.write() as session:
         sign_in.revoke_sign_in(session, visit.sign_in.id)
     response = visit.redirect("/sign-in")
     visit.set_cookie(response, SIGN_IN_COOKIE, "", timedelta())

@@ -6,10 +6,10 @@ from app.briefing.leads import leads_of
 from app.conflicts.disputes import disputed
 from app.core.paging import Page
 from app.core.warnings import collect_warnings
-from app.recall.routes import owner_search
-from app.recall.schemas import Hit, Search
-from app.vault.schemas import EntryQuery
-from app.vault.service import list_entries
+from app.entries.schemas import EntryQuery
+from app.entries.service import list_entries
+from app.search.routes import owner_search
+from app.search.schemas import Hit, Search
 from web import choices, slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -29,7 +29,7 @@ def browse(visit: CurrentVisit) -> Response:
     is_search = bool(words) or visit.query.get("kind") in _ONLY_IN_THE_INDEX
     with collect_warnings() as warnings:
         hits = _hits(visit, words or "*") if is_search else None
-    with visit.orbit.database.read() as session:
+    with visit.runtime.database.read() as session:
         entries = None if is_search else list_entries(session, visit.from_query(EntryQuery, limit=_PER_PAGE))
         ids = [one.id for page in (hits, entries) if page for one in page.items]
         return visit.render(
@@ -50,6 +50,6 @@ def _hits(visit: Visit, words: str) -> Page[Hit]:
     end = start + _PER_PAGE
     # Search filters by least trust, and this page by one level, so it may have to pass over hits.
     limit = _MOST_HITS if trust else min(end + 1, _MOST_HITS)
-    found = owner_search(visit.orbit, visit.from_query(Search, query=words, min_trust=trust, limit=limit))
+    found = owner_search(visit.runtime, visit.from_query(Search, query=words, min_trust=trust, limit=limit))
     hits = [hit for hit in found.hits if not trust or hit.trust == trust]
     return Page(items=hits[start:end], next_cursor=str(end) if end < len(hits) else None)

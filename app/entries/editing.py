@@ -1,0 +1,87 @@
+"""The owner's changes to entries."""
+
+from sqlalchemy import delete, select
+
+from app.core.errors import Conflict, Invalid, check_version
+from app.core.feed import publish_purge
+from app.core.session import Session
+from app.core.slugs import EVERY_PROJECT, OWNER
+from app.entries import versions
+from app.entries.filing import Draft, file_entry
+from app.entries.models import Entry, EntryVersion
+from app.entries.schemas import EntryCreate, EntryEdits, EntryUpdate, Filed
+from app.entries.titles import first_line, given_title
+from app.index import service as index
+from app.projects.service import ensure_project
+from app.runs.acting import owner_in
+
+_ONLY_KNOWLEDGE = (
+    "project * is for knowledge, which every project reads. Set trust to authoritative, or name a project."
+)
+
+
+def create_entry(session: Session, wanted: EntryCreate, draft: Draft | None = None) -> Filed:
+    if wanted.project == EVERY_PROJECT and wanted.trust != "authoritative":
+        raise Invalid(_ONLY_KNOWLEDGE)
+    project = None if wanted.project == EVERY_PROJECT else wanted.project
+    everywhere = project is None and wanted.trust == "authoritative"
+    if project is None and wanted.ref:
+        # Workspace-wide knowledge keeps its ref in the project that it came from.
+        project = session.scalar(select(Entry.project).where(Entry.ref == wanted.ref, Entry.workspace_wide))
+    written_at = session.moment(wanted.created_at)
+    actor = owner_in(session, project)
+    return file_entry(session, actor, draft or Draft.of(wanted), workspace_wide=everywhere, written_at=written_at)
+
+
+def update_entry(session: Session, entry_id: str, change: EntryUpdate) -> Entry:
+    entry = versions.get_entry(session, entry_id, hold=True)
+    check_version(change.expected_version, entry.latest_version, "the entry")
+    served = versions.get_version(session, entry)
+    restored = change.restore_version is not None
+    source = versions.get_version(session, entry, change.restore_version)
+    # Restoring brings back the words. Whether they are trusted is a separate decision.
+    edits = ({"trust": served.trust} if restored else {}) | edited_fields(source, change)
+    if edits:
+        settled = {"proposed_trust": None, "supersedes": None}
+        versions.serve(entry, versions.copy_version(session, entry, source, OWNER, **edits | settled))
+        entry.pending_review = False
+        versions.retire_items(session, entry)
+    if change.project:
+        place(session, entry, change.project)
+    if edits or change.project:
+        versions.changed(session, entry, "Edited")
+    if change.archived is not None and entry.status != (status := "archived" if change.archived else "active"):
+        versions.set_status(session, entry, status)
+    return entry
+
+
+def edited_fields(source: EntryVersion, edits: EntryEdits) -> dict[str, object]:
+    """What differs from a version. A change to the words makes the owner their author."""
+    named = {name: value for name, value in edits.changes().items() if name in EntryEdits.model_fields}
+    # A form sends the title back as it was, which does not turn one that was made from the text into a given one.
+    title = given_title(source) if edits.title in (None, source.title) else edits.title
+    named["title"] = title or first_line(edits.content or source.content)
+    fields = {name: value for name, value in named.items() if value != getattr(source, name)}
+    if fields.keys() & {"content", "title"}:
+        fields |= {"author": OWNER, "title_given": bool(title)}
+    return fields
+
+
+def place(session: Session, entry: Entry, project: str) -> None:
+    if project == EVERY_PROJECT:
+        if not entry.is_knowledge:
+            raise Invalid(_ONLY_KNOWLEDGE)
+        entry.workspace_wide = True
+        return
+    project = ensure_project(session, None, project)
+    taken = select(Entry.id).where(Entry.ref == entry.ref, Entry.project == project, Entry.id != entry.id)
+    if entry.ref and session.scalar(taken):
+        raise Conflict(f"The project {project!r} already has an entry with the ref {entry.ref!r}.")
+    entry.project, entry.workspace_wide = project, False
+
+
+def purge_entry(session: Session, entry_id: str) -> None:
+    entry = versions.get_entry(session, entry_id, hold=True)
+    session.execute(delete(Entry).where(Entry.id == entry.id))
+    index.remove(session, entry.id, purge=True)
+    publish_purge(session, "entry", entry.id)

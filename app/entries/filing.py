@@ -1,0 +1,209 @@
+"""Filing an entry: a new one, a new version of a ref, or a repeat of the latest."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from sqlalchemy import bindparam, select
+
+from app.core.errors import Conflict, check_version
+from app.core.feed import Happening, publish
+from app.core.fields import MAX_TITLE_CHARS, excerpt
+from app.core.ids import new_id
+from app.core.prepared import insert_now
+from app.core.runtime import Runtime
+from app.core.session import Session
+from app.entries import protection, versions
+from app.entries.models import Entry, EntryVersion
+from app.entries.repeats import repeated_entry
+from app.entries.schemas import Filed, Filing
+from app.entries.titles import first_line, given_title
+from app.index import service as index
+from app.runs.acting import Actor
+from app.runs.items import record_shipped
+from app.runs.schemas import Item
+
+# A text up to this long can be analysed again, under the title that it keeps, while the write lock is held.
+_QUICKLY_ANALYSED_CHARS = 20_000
+_BY_REF = select(Entry).where(Entry.ref == bindparam("ref"), Entry.project == bindparam("project")).with_for_update()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A filing with the slow work done, which happens before the write lock is taken."""
+
+    filing: Filing
+    # The title that the text was analysed under.
+    title: str
+    analysed: index.Analysed
+    fingerprint: str
+
+    @classmethod
+    def of(cls, filing: Filing, likely_title: str | None = None) -> Self:
+        title = filing.title or first_line(filing.content)
+        said = (title, filing.trust or "exploratory", filing.kind or "report", filing.tags or [], filing.supersedes)
+        fingerprint = hashlib.blake2b(f"{said!r}{filing.content}".encode(), digest_size=16).hexdigest()
+        title = likely_title or title
+        return cls(filing, title, index.analyse(title, filing.content), fingerprint)
+
+
+def prepare_draft(runtime: Runtime, filing: Filing) -> Draft:
+    """Call it outside any transaction. For a long new version without a title, it looks up the one it will keep."""
+    if filing.title or not filing.ref or len(filing.content) <= _QUICKLY_ANALYSED_CHARS:
+        return Draft.of(filing)
+    with runtime.database.read() as session:
+        entry = session.scalar(select(Entry).filter_by(ref=filing.ref).order_by(Entry.updated_at.desc()).limit(1))
+        likely_title = given_title(versions.get_version(session, entry)) if entry else None
+    return Draft.of(filing, likely_title)
+
+
+def file_entry(
+    session: Session,
+    actor: Actor,
+    draft: Draft,
+    *,
+    workspace_wide: bool = False,
+    written_at: datetime | None = None,
+    review: bool = True,
+) -> Filed:
+    """`review=False` keeps an agent's plain result out of the Inbox."""
+    filing = draft.filing
+    entry = _by_ref(session, actor, filing.ref) if filing.ref else None
+    repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
+    if repeated:
+        if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
+            return _shipped(session, actor, repeated, repeated.version, repeated.trust, duplicate=True)
+        # New reasoning makes a new version, so that the earlier reasoning is kept as well.
+        session.refresh(entry := repeated, with_for_update=True)
+    replaced = _replaced(session, actor, filing, entry)
+    compared = entry if filing.ref else replaced
+    if not repeated:
+        check_version(filing.expected_version, compared.latest_version if compared else 0, "the entry")
+
+    is_new = entry is None
+    if entry and entry.pending_review:
+        protection.spare_proposal(actor, filing, _newest(session, entry))
+    guarded = [old for old in (entry, replaced) if old and protection.needs_review(session, actor, filing, old)]
+    held_back = entry in guarded
+    proposed_trust = None if actor.is_owner else protection.proposed_trust(filing, guarded)
+    trust = filing.trust or (entry.trust if entry and actor.is_owner else "exploratory")
+    fields = _description(filing, _continued(session, actor, entry) if entry else None) | {
+        "state": "pending" if held_back else "accepted",
+        "trust": "conclusion" if proposed_trust and trust == "authoritative" else trust,
+        "author": actor.name,
+        "run_key": actor.run_key,
+        "proposed_trust": proposed_trust,
+        "supersedes": replaced.id if replaced else None,
+        "content": filing.content,
+        "created_at": written_at or session.now,
+    }
+    entry = entry or _new_entry(actor, draft, written_at or session.now)
+    version = versions.next_version(session, entry, actor.name, **fields)
+    entry.pending_review, entry.revision = proposed_trust is not None, entry.revision + 1
+    if not held_back:
+        entry.status, entry.superseded_by = "active", None
+        entry.workspace_wide = workspace_wide or entry.workspace_wide
+        versions.serve(entry, version)
+    _store(session, entry, version, is_new)
+    if not held_back:
+        versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
+    if replaced and not guarded:
+        versions.supersede(session, replaced, entry.id)
+    _announce(session, actor, entry, version, review or entry.pending_review)
+    return _shipped(
+        session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
+    )
+
+
+def _by_ref(session: Session, actor: Actor, ref: str) -> Entry | None:
+    session.lock(f"entry:{actor.project}:{ref}")
+    return session.scalar(_BY_REF, {"ref": ref, "project": actor.project})
+
+
+def _repeated(
+    session: Session, actor: Actor, draft: Draft, workspace_wide: bool, written_at: datetime | None
+) -> Entry | None:
+    entry = repeated_entry(session, actor, draft.fingerprint, written_at)
+    if entry is None or (actor.is_owner and entry.workspace_wide != workspace_wide):
+        return None
+    # The fingerprint is that of the first version, which may have been edited since.
+    edited = entry.version > 1 and versions.get_version(session, entry).content != draft.filing.content
+    return None if edited else entry
+
+
+def _newest(session: Session, entry: Entry) -> EntryVersion:
+    return versions.get_version(session, entry, entry.latest_version)
+
+
+def _continued(session: Session, actor: Actor, entry: Entry) -> EntryVersion:
+    """The version that a new one follows on from: its author's own that waits for review, or else the served one."""
+    if entry.pending_review and (waiting := _newest(session, entry)).author == actor.name:
+        return waiting
+    return versions.get_version(session, entry)
+
+
+def _description(filing: Filing, before: EntryVersion | None) -> dict[str, object]:
+    """What a new version leaves out stays as it was. Reasoning is about one text, so it stays only with that text."""
+    title = filing.title or (given_title(before) if before else None)
+    same_text = before is not None and before.content == filing.content
+    return {
+        "title": title or first_line(filing.content),
+        "title_given": bool(title),
+        "kind": filing.kind or (before.kind if before else "report"),
+        "tags": filing.tags if filing.tags is not None else before.tags if before else [],
+        "reasoning": filing.reasoning or (before.reasoning if before and same_text else None),
+    }
+
+
+def _replaced(session: Session, actor: Actor, filing: Filing, entry: Entry | None) -> Entry | None:
+    if filing.supersedes is None or (entry and entry.id == filing.supersedes):
+        return None
+    old = versions.get_entry(session, filing.supersedes, hold=True, actor=actor)
+    if old.status != "superseded":
+        return old
+    if entry and old.superseded_by == entry.id:
+        return None
+    raise Conflict(f"supersedes: that entry was already replaced by {old.superseded_by}. Supersede that one instead.")
+
+
+def _new_entry(actor: Actor, draft: Draft, created_at: datetime) -> Entry:
+    ref = draft.filing.ref
+    return Entry(
+        id=new_id("ent"),
+        ref=ref,
+        project=actor.project,
+        workspace_wide=False,
+        latest_version=0,
+        revision=0,
+        fingerprint=None if ref else draft.fingerprint,
+        filed_by=actor.name,
+        created_at=created_at,
+    )
+
+
+def _store(session: Session, entry: Entry, version: EntryVersion, is_new: bool) -> None:
+    if is_new:
+        insert_now(session, entry)
+    else:
+        versions.retire_items(session, entry)
+    insert_now(session, version)
+
+
+def _announce(session: Session, actor: Actor, entry: Entry, version: EntryVersion, review: bool) -> None:
+    data = {"version": version.version, "trust": version.trust, "pending_review": entry.pending_review}
+    title = excerpt(version.title, MAX_TITLE_CHARS)
+    filed = Happening("entry.filed", title, entry.id, actor.agent_id, entry.project, actor.run_key, data=data)
+    publish(session, filed)
+    if review and not actor.is_owner:
+        versions.ask_owner(session, entry, version)
+
+
+def _shipped(
+    session: Session, actor: Actor, entry: Entry, version: int, trust: str, *, title: str = "", duplicate: bool = False
+) -> Filed:
+    shared = {"id": entry.id, "version": version, "duplicate": duplicate}
+    shown = excerpt(title or entry.title, MAX_TITLE_CHARS)
+    item = Item(kind="entry", title=shown, ref=entry.ref, project=entry.project, **shared)
+    record_shipped(session, actor, item)
+    return Filed(trust=trust, pending_review=entry.pending_review, project=entry.shown_project, **shared)

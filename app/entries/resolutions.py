@@ -1,0 +1,99 @@
+"""The owner's verdict on a result or a proposal, and taking it back."""
+
+from app.core.errors import Conflict, Invalid
+from app.core.session import Session
+from app.core.slugs import OWNER
+from app.entries import versions
+from app.entries.editing import edited_fields, place
+from app.entries.models import Entry, EntryVersion
+from app.entries.schemas import EntryEdits
+from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.models import InboxItem
+from app.inbox.schemas import Resolve
+
+_STANDING = ("version", "trust", "status", "project", "workspace_wide", "pending_review")
+
+
+def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
+    entry = versions.get_entry(session, item.subject_id)
+    version = versions.get_version(session, entry, item.version)
+    before: Snapshot = {name: getattr(entry, name) for name in _STANDING}
+    before["reviewed_trust"] = version.trust
+    revision = entry.revision
+    if how.resolution == "approve":
+        before["replaced"] = _approve(session, entry, version, how)
+    elif item.kind == "result":
+        versions.set_status(session, entry, "archived")
+    else:
+        decline(session, entry, version)
+    return {"before": before, "revision": entry.revision, "changed": entry.revision != revision}
+
+
+def decline(session: Session, entry: Entry, version: EntryVersion) -> None:
+    """A proposal keeps the trust that it has, and a version that was held back is never served."""
+    entry.pending_review = False
+    if version.state == "pending":
+        version.state = "rejected"
+    versions.retire_items(session, entry)
+    versions.changed(session, entry, "Not ratified")
+
+
+def _approve(session: Session, entry: Entry, version: EntryVersion, how: Resolve) -> Snapshot | None:
+    """Returns the state of the entry that this one replaced, if any."""
+    if how.edits and (unknown := how.edits.keys() - EntryEdits.model_fields.keys()):
+        raise Invalid(f"edits: {min(unknown)[:60]!r} cannot be edited. Use {', '.join(EntryEdits.model_fields)}.")
+    edits = EntryEdits.parse(how.edits or {})
+    fields = edited_fields(version, edits)
+    proposal = entry.pending_review
+    if not (proposal or fields or how.project):
+        return None
+    ratified = "authoritative" if how.project == "*" else version.proposed_trust if proposal else None
+    trust = edits.trust or ratified or version.trust
+    version.state = "accepted"
+    if fields or not proposal:
+        version = versions.copy_version(session, entry, version, OWNER, **fields)
+    version.trust = trust
+    entry.status, entry.superseded_by, entry.pending_review = "active", None, False
+    versions.serve(entry, version)
+    entry.updated_at = session.now
+    replaced = _take_over(session, entry, version) if proposal else None
+    if how.project:
+        place(session, entry, how.project)
+    versions.changed(session, entry, "Ratified" if entry.is_knowledge else "Approved")
+    return replaced
+
+
+def _take_over(session: Session, entry: Entry, version: EntryVersion) -> Snapshot | None:
+    old = versions.hold_entry(session, version.supersedes) if version.supersedes else None
+    if old is None or old.status != "active":
+        return None
+    entry.workspace_wide = entry.is_knowledge and (entry.workspace_wide or old.workspace_wide)
+    versions.supersede(session, old, entry.id)
+    return {"id": old.id, "revision": old.revision}
+
+
+def _undo(session: Session, item: InboxItem, snapshot: Snapshot) -> None:
+    entry, before = versions.get_entry(session, item.subject_id), snapshot["before"]
+    replaced = before.get("replaced")
+    old = versions.hold_entry(session, replaced["id"]) if replaced else None
+    if entry.revision != snapshot["revision"] or (old and old.revision != replaced["revision"]):
+        raise Conflict("The entry has changed since, so this cannot be undone. Edit it in the Vault instead.")
+    if not snapshot["changed"]:
+        return
+    reviewed = versions.get_version(session, entry, item.version)
+    served = versions.get_version(session, entry, before["version"])
+    if entry.version != served.version or entry.trust != before["trust"]:
+        versions.serve(entry, versions.copy_version(session, entry, served, OWNER, trust=before["trust"]))
+    if reviewed is not served:
+        trust = before.get("reviewed_trust", "conclusion")
+        versions.copy_version(session, entry, reviewed, OWNER, state="pending", trust=trust)
+    place(session, entry, before["project"])
+    entry.status, entry.workspace_wide = before["status"], before["workspace_wide"]
+    entry.pending_review, item.version = before["pending_review"], entry.latest_version
+    versions.changed(session, entry, "Undone")
+    if old:
+        versions.set_status(session, old, "active")
+
+
+for _kind in ("result", "ratification"):
+    register(InboxKind(_kind, ("approve", "reject"), _resolve, _undo, versions.hold_entry))

@@ -1,0 +1,41 @@
+"""Entries as the owner reads them."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import defer
+
+from app.core.paging import Page, PageQuery, paged
+from app.core.session import Session
+from app.entries.attachments import attachments_of
+from app.entries.models import Entry, EntryVersion
+from app.entries.schemas import EntryDetail, EntryQuery, EntryView, VersionView
+from app.entries.versions import get_version
+from app.projects.aliases import current_slug
+
+
+def list_entries(session: Session, query: EntryQuery) -> Page[EntryView]:
+    statement = select(Entry).filter_by(**query.model_dump(include={"status", "trust", "ref"}, exclude_none=True))
+    if query.project:
+        statement = statement.filter_by(project=current_slug(session, "project", query.project))
+    if query.author:
+        statement = statement.filter_by(author=current_slug(session, "agent", query.author))
+    if query.kind == "knowledge":
+        statement = statement.filter_by(trust="authoritative")
+    elif query.kind:
+        statement = statement.where(Entry.kind == query.kind, Entry.trust != "authoritative")
+    if query.since:
+        statement = statement.where(Entry.updated_at >= session.moment(query.since))
+    if query.until:
+        statement = statement.where(Entry.updated_at <= session.moment(query.until, end_of_day=True))
+    return paged(session, statement, query, (Entry.updated_at, Entry.id), EntryView.model_validate)
+
+
+def entry_detail(session: Session, entry: Entry, number: int | None = None) -> EntryDetail:
+    version = get_version(session, entry, number)
+    of_version = ("version", "title", "trust", "tags", "author", "content", "reasoning", "run_key", "supersedes")
+    fields = dict(EntryView.model_validate(entry)) | {name: getattr(version, name) for name in of_version}
+    return EntryDetail.model_construct(**fields, attachments=attachments_of(session, entry.id))
+
+
+def entry_history(session: Session, entry: Entry, query: PageQuery) -> Page[VersionView]:
+    statement = select(EntryVersion).filter_by(entry_id=entry.id).options(defer(EntryVersion.content))
+    return paged(session, statement, query, (EntryVersion.version,), VersionView.model_validate)

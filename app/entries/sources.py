@@ -1,0 +1,60 @@
+"""How `orbit_get` reads each kind of thing. A feature registers its own, from a file that is loaded at start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from app.core.session import Session
+from app.entries.schemas import AttachmentView
+from app.runs.acting import Actor
+
+
+class Readable(BaseModel):
+    """One version of something, with its whole text."""
+
+    id: str
+    kind: str
+    title: str
+    content: str
+    version: int
+    trust: str | None = None
+    ref: str | None = None
+    project: str | None = None
+    status: str | None = None
+    # For a decision: whom it is for, and whether the reader must follow it. See `decisions.service.binds`.
+    scope: str | None = None
+    binding: bool | None = None
+    author: str
+    created_at: datetime
+    run_key: str | None = Field(None, exclude=True)
+    tags: list[str] = []
+    reasoning: str | None = None
+    latest_version: int | None = None
+    pending_review: bool = False
+    superseded_by: str | None = None
+    attachments: list[AttachmentView] = []
+    download_url: str | None = None
+    # Says why there is no text, or less of it than one would expect.
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    # entry, file, table, decision or message.
+    kind: str
+    # What its ids start with, before the underscore.
+    id_prefix: str
+    # Takes an id and a version. None if there is no such thing, or the reader may not see it.
+    read: Callable[[Session, Actor, str, int | None], Readable | None]
+    # For a kind that has refs: its model, with the columns `id`, `ref` and `project`.
+    model: Any = None
+
+
+SOURCES: dict[str, Source] = {}
+
+
+def register_source(source: Source) -> None:
+    SOURCES[source.kind] = source

@@ -1,0 +1,19 @@
+"""An entry's title: the one that was given, or else one made from the first line of its text."""
+
+import re
+
+from app.core.fields import MAX_TITLE_CHARS, one_line
+from app.entries.models import EntryVersion
+
+_FIRST_LINE = re.compile(r"\S.{0,1000}")
+
+
+def first_line(content: str) -> str:
+    line = one_line(next(_FIRST_LINE.finditer(content))[0])
+    return re.sub(r"^#+ ", "", line)[:MAX_TITLE_CHARS]
+
+
+def given_title(version: EntryVersion) -> str | None:
+    """None if its title was made from its text."""
+    given = version.title != first_line(version.content) if version.title_given is None else version.title_given
+    return version.title if given else None

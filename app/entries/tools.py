@@ -1,0 +1,23 @@
+from app.core.fields import Slug
+from app.core.registry import Call, Output, WriteInput, tool
+from app.entries.filing import file_entry, prepare_draft
+from app.entries.schemas import Filed, Filing
+from app.runs.acting import act
+
+
+class ResultInput(WriteInput, Filing):
+    project: Slug | None = None
+
+
+class ResultOutput(Output, Filed):
+    pass
+
+
+@tool("result", writes=True)
+def result(call: Call, args: ResultInput) -> ResultOutput:
+    """File finished work in the vault, where the owner and later runs find it. Use trust conclusion for what you
+    verified. A proposal of knowledge, or a change to the owner's text or to more trusted work, waits for the owner
+    (pending_review). A repeat of your latest result returns that entry."""
+    draft = prepare_draft(call.runtime, args)
+    actor = act(call, args, args.project)
+    return ResultOutput(**dict(file_entry(call.begin(), actor, draft)))

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.core.paging import Page
+from app.inbox import resolving
+from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolvedMany, ResolveMany
+from app.inbox.service import get_item, item_view, list_items
+
+router = api_router(OwnerRoute, "inbox")
+
+
+@router.get("/inbox")
+def list_inbox(runtime: CurrentRuntime, query: Annotated[InboxQuery, Query()]) -> Page[ItemView]:
+    with runtime.database.read() as session:
+        return list_items(session, query)
+
+
+@router.post("/inbox/resolve")
+def resolve_items(runtime: CurrentRuntime, how: ResolveMany) -> ResolvedMany:
+    return resolving.resolve_many(runtime, how)
+
+
+@router.get("/inbox/{item_id}")
+def read_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
+    with runtime.database.read() as session:
+        return item_view(get_item(session, item_id))
+
+
+@router.post("/inbox/{item_id}/resolve")
+def resolve_item(runtime: CurrentRuntime, item_id: str, how: Resolve) -> ItemView:
+    with runtime.database.write() as session:
+        return resolving.resolve_item(session, item_id, how)
+
+
+@router.post("/inbox/{item_id}/undo")
+def undo_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
+    with runtime.database.write() as session:
+        return resolving.undo_item(session, item_id)

@@ -1,0 +1,57 @@
+"""Embedding in the background, and getting ready to search."""
+
+import math
+
+import numpy as np
+from sqlalchemy import bindparam, exists, select
+
+from app.core.background import background_loop, surviving
+from app.core.jobs import NotYet, job
+from app.core.runtime import Runtime
+from app.index.arrays import Array
+from app.index.encoders import Encoder
+from app.index.meaning import Meaning
+from app.index.mirror import Mirror
+from app.index.models import IndexedDocument, PassageVector
+from app.index.passages import in_context, split
+from app.index.spaces import EMBED
+
+_BATCH = 8
+
+_UNEMBEDDED = select(IndexedDocument.key, IndexedDocument.title, IndexedDocument.text).where(
+    IndexedDocument.id == bindparam("id"), ~exists().where(PassageVector.document_key == IndexedDocument.key)
+)
+_HOLD = select(IndexedDocument.key).where(IndexedDocument.key == bindparam("key")).with_for_update(read=True)
+
+
+@background_loop
+def warm_up_search(runtime: Runtime) -> None:
+    with surviving("Getting search ready"):
+        runtime.component(Meaning)
+        with runtime.database.read() as session, runtime.component(Mirror).current(session):
+            pass
+
+
+@job(EMBED, indexing=True)
+def embed_document(runtime: Runtime, id: str) -> None:
+    if not (loading := runtime.component(Meaning).embedder):
+        return
+    if not (embedder := loading.within(math.inf)):
+        raise NotYet
+    with runtime.database.read() as session:
+        row = session.connection().execute(_UNEMBEDDED, {"id": id}).first()
+    if not row:
+        return
+    texts = [in_context(row.title, row.text, passage) for passage in split(row.text)]
+    batches = [_encode(runtime, embedder.encoder, texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
+    with runtime.database.write() as session:
+        # A version that was replaced meanwhile has a job of its own.
+        if session.connection().scalar(_HOLD, {"key": row.key}):
+            embedder.store.add(session, row.key, np.concatenate(batches))
+
+
+def _encode(runtime: Runtime, encoder: Encoder, texts: list[str]) -> Array:
+    if runtime.stopping.is_set():
+        raise NotYet
+    with runtime.traffic.giving_way():
+        return encoder.encode_passages(texts)

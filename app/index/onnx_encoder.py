@@ -1,0 +1,69 @@
+"""The default embedding model, as int8 ONNX: it loads in a twentieth of torch's time and a fifth of its memory."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from app.index.arrays import Array
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = "onnx/model_quantized.onnx"
+
+_MAX_TOKENS = 256
+_LAST_LATIN = "\u024f"
+
+
+class OnnxEncoder:
+    def __init__(self, folder: Path | None = None) -> None:
+        """`folder` holds a copy of the repository. Without one, it comes from the Hugging Face cache or hub."""
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        self._tokenizer = _tokenizer(_file(folder, "tokenizer.json"))
+        options = onnxruntime.SessionOptions()
+        # Each call stays on its own thread, so that a query never queues behind the backlog.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(_file(folder, WEIGHTS), options, ["CPUExecutionProvider"])
+
+    def reads(self, text: str) -> bool:
+        """To this model, all texts in a script that it does not know mean the same."""
+        letters = [letter for letter in text if letter.isalpha()]
+        return 2 * sum(letter <= _LAST_LATIN for letter in letters) > len(letters)
+
+    def knows(self, word: str) -> bool:
+        # One token, between the two that mark the ends.
+        return len(self._tokenizer.encode(word).ids) == 3
+
+    def encode_query(self, text: str) -> Array:
+        ids = self._tokenizer.encode(text).ids
+        tokens = np.array([ids[:-1][: _MAX_TOKENS - 1] + ids[-1:]], np.int64)
+        inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
+        vector: Array = self._session.run(None, inputs)[0][0].mean(axis=0)
+        vector /= np.linalg.norm(vector)
+        return vector
+
+    def encode_passages(self, texts: Sequence[str]) -> Array:
+        # One at a time: int8 activations are scaled by batch, so a text's vector would depend on its neighbours.
+        return np.array([self.encode_query(text) for text in texts])
+
+
+def _file(folder: Path | None, name: str) -> Path:
+    if folder:
+        return folder / name
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # A cached file is used without asking the hub, which keeps vectors comparable and starts quick when offline.
+    cached = try_to_load_from_cache(REPOSITORY, name)
+    return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name))
+
+
+def _tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    # The file cuts and pads to 128 tokens. Editing it works alike in tokenizers 0.x and 1.x, whose calls differ.
+    tokenizer = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes()) | {"truncation": None, "padding": None}))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer

@@ -1,0 +1,86 @@
+"""What other features give the index, and what they get back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from app.core.slugs import EVERYONE
+
+PART_MARK = "#"
+
+
+@dataclass(frozen=True)
+class Document:
+    """The current version of something that can be found.
+
+    `ID#anything` is a further part of the document `ID`, which can be replaced alone. It is searched by keyword only,
+    and a match in it is a hit on `ID`.
+    """
+
+    id: str
+    # report, note, knowledge, decision, file or table.
+    kind: str
+    title: str
+    ref: str | None
+    trust: str
+    # None for what belongs to the whole workspace.
+    project: str | None
+    # An agent's id, or `owner`.
+    author: str
+    created_at: datetime
+    version: int = 1
+    tags: tuple[str, ...] = ()
+    expires_at: datetime | None = None
+    # A scope such as `agent:scout`, for a decision that only some agents are meant to read.
+    audience: str | None = None
+
+    @property
+    def scope(self) -> str | None:
+        """Whom a decision is for."""
+        if self.kind != "decision":
+            return None
+        return self.audience or (f"project:{self.project}" if self.project else EVERYONE)
+
+
+@dataclass(frozen=True)
+class Filters:
+    # None for every project. Workspace-wide documents pass in any case.
+    projects: tuple[str, ...] | None = None
+    without_projects: tuple[str, ...] = ()
+    # The scopes that the reader is in, or None for all. A document with no audience passes in any case.
+    audiences: tuple[str, ...] | None = None
+    # Further projects, or None for all, from which a document passes if it has an audience. An agent's decision for
+    # itself binds it in every project, wherever it was filed.
+    addressed_from: tuple[str, ...] | None = ()
+    # Leaves out the decisions whose scope is any other project.
+    decisions_for_project: str | None = None
+    kinds: tuple[str, ...] | None = None
+    min_trust: str | None = None
+    author: str | None = None
+    # A document must have all of these.
+    tags: tuple[str, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Match:
+    document: Document
+    # The passage that matched, as plain text.
+    snippet: str
+    # `relevance` is from 0 to 1 and ignores trust; `score` is what the hits are ordered by.
+    score: float
+    relevance: float
+
+
+class IndexStatus(BaseModel):
+    # None when search is by keyword only, by choice.
+    model: str | None
+    state: Literal["off", "loading", "ready", "unavailable"]
+    # Why the model is unavailable.
+    problem: str | None = None
+    # Documents that have vectors from this model, out of all documents.
+    embedded: int
+    total: int

@@ -1,0 +1,75 @@
+"""Writing to the index."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, delete, insert, null, select, update
+
+from app.core.jobs import enqueue
+from app.core.prepared import Prepared
+from app.core.session import Session
+from app.index.analysis import Analysed, analyse
+from app.index.changes import THIS_TRANSACTION
+from app.index.encoders import chosen_model
+from app.index.mirror import UNCOMMITTED
+from app.index.models import IndexedDocument, PassageVector, Removal
+from app.index.schemas import PART_MARK, Document
+from app.index.spaces import EMBED, queue_unembedded
+
+_DELETE = delete(IndexedDocument).where(IndexedDocument.id == bindparam("id"))
+
+
+def _inserting(table: Any, stamp: Any) -> Prepared:
+    """`inline` spares fetching the new key."""
+    given = {column.name: bindparam(column.name, type_=column.type) for column in table.c if column.name != "key"}
+    return Prepared(insert(table).inline().values(given | {"stamp": stamp}))
+
+
+# By `session.is_postgres`.
+_INSERT = {
+    table: {False: _inserting(table.__table__, null()), True: _inserting(table.__table__, THIS_TRANSACTION)}
+    for table in (IndexedDocument, Removal)
+}
+
+
+def put(session: Session, document: Document, analysed: Analysed, *, new: bool = False) -> None:
+    """Add or replace a document. `new` promises that its id is not in the index."""
+    if not new:
+        _delete(session, document.id)
+    _insert(session, IndexedDocument, vars(document) | vars(analysed))
+    if chosen_model(session.runtime.settings) and PART_MARK not in document.id:
+        enqueue(session, EMBED, document.id)
+
+
+def remove(session: Session, id: str, *, purge: bool = False) -> None:
+    """The document's row and vectors are all that the index stores of it, so every removal is a purge."""
+    if _delete(session, id):
+        _insert(session, Removal, {"id": id})
+
+
+def read_again(session: Session) -> None:
+    """Have every process read the index afresh, after rows were changed in place."""
+    _insert(session, Removal, {"id": None})
+
+
+def rebuild(session: Session) -> None:
+    """Work out again all that follows from the documents' text. For a database that no server has open."""
+    for key in session.scalars(select(IndexedDocument.key)).all():
+        this = IndexedDocument.key == key
+        for title, text in session.execute(select(IndexedDocument.title, IndexedDocument.text).where(this)).all():
+            values = vars(analyse(title, text)) | {"stamp": None}
+            session.connection().execute(update(IndexedDocument).where(this).values(values))
+    read_again(session)
+    session.execute(delete(PassageVector))
+    if model := chosen_model(session.runtime.settings):
+        queue_unembedded(session, model)
+
+
+def _delete(session: Session, id: str) -> bool:
+    # Without the lock, the second of two writers would not see the row that the first put in place of the old one.
+    session.lock(f"search:{id}")
+    return bool(session.connection().execute(_DELETE, {"id": id}).rowcount)
+
+
+def _insert(session: Session, table: type[IndexedDocument] | type[Removal], values: dict[str, Any]) -> None:
+    session.info[UNCOMMITTED] = True
+    _INSERT[table][session.is_postgres].rows(session, **values)

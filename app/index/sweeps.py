@@ -1,0 +1,12 @@
+from app.core.runtime import Runtime
+from app.core.sweeps import sweep
+from app.index.encoders import chosen_model
+from app.index.spaces import queue_unembedded
+
+
+@sweep(seconds=3600)
+def queue_missing_vectors(runtime: Runtime) -> None:
+    """Runs at the start too, so `index_pending` shows a change of model before the model has loaded."""
+    if (model := chosen_model(runtime.settings)) and runtime.settings.run_jobs:
+        with runtime.database.write() as session:
+            queue_unembedded(session, model)

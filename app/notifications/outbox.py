@@ -1,0 +1,36 @@
+"""Putting notices in the outbox, in the transaction that caused them."""
+
+from typing import Any
+
+from sqlalchemy import select
+
+from app.core.ids import new_id
+from app.core.prepared import Prepared
+from app.core.session import Session
+from app.notifications.models import Destination, Notice
+from app.notifications.schemas import Topic
+
+OUTBOX_TOPIC = "outbox"
+
+_ENABLED = Prepared(select(Destination.id, Destination.topics).where(Destination.enabled))
+
+
+def subscribers(session: Session, topic: Topic) -> list[str]:
+    return [destination_id for destination_id, topics in _ENABLED.rows(session) if topic in topics]
+
+
+def queue(session: Session, **columns: Any) -> Notice:
+    defaults = {"state": "pending", "attempts": 0, "created_at": session.now, "next_attempt_at": session.now}
+    notice = Notice(id=new_id("ntc"), **defaults | columns)
+    session.add(notice)
+    session.signal(OUTBOX_TOPIC)
+    return notice
+
+
+def tell(session: Session, destination_id: str, kind: str, title: str, path: str, data: dict[str, Any]) -> Notice:
+    """`path` is the dashboard's page for it. The payload has the shape that Standard Webhooks recommends."""
+    data = data | {"title": title, "url": session.runtime.settings.base_url + path}
+    payload = {"type": kind, "timestamp": session.now.isoformat(), "data": data}
+    return queue(
+        session, destination_id=destination_id, type=kind, subject_id=data.get("id"), title=title, payload=payload
+    )

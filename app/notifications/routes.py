@@ -1,0 +1,58 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.core.paging import Page, PageQuery
+from app.notifications import service
+from app.notifications.schemas import (
+    DeliveryQuery,
+    DestinationCreate,
+    DestinationUpdate,
+    DestinationView,
+    NewDestination,
+    NoticeView,
+)
+
+router = api_router(OwnerRoute, "notifications")
+
+
+@router.get("/destinations")
+def list_destinations(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[DestinationView]:
+    with runtime.database.read() as session:
+        return service.list_destinations(session, query)
+
+
+@router.post("/destinations", status_code=201)
+def create_destination(runtime: CurrentRuntime, wanted: DestinationCreate) -> NewDestination:
+    return service.create_destination(runtime, wanted)
+
+
+@router.patch("/destinations/{destination_id}")
+def update_destination(runtime: CurrentRuntime, destination_id: str, change: DestinationUpdate) -> DestinationView:
+    with runtime.database.write() as session:
+        return service.update_destination(session, destination_id, change)
+
+
+@router.delete("/destinations/{destination_id}")
+def remove_destination(runtime: CurrentRuntime, destination_id: str) -> DestinationView:
+    with runtime.database.write() as session:
+        return service.remove_destination(session, destination_id)
+
+
+@router.post("/destinations/{destination_id}/test")
+def test_destination(runtime: CurrentRuntime, destination_id: str) -> NoticeView:
+    """Sends a notice now, and answers with how that went."""
+    return service.send_test(runtime, destination_id)
+
+
+@router.get("/deliveries")
+def list_deliveries(runtime: CurrentRuntime, query: Annotated[DeliveryQuery, Query()]) -> Page[NoticeView]:
+    with runtime.database.read() as session:
+        return service.list_deliveries(session, query)
+
+
+@router.post("/deliveries/{notice_id}/retry")
+def retry_delivery(runtime: CurrentRuntime, notice_id: str) -> NoticeView:
+    with runtime.database.write() as session:
+        return service.retry_delivery(session, notice_id)

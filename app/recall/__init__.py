@@ -1,1 +1,0 @@
-"""Finding and reading what is in the vault."""

@@ -1,1 +1,0 @@
-"""Resolving Inbox items, and undoing that."""

@@ -1,8 +1,0 @@
-from app.core.feed import Happening, listens
-from app.core.session import Session
-from app.search.store import read_again
-
-
-@listens("moved")
-def follow_a_move(session: Session, _happening: Happening) -> None:
-    read_again(session)

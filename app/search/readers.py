@@ -1,0 +1,84 @@
+"""How `orbit_get` reads entries, decisions and messages. Files and tables register their own readers."""
+
+from app.core.errors import NotFound
+from app.core.session import Session
+from app.core.slugs import OWNER
+from app.decisions.changes import may_read
+from app.decisions.models import Decision, DecisionVersion
+from app.decisions.service import binds
+from app.entries.models import Entry
+from app.entries.service import entry_detail
+from app.entries.sources import Readable, Source, register_source
+from app.entries.versions import get_version
+from app.inbox.service import short_title
+from app.messages.sending import find_message
+from app.runs.acting import Actor
+
+
+def read_entry(session: Session, reader: Actor, entry_id: str, number: int | None) -> Readable | None:
+    entry = session.get(Entry, entry_id)
+    if entry is None or not reader.sees(entry.shown_project):
+        return None
+    # The owner made the served text workspace-wide. Its drafts and its run still belong to the project it came from.
+    outsider = not reader.sees(entry.project)
+    if outsider and number not in (None, entry.version):
+        raise NotFound(f"This key can read only the current version of this entry, which is {entry.version}.")
+    detail = entry_detail(session, entry, number)
+    return Readable(
+        **dict(detail)
+        | {
+            "created_at": get_version(session, entry, number).created_at,
+            "attachments": [each for each in detail.attachments if reader.sees(each.project)],
+        }
+        | ({"run_key": None, "reasoning": None} if outsider else {})
+    )
+
+
+def read_decision(session: Session, reader: Actor, decision_id: str, number: int | None) -> Readable | None:
+    decision = session.get(Decision, decision_id)
+    if decision is None or not may_read(reader, decision):
+        return None
+    version = session.get(DecisionVersion, (decision.id, decision.version if number is None else number))
+    # An earlier version may have been meant for another project.
+    if version is None or (reader.limited and version.scope != decision.scope):
+        raise NotFound(f"There is no version {number} of this decision to read. The current one is {decision.version}.")
+    status = decision.status_at(session.now)
+    stands = status == "open" and version.version == decision.version
+    return Readable(
+        id=decision.id,
+        kind="decision",
+        title=short_title(version.text),
+        content=version.text,
+        version=version.version,
+        trust="authoritative" if version.source == OWNER else "conclusion",
+        project=decision.project,
+        status=status,
+        scope=version.scope,
+        binding=stands and binds(version.scope, reader),
+        author=OWNER if version.source == OWNER else decision.author,
+        created_at=version.created_at,
+        run_key=decision.run_key,
+        reasoning=version.rationale,
+        latest_version=decision.version,
+    )
+
+
+def read_message(session: Session, reader: Actor, message_id: str, _number: int | None) -> Readable | None:
+    found = find_message(session, reader, message_id)
+    if found is None:
+        return None
+    return Readable(
+        id=found.id,
+        kind="message",
+        title=short_title(found.text),
+        content=found.text,
+        version=1,
+        project=found.project,
+        author=found.sender,
+        created_at=found.sent_at,
+    )
+
+
+register_source(Source("entry", "ent", read_entry, Entry))
+register_source(Source("decision", "dec", read_decision))
+register_source(Source("message", "msg", read_message))

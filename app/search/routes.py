@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.core.runtime import Runtime
+from app.core.slugs import EVERY_PROJECT, OWNER
+from app.index.service import prepare
+from app.projects.service import GENERAL, visible_slug
+from app.runs.acting import Actor
+from app.search.schemas import Found, Search
+from app.search.searching import run_search
+
+router = api_router(OwnerRoute, "search")
+
+
+def owner_search(runtime: Runtime, wanted: Search) -> Found:
+    query = prepare(runtime, wanted.query)
+    with runtime.database.read() as session:
+        named = wanted.project if wanted.project != EVERY_PROJECT else None
+        return run_search(
+            session, Actor(OWNER, visible_slug(session, None, named or GENERAL)), wanted, query, asked=True
+        )
+
+
+@router.get("/search")
+def search_vault(runtime: CurrentRuntime, wanted: Annotated[Search, Query()]) -> Found:
+    """`orbit_search` as the owner, who also finds decisions that are meant for single agents."""
+    return owner_search(runtime, wanted)

@@ -1,0 +1,68 @@
+"""A search on someone's behalf: which projects it covers, and its hits."""
+
+from app.conflicts.disputes import disputed
+from app.core.fields import MAX_TITLE_CHARS, excerpt
+from app.core.session import Session
+from app.core.slugs import EVERY_PROJECT
+from app.core.warnings import did_you_mean, warn
+from app.decisions.service import binds
+from app.index import service as index
+from app.index.schemas import Filters, Match
+from app.projects.aliases import current_slug
+from app.projects.service import GENERAL, project_slugs
+from app.runs.acting import Actor
+from app.runs.schemas import Item
+from app.search.schemas import Found, Hit, Search
+
+
+def run_search(session: Session, reader: Actor, wanted: Search, query: index.Query, *, asked: bool = False) -> Found:
+    """`query` is `index.prepare(runtime, wanted.query)`, which is slow and so comes before the transaction.
+
+    Only a reader who `asked` to search is shown other projects' decisions. What a heartbeat offers has none.
+    """
+    by_default = wanted.project is None and reader.project == GENERAL
+    everywhere = by_default or wanted.project == EVERY_PROJECT
+    allowed = reader.caller.projects if reader.caller else None
+    filters = Filters(
+        projects=allowed if everywhere else (reader.project,),
+        without_projects=tuple(project_slugs(session, archived=True)) if by_default else (),
+        audiences=None if reader.is_owner else tuple(reader.scopes),
+        addressed_from=() if reader.is_owner else allowed,
+        decisions_for_project=None if asked else reader.project,
+        kinds=(wanted.kind,) if wanted.kind else None,
+        min_trust=wanted.min_trust,
+        author=wanted.author and current_slug(session, "agent", wanted.author),
+        tags=tuple(wanted.tags or ()),
+        since=session.moment(wanted.since),
+        until=session.moment(wanted.until, end_of_day=True),
+    )
+    matches = index.find(session, query, filters, wanted.limit)
+    doubted = disputed(session, [match.document.id for match in matches], reader.caller)
+    hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
+    if query.keyword_only_reason:
+        warn(query.keyword_only_reason)
+    if not hits and not everywhere:
+        _explain_no_hits(session, reader)
+    return Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)
+
+
+def _hit(match: Match, reader: Actor, is_disputed: bool) -> Hit:
+    scores = {"score": round(match.score, 4), "relevance": round(match.relevance, 4)}
+    document = match.document
+    shown = {"title": excerpt(document.title, MAX_TITLE_CHARS), "snippet": match.snippet, "disputed": is_disputed}
+    reach = {"scope": document.scope, "binding": binds(document.scope, reader)}
+    return Hit.model_validate(vars(document) | scores | shown | reach)
+
+
+def _explain_no_hits(session: Session, reader: Actor) -> None:
+    known = project_slugs(session, reader.caller)
+    if reader.project not in known and (hint := did_you_mean(reader.project, known)):
+        warn(f"The project {reader.project!r} is not in use.{hint}")
+
+
+def as_items(hits: list[Hit]) -> list[Item]:
+    return [Item(**hit.model_dump(include=set(Item.model_fields)) | {"kind": source_kind(hit.kind)}) for hit in hits]
+
+
+def source_kind(kind: str) -> str:
+    return "entry" if kind in ("report", "note", "knowledge") else kind

@@ -1,0 +1,57 @@
+from sqlalchemy import select
+
+from app.core.registry import Call, Output, tool
+from app.core.warnings import warn
+from app.entries.sources import Readable
+from app.index.service import prepare
+from app.runs.acting import reader
+from app.runs.items import record_read
+from app.runs.models import Run
+from app.runs.schemas import Item
+from app.search.reading import read_one
+from app.search.schemas import Found, GetInput, SearchInput
+from app.search.searching import as_items, run_search, source_kind
+
+
+class SearchOutput(Output, Found):
+    pass
+
+
+class GetOutput(Output, Readable):
+    run_id: str | None
+    total_chars: int
+    next_offset: int | None
+
+
+@tool("search", writes=False)
+def search(call: Call, args: SearchInput) -> SearchOutput:
+    """Search earlier results, knowledge, decisions, files and tables by keyword and meaning, before you start work. It
+    covers your project and workspace-wide knowledge. Trust authoritative hits over conclusions, and those over
+    exploratory ones. A decision binds only its scope. Read a hit in full with orbit_get."""
+    query = prepare(call.runtime, args.query)
+    with call.runtime.database.read() as session:
+        actor = reader(session, call.caller, args, args.project)
+        found = run_search(session, actor, args, query, asked=True)
+    record_read(call.runtime, actor, as_items(found.hits) if actor.run else [])
+    return SearchOutput(project=found.project, hits=found.hits)
+
+
+@tool("get", writes=False)
+def get(call: Call, args: GetInput) -> GetOutput:
+    """Read an entry, decision, file, table or message in full, by id, or by ref with project and kind. If next_offset
+    is set, there is more: call again with it as offset."""
+    with call.runtime.database.read(snapshot=True) as session:
+        actor = reader(session, call.caller, args, args.project, by_id=args.id is not None)
+        found = read_one(session, actor, args)
+        run = session.execute(select(Run.run_id, Run.project).filter_by(id=found.run_key or "")).first()
+    item = Item(**found.model_dump(include=set(Item.model_fields)) | {"kind": source_kind(found.kind)})
+    record_read(call.runtime, actor, [item])
+    total, end = len(found.content), args.offset + args.max_chars
+    if args.offset > total:
+        warn(f"offset is past the end: the text has {total:,} characters.")
+    return GetOutput(
+        **dict(found) | {"content": found.content[args.offset : end]},
+        run_id=run.run_id if run and actor.sees(run.project) else None,
+        total_chars=total,
+        next_offset=end if end < total else None,
+    )

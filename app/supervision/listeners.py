@@ -1,0 +1,92 @@
+"""Problems that follow from what agents do: empty runs, overspending, and recovery."""
+
+from sqlalchemy import bindparam, literal_column, select
+
+from app.agents.models import Agent
+from app.agents.service import change_agent
+from app.core.feed import Happening, listens
+from app.core.prepared import Prepared
+from app.core.session import Session
+from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
+from app.inbox.service import NewItem
+from app.runs.models import Run, RunItem
+from app.runs.service import month_costs
+from app.supervision.missed import forget_unanswered
+
+EMPTY_RUNS = 3
+
+# In the statement's text, so that the partial index on it is used.
+_SHIPPED = RunItem.relation == literal_column("'shipped'")
+# Not EXISTS: Postgres would overlook the limit on the runs, and hash every item of every run.
+_AN_ITEM = select(RunItem.id).where(RunItem.run_key == Run.id, _SHIPPED).limit(1).scalar_subquery()
+_LAST_RUNS = Prepared(
+    select(Run.id, Run.status, _AN_ITEM.is_not(None).label("filed"))
+    .where(Run.agent_id == bindparam("agent"), Run.status != "running")
+    .order_by(Run.started_at.desc(), Run.id.desc())
+    .limit(EMPTY_RUNS)
+)
+# What a failed run filed is most likely its error message, which does not show that the agent usually files anything.
+_ITS_RUNS_STATUS = select(Run.status).where(Run.id == RunItem.run_key).scalar_subquery()
+_LAST_FILED = Prepared(
+    select(RunItem.created_at)
+    .where(RunItem.agent_id == bindparam("agent"), _SHIPPED, _ITS_RUNS_STATUS.is_distinct_from("failed"))
+    .order_by(RunItem.created_at.desc())
+    .limit(1)
+)
+
+
+@listens("run.opened")
+def clear_failures_to_start(session: Session, opened: Happening) -> None:
+    clear_problems(session, str(opened.agent_id), ["missed_run", "failed_wake"])
+
+
+@listens("run.closed")
+def check_for_empty_runs(session: Session, closed: Happening) -> None:
+    agent = session.get_one(Agent, closed.agent_id)
+    if not agent.alert_on_empty or agent.paused:
+        return
+    runs = _LAST_RUNS.rows(session, agent=agent.id)
+    if any(run.filed and run.status != "failed" for run in runs):
+        clear_problems(session, agent.id, ["empty_runs"])
+    elif [run.status for run in runs] == ["completed"] * EMPTY_RUNS:
+        # What was filed after its run had closed, or outside any, is work too.
+        last_filed = _LAST_FILED.scalar(session, agent=agent.id)
+        if last_filed is None:
+            # One may stand for something that has been purged, or for a run that failed after all.
+            clear_problems(session, agent.id, ["empty_runs"], notify=False)
+        elif last_filed < session.get_one(Run, runs[-1].id).started_at:
+            title = f"{agent.id} keeps finishing without filing anything"
+            raise_problem(session, NewItem("empty_runs", agent.id, title, 1, agent.id, closed.project))
+
+
+@listens("run.cost")
+def check_budget(session: Session, happening: Happening) -> None:
+    agent = session.get_one(Agent, happening.agent_id)
+    budget = agent.monthly_budget_usd
+    if (
+        budget is not None
+        and not agent.paused
+        and (spent := month_costs(session, [agent.id]).get(agent.id, 0)) > budget
+    ):
+        change_agent(session, None, agent, {"paused": True})
+        title = f"{agent.id} is paused: it has spent ${spent:,.2f} of its ${budget:,.2f} this month"
+        detail = {"spent_usd": spent, "budget_usd": budget}
+        raise_problem(session, NewItem("over_budget", agent.id, title, 1, agent.id, agent.project, detail=detail))
+
+
+@listens("agent.changed")
+def follow_settings(session: Session, changed: Happening) -> None:
+    """A problem that the owner has dealt with by a setting goes without a notice."""
+    agent, fields = session.get_one(Agent, changed.agent_id), (changed.data or {})["fields"]
+    dealt_with = {
+        "over_budget": not agent.paused,
+        "empty_runs": not agent.alert_on_empty,
+        "missed_run": agent.schedule is None,
+        "failed_wake": agent.wake_url is None,
+    }
+    kinds = [kind for kind in PROBLEM_KINDS if agent.archived or dealt_with.get(kind)]
+    clear_problems(session, agent.id, kinds, notify=False)
+    if {"schedule", "timezone", "paused", "archived"}.intersection(fields):
+        forget_unanswered(session, agent)
+    if "monthly_budget_usd" in fields:
+        check_budget(session, changed)

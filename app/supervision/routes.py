@@ -1,0 +1,34 @@
+from pydantic import BaseModel
+
+from app.access.routing import AgentRoute, CurrentCaller, CurrentRuntime, OwnerRoute, api_router
+from app.agents.service import identify
+from app.core.fields import Slug
+from app.messages.delivery import waiting_for
+from app.notifications.schemas import NoticeView
+from app.supervision.wake_listeners import run_now
+
+owner_router = api_router(OwnerRoute, "agents")
+agent_router = api_router(AgentRoute, "agents")
+
+
+class Pending(BaseModel):
+    agent_id: str
+    pending: bool
+    messages: int
+    paused: bool
+
+
+@owner_router.post("/agents/{agent_id}/wake", status_code=202)
+def wake_agent(runtime: CurrentRuntime, agent_id: Slug) -> NoticeView:
+    """Run now: calls the agent's `wake_url`."""
+    with runtime.database.write() as session:
+        return run_now(session, agent_id)
+
+
+@agent_router.get("/agents/{agent_id}/pending")
+def read_pending(runtime: CurrentRuntime, caller: CurrentCaller, agent_id: Slug) -> Pending:
+    """Whether a run would be given any message. Asking opens no run and delivers nothing."""
+    with runtime.database.read() as session:
+        agent_id, agent = identify(session, caller, agent_id, hold=False)
+        messages, paused = len(waiting_for(session, caller, agent_id)), agent is not None and agent.paused
+    return Pending(agent_id=agent_id, pending=messages > 0 and not paused, messages=messages, paused=paused)
