@@ -9,14 +9,14 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from app.access.tool_routes import tool_router
-from app.core.background import running_in_background
-from app.core.guard import Guard
+from app.core.background.threads import running_in_background
 from app.core.home import hold_home
-from app.core.migrate import migrate
-from app.core.observing import Observed
-from app.core.problems import Problem, answer_errors_as_problems
+from app.core.http.errors import Problem, answer_errors_as_problems
+from app.core.http.guard import Guard
+from app.core.http.observing import Observed
 from app.core.runtime import Runtime
 from app.core.settings import Settings
+from app.core.storage.migrate import migrate
 from app.core.times import Clock, system_clock
 from app.features import feature_routers, load_features
 from mcp_server.http import McpEndpoint

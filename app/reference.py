@@ -4,9 +4,9 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from app.core.flat_schema import flat_schema
-from app.core.jsontext import compact
-from app.core.registry import TOOLS, Tool, WriteInput
+from app.core.arguments.jsontext import compact
+from app.core.tools.flat_schema import flat_schema
+from app.core.tools.registry import TOOLS, Tool, WriteInput
 from app.features import load_features
 
 _INTRODUCTION = """# Tool reference

@@ -10,10 +10,10 @@ from app.agents.models import Agent
 from app.agents.schemas import AgentUpdate
 from app.briefing.periods import note_look
 from app.core.caller import Caller
-from app.core.feed_reader import number_new_rows
-from app.core.models import FeedItem
+from app.core.feed.reading import number_new_rows
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.models import FeedItem
+from app.core.storage.session import Session
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
 from app.entries.editing import create_entry

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from sqlalchemy import insert, text
 
-from app.core.feed_reader import number_new_rows
-from app.core.models import FeedItem
+from app.core.feed.reading import number_new_rows
 from app.core.settings import Settings
+from app.core.storage.models import FeedItem
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
 from app.entries.editing import create_entry

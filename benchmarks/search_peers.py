@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from app.index.arrays import Array
-from app.index.onnx_encoder import OnnxEncoder
+from app.index.meaning.onnx_encoder import OnnxEncoder
 
 Search = Callable[[str], object]
 

@@ -22,8 +22,8 @@ from sqlalchemy import select
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.index.arrays import best
+from app.index.meaning.vectors import Probe
 from app.index.models import IndexedDocument
-from app.index.vectors import Probe
 from app.main import open_runtime
 from benchmarks import search_vault
 from benchmarks.retrieval_sets import load

@@ -16,15 +16,16 @@ import numpy as np
 from sqlalchemy import select, text
 
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.index import postgres_vectors, service
-from app.index.analysis import PASSAGE
+from app.core.storage.session import Session
+from app.index import service
 from app.index.arrays import Array
-from app.index.meaning import Embedder, Meaning
+from app.index.meaning import postgres_vectors
+from app.index.meaning.loaded_models import Embedder, Meaning
+from app.index.meaning.onnx_encoder import OnnxEncoder
 from app.index.models import IndexedDocument, Space
-from app.index.onnx_encoder import OnnxEncoder
-from app.index.passages import in_context, split
 from app.index.schemas import Document
+from app.index.text.analysis import PASSAGE
+from app.index.text.passages import in_context, split
 from benchmarks.retrieval_sets import Entry
 
 REAL = 5_000

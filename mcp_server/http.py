@@ -11,9 +11,9 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from app.access.routing import caller_of, check_query, runtime_of
+from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.errors import OrbitError, Unauthorized
-from app.core.jsontext import clean, parse_json, read_body
-from app.core.problems import problem_response
+from app.core.http.errors import problem_response
 from mcp_server.server import build_server
 
 

@@ -11,11 +11,11 @@ from mcp.server.context import ServerRequestContext
 from starlette.requests import Request
 
 from app.access.routing import count_call, runtime_of
+from app.core.arguments.warnings import did_you_mean
 from app.core.errors import NotFound, OrbitError
-from app.core.flat_schema import flat_schema
-from app.core.invoke import invoke
-from app.core.registry import TOOLS, Tool, tools_for
-from app.core.warnings import did_you_mean
+from app.core.tools.flat_schema import flat_schema
+from app.core.tools.invoke import invoke
+from app.core.tools.registry import TOOLS, Tool, tools_for
 from mcp_server.instructions import INSTRUCTIONS
 from mcp_server.prompts import get_prompt, list_prompts
 

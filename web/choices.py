@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from app.agents.models import Agent
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.projects.service import project_slugs
 
 _MOST = 500

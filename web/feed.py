@@ -4,11 +4,11 @@ from typing import Literal
 
 from sqlalchemy import select, text
 
-from app.core.feed_reader import FeedEntry, position_column
-from app.core.fields import Slug
-from app.core.models import FeedItem
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.arguments.fields import Slug
+from app.core.feed.reading import FeedEntry, position_column
+from app.core.storage.models import FeedItem
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 
 _LEVELS = {"warning": ("warning", "error"), "error": ("error",)}
 _IN_PARTIAL_INDEX = text("level != 'info'")

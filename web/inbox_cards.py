@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.agents.instructions import instructions_at
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
 from app.inbox.schemas import ItemView

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from app.core.feed_reader import FeedEntry
+from app.core.feed.reading import FeedEntry
 
 _BY_PREFIX = {"ent": "/vault", "dec": "/decisions", "run": "/runs", "fil": "/files", "tbl": "/tables"}
 

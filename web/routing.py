@@ -14,11 +14,11 @@ from starlette.datastructures import ImmutableMultiDict
 
 from app.access.routing import Handler
 from app.access.sign_in import find_sign_in, mark_seen
+from app.core.arguments.inputs import describe_problems
+from app.core.arguments.jsontext import clean_text, read_body
 from app.core.errors import Forbidden, Invalid, OrbitError, Stale, Unauthorized
-from app.core.feed_reader import newest_position
-from app.core.inputs import describe_problems
-from app.core.jsontext import clean_text, read_body
-from app.core.problems import problem_response
+from app.core.feed.reading import newest_position
+from app.core.http.errors import problem_response
 from web.slots import NAVIGATION
 from web.visit import SIGN_IN_COOKIE, Visit
 

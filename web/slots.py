@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from app.core.session import Session
+from app.core.storage.session import Session
 
 # Given the id of the page's subject, the values that a slot's template is rendered with.
 Loader = Callable[[Session, str], dict[str, Any]]

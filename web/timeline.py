@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import select
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.runs.models import Run
 from app.runs.service import has_status
 

@@ -16,10 +16,10 @@ from starlette.datastructures import ImmutableMultiDict
 
 from app.access.routing import runtime_of
 from app.access.sign_in import SignInView
+from app.core.arguments.inputs import Input
+from app.core.arguments.slugs import MAX_NAME_CHARS
 from app.core.errors import Invalid
-from app.core.inputs import Input
 from app.core.runtime import Runtime
-from app.core.slugs import MAX_NAME_CHARS
 
 Model = TypeVar("Model", bound=Input)
 

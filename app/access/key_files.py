@@ -11,7 +11,7 @@ from app.access.schemas import KeyCreate, Role
 from app.access.service import create_key, hash_secret, new_secret
 from app.core.errors import CannotStart
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 
 log = logging.getLogger(__name__)
 

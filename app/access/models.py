@@ -2,7 +2,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base
+from app.core.storage.columns import AgentSlug, Base
 
 
 class Key(Base):

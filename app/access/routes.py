@@ -5,7 +5,7 @@ from fastapi import Query
 from app.access import service
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.access.schemas import KeyCreate, KeyView, NewKey
-from app.core.paging import Page, PageQuery
+from app.core.storage.paging import Page, PageQuery
 
 router = api_router(OwnerRoute, "keys")
 

@@ -12,13 +12,13 @@ from starlette.responses import StreamingResponse
 
 from app.access.rate import RateLimiter
 from app.access.service import caller_with
+from app.core.arguments.inputs import Input, empty_value, is_blank, refuse_unknown
+from app.core.arguments.jsontext import clean, parse_json, read_body
+from app.core.arguments.warnings import collect_warnings
 from app.core.caller import Caller
 from app.core.errors import Forbidden, Invalid, Unauthorized
-from app.core.inputs import Input, empty_value, is_blank, refuse_unknown
-from app.core.jsontext import clean, parse_json, read_body
-from app.core.problems import MEDIA_TYPE
+from app.core.http.errors import MEDIA_TYPE
 from app.core.runtime import Runtime
-from app.core.warnings import collect_warnings
 
 API = "/api/v1"
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]

@@ -3,9 +3,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from app.core.fields import Name, Slug
-from app.core.inputs import Input, Words
-from app.core.slugs import OWNER
+from app.core.arguments.fields import Name, Slug
+from app.core.arguments.inputs import Input, Words
+from app.core.arguments.slugs import OWNER
 from app.core.views import View
 
 Role = Literal["owner", "agent", "mac"]

@@ -10,11 +10,11 @@ from app.access.models import Key
 from app.access.schemas import KeyCreate, KeyView, NewKey
 from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound, Unauthorized
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.paging import Page, PageQuery, paged
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 
 _BY_SECRET = Prepared(select(Key).where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None)))
 

@@ -11,10 +11,10 @@ from app.access.service import authenticate, hash_secret
 from app.access.sign_in_models import SignIn, SignInLink
 from app.core.errors import NotFound, Unauthorized
 from app.core.ids import new_id
-from app.core.paging import Page, PageQuery, paged
-from app.core.prepared import Prepared
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 
 LINK_LIFETIME = timedelta(minutes=15)
 IDLE_LIFETIME = timedelta(days=30)

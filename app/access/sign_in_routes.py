@@ -5,7 +5,7 @@ from fastapi import Query
 from app.access import sign_in
 from app.access.routing import CurrentCaller, CurrentRuntime, OwnerRoute, api_router
 from app.access.sign_in import OneTimeLink, SignInView
-from app.core.paging import Page, PageQuery
+from app.core.storage.paging import Page, PageQuery
 
 router = api_router(OwnerRoute, "sign-ins")
 

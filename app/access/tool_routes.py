@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from app.access.routing import AgentRoute, Handler, api_router, runtime_of
-from app.core.flat_schema import flat_schema
-from app.core.invoke import invoke
-from app.core.jsontext import parse_json, read_body
-from app.core.registry import TOOLS, Tool
+from app.core.arguments.jsontext import parse_json, read_body
+from app.core.tools.flat_schema import flat_schema
+from app.core.tools.invoke import invoke
+from app.core.tools.registry import TOOLS, Tool
 
 
 class ToolRoute(AgentRoute):

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import model_validator
 
-from app.core.inputs import Input, is_blank
+from app.core.arguments.inputs import Input, is_blank
 
 
 class GapsLeftOut(Input):

@@ -4,9 +4,9 @@ from sqlalchemy import select
 
 from app.agents.models import Agent, InstructionsVersion
 from app.agents.schemas import InstructionsView
-from app.core.feed import Happening, publish
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.inbox.service import replace_items
 
 

@@ -3,7 +3,7 @@ from datetime import datetime
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug, Serial
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
 
 DEFAULT_GRACE_SECONDS = 600
 

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from app.agents.models import Agent
-from app.core.prepared import update_now
-from app.core.session import Session
+from app.core.storage.prepared import update_now
+from app.core.storage.session import Session
 
 _EXAMPLES = "Use five-field cron such as '0 7 * * 1-5', a name such as @daily, or 'every 15m'"
 _NAMED = {

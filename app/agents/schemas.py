@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, HttpUrl
 
 from app.agents.schedule import normal_schedule
-from app.core.fields import Name, Remark, Slug, Title, Version, Zone, at_most
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Name, Remark, Slug, Title, Version, Zone, at_most
+from app.core.arguments.inputs import FreeText, Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 MAX_INSTRUCTIONS_CHARS = 8_000

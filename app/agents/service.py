@@ -7,13 +7,13 @@ from sqlalchemy import bindparam, select
 from app.access.models import Key
 from app.agents.models import Agent
 from app.agents.schedule import plan_from_now
+from app.core.arguments.slugs import EVERYONE, OWNER
+from app.core.arguments.warnings import did_you_mean, warn
 from app.core.caller import Caller
 from app.core.errors import Forbidden, Invalid, NotFound
-from app.core.feed import Happening, publish
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.core.slugs import EVERYONE, OWNER
-from app.core.warnings import did_you_mean, warn
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 from app.projects.service import ensure_project
 

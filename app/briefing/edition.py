@@ -6,7 +6,7 @@ from app.briefing.periods import next_edition
 from app.briefing.schemas import Briefing
 from app.briefing.service import build_briefing
 from app.briefing.text import as_text, headline
-from app.core.session import Session
+from app.core.storage.session import Session
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from datetime import time
 from pydantic import Field, field_validator
 
 from app.briefing.edition import morning_edition
-from app.core.inputs import Input
+from app.core.arguments.inputs import Input
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.state import get_state, set_state
-from app.core.sweeps import sweep
+from app.core.storage.session import Session
+from app.core.storage.state import get_state, set_state
 from app.notifications.outbox import subscribers, tell
 
 _SEND_AT = "briefing.send_at"

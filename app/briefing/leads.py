@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import and_, func, or_, select
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.models import EntryVersion
 
 _READ_CHARS = 1_500

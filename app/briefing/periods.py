@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import ColumnElement, SQLColumnExpression
 
 from app.briefing.schemas import BriefingQuery
-from app.core.session import Session
-from app.core.state import get_time, set_time
+from app.core.storage.session import Session
+from app.core.storage.state import get_time, set_time
 
 _LOOKED_AT = "briefing.looked_at"
 _LOOKED_BEFORE = "briefing.looked_before"

@@ -2,8 +2,8 @@ import datetime as dt
 
 from pydantic import BaseModel, Field
 
-from app.core.fields import Name, TimeText
-from app.core.inputs import Input
+from app.core.arguments.fields import Name, TimeText
+from app.core.arguments.inputs import Input
 from app.decisions.schemas import DecisionView
 from app.inbox.schemas import ItemView
 from app.runs.schemas import RunView

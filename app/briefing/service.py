@@ -7,7 +7,7 @@ from app.agents.schedule import next_run_at
 from app.briefing.periods import Period
 from app.briefing.schemas import AgentTally, Briefing, Tally, Totals, Upcoming
 from app.briefing.shipped import count_shipped, newest_shipped
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.decisions.service import decision_view
 from app.inbox.schemas import InboxQuery

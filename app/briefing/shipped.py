@@ -6,7 +6,7 @@ from app.agents.models import Agent
 from app.briefing.leads import leads_of
 from app.briefing.periods import Period
 from app.briefing.schemas import Shipped
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.runs.models import RunItem
 
 SHOWN_PER_AGENT = 5

@@ -7,7 +7,7 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from app.briefing.schemas import Briefing
-from app.core.fields import excerpt
+from app.core.arguments.fields import excerpt
 
 _LONGEST_TEXT = 2_000
 # Enough that agents' words cannot become a link, an image, a tag or a mention where Markdown is rendered.

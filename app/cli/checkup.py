@@ -19,7 +19,7 @@ from app.cli.wrapping import spool
 from app.core.errors import CannotStart
 from app.core.home import exposed_in
 from app.core.settings import LOOPBACK_NAMES, Settings
-from app.index.encoders import chosen_model, load_encoder
+from app.index.meaning.encoders import chosen_model, load_encoder
 from app.oauth.issuer import protects_tokens
 from orbit_client import NotConfigured, OrbitError, Refused
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from app.agents.service import find_agent, scopes_of
 from app.conflicts.detector.claims import Claim
 from app.conflicts.sides import Side
+from app.core.arguments.slugs import EVERYONE, split_scope
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.slugs import EVERYONE, split_scope
+from app.core.storage.session import Session
 from app.index import service as index
-from app.index.corpus import Corpus
-from app.index.mirror import Mirror
+from app.index.keywords.corpus import Corpus
+from app.index.keywords.mirror import Mirror
+from app.index.keywords.wording import parse
 from app.index.schemas import Filters
-from app.index.wording import parse
 
 # In the index's terms, about three for two words. Each group that still fits is compared whole; of the
 # others, the search index picks.

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from sqlalchemy import BindParameter, bindparam, delete, select, update
 
 from app.conflicts.models import Dispute
+from app.core.background.jobs import enqueue
 from app.core.caller import Caller
-from app.core.jobs import enqueue
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.schemas import ItemView
 from app.inbox.service import item_view

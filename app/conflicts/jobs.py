@@ -7,7 +7,7 @@ from app.conflicts.judging import Judge
 from app.conflicts.known import read_claims
 from app.conflicts.raising import raise_conflicts
 from app.conflicts.sides import sides_of
-from app.core.jobs import NotYet, job
+from app.core.background.jobs import NotYet, job
 from app.core.runtime import Runtime
 
 _QUESTIONS = 40

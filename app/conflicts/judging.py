@@ -7,8 +7,8 @@ from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel
 from app.conflicts.detector.rules import Clash
 from app.core.runtime import Runtime
 from app.core.settings import Settings
-from app.index.encoders import chosen_model
-from app.index.loading import Loading
+from app.index.meaning.encoders import chosen_model
+from app.index.meaning.loading import Loading
 
 
 def chosen_conflict_model(settings: Settings) -> str | None:

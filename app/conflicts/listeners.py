@@ -1,7 +1,7 @@
 from app.conflicts import disputes
-from app.core.feed import Happening, listens
-from app.core.jobs import enqueue
-from app.core.session import Session
+from app.core.background.jobs import enqueue
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 
 _STANDING = ("active", "open", "proposed")
 

@@ -1,7 +1,7 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import Base, ProjectSlug
+from app.core.storage.columns import Base, ProjectSlug
 from app.inbox.models import InboxItem
 
 KIND = "conflict"

@@ -11,9 +11,9 @@ from app.conflicts.detector.rules import Clash
 from app.conflicts.disputes import CHECK
 from app.conflicts.models import KIND, Dispute
 from app.conflicts.sides import Side, hold
-from app.core.jobs import enqueue
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.background.jobs import enqueue
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.service import NewItem, open_item
 

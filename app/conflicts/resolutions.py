@@ -6,7 +6,7 @@ from app.conflicts import steps
 from app.conflicts.models import KIND, Dispute
 from app.conflicts.sides import hold
 from app.core.errors import Conflict
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.session import Session
 from app.decisions.changes import hold_decision
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion

@@ -6,8 +6,8 @@ Approving and declining are the Inbox's own, run on a stand-in for the item that
 from typing import Any
 
 from app.conflicts.sides import TRUST_LEVELS, is_decision
-from app.core.session import Session
-from app.core.slugs import EVERY_PROJECT, OWNER
+from app.core.arguments.slugs import EVERY_PROJECT, OWNER
+from app.core.storage.session import Session
 from app.decisions.changes import get_decision, revise
 from app.entries import versions
 from app.inbox.kinds import KINDS, Snapshot

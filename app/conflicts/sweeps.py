@@ -3,8 +3,8 @@ from sqlalchemy import select
 from app.conflicts.disputes import withdraw
 from app.conflicts.models import Dispute
 from app.conflicts.sides import hold
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.decisions.models import Decision
 from app.decisions.service import has_status
 from app.inbox.models import InboxItem

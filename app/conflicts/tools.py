@@ -9,11 +9,11 @@ from app.conflicts.detector.claims import claims_in
 from app.conflicts.disputes import disputed
 from app.conflicts.judging import Judge
 from app.conflicts.sides import Side
-from app.core.fields import MAX_TITLE_CHARS, NOT_BLANK, ProjectOrAll, at_most, excerpt
-from app.core.inputs import FreeText
-from app.core.registry import Call, Output, RunInput, tool
-from app.core.slugs import EVERY_PROJECT
-from app.core.warnings import warn
+from app.core.arguments.fields import MAX_TITLE_CHARS, NOT_BLANK, ProjectOrAll, at_most, excerpt
+from app.core.arguments.inputs import FreeText
+from app.core.arguments.slugs import EVERY_PROJECT
+from app.core.arguments.warnings import warn
+from app.core.tools.registry import Call, Output, RunInput, tool
 from app.decisions.service import binds
 from app.index import service as index
 from app.index.schemas import Document, Filters

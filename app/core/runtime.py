@@ -8,13 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
-from app.core.bus import Bus
-from app.core.database import Database
+from app.core.background.traffic import Traffic
 from app.core.errors import OrbitError
-from app.core.session import Session
 from app.core.settings import Settings
+from app.core.storage.bus import Bus
+from app.core.storage.database import Database
+from app.core.storage.session import Session
 from app.core.times import Clock, system_clock
-from app.core.traffic import Traffic
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +83,6 @@ class Runtime:
         if not self.database.is_postgres:
             return Bus()
         # Importing psycopg takes time and memory that a SQLite server does not need to spend.
-        from app.core.postgres_bus import PostgresBus
+        from app.core.storage.postgres_bus import PostgresBus
 
         return PostgresBus(self.settings.engine_url)

@@ -13,9 +13,9 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 from tzlocal import get_localzone_name
 
+from app.core.arguments.warnings import closest
 from app.core.errors import CannotStart
 from app.core.times import known_zone
-from app.core.warnings import closest
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _EVERY_INTERFACE = ("0.0.0.0", "::")

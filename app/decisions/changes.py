@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from app.agents.service import find_agent, similar_agent
+from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Forbidden, Invalid, NotFound, check_version
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.session import Session
-from app.core.slugs import EVERYONE, OWNER, split_scope
-from app.core.warnings import warn
+from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionUpdate, Promotion
 from app.inbox.service import NewItem, open_item, replace_items, short_title

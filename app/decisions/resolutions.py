@@ -1,7 +1,7 @@
 """The owner's verdict on an agent's decision, and taking it back."""
 
 from app.core.errors import Conflict
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.decisions.changes import WORDING, get_decision, hold_decision, revise, update_decision
 from app.decisions.models import DecisionVersion
 from app.decisions.schemas import DecisionUpdate

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page, PageQuery
+from app.core.storage.paging import Page, PageQuery
 from app.decisions import changes, service
 from app.decisions.schemas import (
     DecisionCreate,

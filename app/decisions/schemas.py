@@ -3,9 +3,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from app.core.fields import NOT_BLANK, Name, Remark, Scope, TimeText, Version, at_most
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import NOT_BLANK, Name, Remark, Scope, TimeText, Version, at_most
+from app.core.arguments.inputs import FreeText, Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 DecisionText = Annotated[str, FreeText, at_most(2_000, "State the rule, and put the reasons in rationale."), NOT_BLANK]

@@ -4,9 +4,9 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, select
 
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
-from app.core.slugs import split_scope
+from app.core.arguments.slugs import split_scope
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionDetail, DecisionQuery, DecisionVersionView, DecisionView
 from app.runs.acting import Actor

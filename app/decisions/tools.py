@@ -2,9 +2,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from app.core.arguments.fields import Name, Slug
 from app.core.errors import Invalid
-from app.core.fields import Name, Slug
-from app.core.registry import Call, Output, WriteInput, tool
+from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.decisions.changes import end_decision, file_decision
 from app.decisions.schemas import DecisionCreate, DecisionFields, DecisionText
 from app.runs.acting import act

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 
 from app.core.errors import Forbidden, NotFound
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.entries.schemas import AttachmentView
 from app.runs.acting import Actor

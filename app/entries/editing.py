@@ -2,10 +2,10 @@
 
 from sqlalchemy import delete, select
 
+from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.errors import Conflict, Invalid, check_version
-from app.core.feed import publish_purge
-from app.core.session import Session
-from app.core.slugs import EVERY_PROJECT, OWNER
+from app.core.feed.publishing import publish_purge
+from app.core.storage.session import Session
 from app.entries import versions
 from app.entries.filing import Draft, file_entry
 from app.entries.models import Entry, EntryVersion

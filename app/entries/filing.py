@@ -7,13 +7,13 @@ from typing import Self
 
 from sqlalchemy import bindparam, select
 
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.errors import Conflict, check_version
-from app.core.feed import Happening, publish
-from app.core.fields import MAX_TITLE_CHARS, excerpt
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.prepared import insert_now
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.prepared import insert_now
+from app.core.storage.session import Session
 from app.entries import protection, versions
 from app.entries.models import Entry, EntryVersion
 from app.entries.repeats import repeated_entry

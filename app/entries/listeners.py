@@ -1,5 +1,5 @@
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.entries.attachments import detach
 
 

@@ -3,8 +3,8 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug
 
 _KNOWLEDGE = text("trust = 'authoritative'")
 

@@ -1,8 +1,8 @@
 """Which of an agent's filings wait for the owner before they take the place of an entry."""
 
+from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.session import Session
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import Filing
 from app.entries.versions import get_version

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, select
 
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.runs.acting import Actor
 

@@ -1,8 +1,8 @@
 """The owner's verdict on a result or a proposal, and taking it back."""
 
+from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.session import Session
 from app.entries import versions
 from app.entries.editing import edited_fields, place
 from app.entries.models import Entry, EntryVersion

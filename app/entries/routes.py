@@ -4,8 +4,8 @@ from fastapi import Query
 from pydantic import BaseModel
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.fields import Version
-from app.core.paging import Page, PageQuery
+from app.core.arguments.fields import Version
+from app.core.storage.paging import Page, PageQuery
 from app.entries import editing, service
 from app.entries.filing import prepare_draft
 from app.entries.schemas import EntryCreate, EntryDetail, EntryQuery, EntryUpdate, EntryView, VersionView

@@ -3,9 +3,21 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.core.fields import Content, Name, ProjectOrAll, Ref, Remark, Slug, Tags, TimeText, Title, Trust, Version
-from app.core.inputs import Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import (
+    Content,
+    Name,
+    ProjectOrAll,
+    Ref,
+    Remark,
+    Slug,
+    Tags,
+    TimeText,
+    Title,
+    Trust,
+    Version,
+)
+from app.core.arguments.inputs import Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 Kind = Literal["report", "note"]

@@ -3,8 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import defer
 
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.entries.attachments import attachments_of
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryDetail, EntryQuery, EntryView, VersionView

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.schemas import AttachmentView
 from app.runs.acting import Actor
 

@@ -2,7 +2,7 @@
 
 import re
 
-from app.core.fields import MAX_TITLE_CHARS, one_line
+from app.core.arguments.fields import MAX_TITLE_CHARS, one_line
 from app.entries.models import EntryVersion
 
 _FIRST_LINE = re.compile(r"\S.{0,1000}")

@@ -1,5 +1,5 @@
-from app.core.fields import Slug
-from app.core.registry import Call, Output, WriteInput, tool
+from app.core.arguments.fields import Slug
+from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.entries.filing import file_entry, prepare_draft
 from app.entries.schemas import Filed, Filing
 from app.runs.acting import act

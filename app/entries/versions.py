@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.errors import NotFound
-from app.core.feed import Happening, publish
-from app.core.fields import MAX_TITLE_CHARS, excerpt
-from app.core.session import Session
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.session import Session
 from app.entries.models import Entry, EntryVersion
 from app.inbox.service import NewItem, open_item, replace_items
 from app.index import service as index

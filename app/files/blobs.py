@@ -12,11 +12,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
+from app.core.background.jobs import NotYet, enqueue
 from app.core.errors import Unavailable
 from app.core.ids import new_id
-from app.core.jobs import NotYet, enqueue
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.files.models import Blob, BlobClaim, FileVersion
 from app.files.store import Spool, store_of
 

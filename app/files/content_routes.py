@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from app.access.routing import AgentRoute, ApiRoute, CurrentCaller, CurrentRuntime, api_router
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.files import links, service, uploads
 from app.files.models import FileVersion, Upload
 from app.files.receiving import keep, received

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import tempfile
 
-from app.core.fields import MAX_CONTENT_CHARS
-from app.core.jsontext import clean_text
+from app.core.arguments.fields import MAX_CONTENT_CHARS
+from app.core.arguments.jsontext import clean_text
 from app.files.models import FileVersion
 from app.files.naming import PDF, WORD
 from app.files.store import BlobMissing, Store

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
+from app.core.background.jobs import enqueue
 from app.core.errors import Conflict, check_version
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.jobs import enqueue
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.attachments import attach
 from app.files import blobs, proposals
 from app.files.models import File, FileVersion

@@ -1,7 +1,7 @@
 from sqlalchemy import select
 
-from app.core.feed import Happening, publish
-from app.core.jobs import job
+from app.core.background.jobs import job
+from app.core.feed.publishing import Happening, publish
 from app.core.runtime import Runtime
 from app.files import blobs, filing
 from app.files.extracting import extract

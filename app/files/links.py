@@ -9,10 +9,10 @@ from sqlalchemy import select
 from app.access.models import Key
 from app.access.routing import API
 from app.core.errors import Conflict, NotFound
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.files.models import File, FileVersion, Share
 from app.files.schemas import ShareCreate, ShareView
 from app.files.service import get_file, get_version

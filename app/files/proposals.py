@@ -4,9 +4,9 @@ import hashlib
 
 from sqlalchemy import select
 
-from app.core.session import Session
-from app.core.slugs import MAX_NAME_CHARS, OWNER
-from app.core.warnings import warn
+from app.core.arguments.slugs import MAX_NAME_CHARS, OWNER
+from app.core.arguments.warnings import warn
+from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.files.models import File, FileVersion
 from app.files.schemas import Stored

@@ -1,6 +1,6 @@
 """A file as `orbit_get` gives it: its text, and a link to its bytes."""
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.sources import Readable, Source, register_source
 from app.files.links import download_url
 from app.files.models import File

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from app.core.errors import Invalid, TooLarge
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.files import blobs
 from app.files.filing import add_file
 from app.files.schemas import FileCreate, Stored

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from app.core.errors import Conflict, Invalid
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.attachments import attach, detach
 from app.entries.models import Attachment
 from app.files import filing, proposals, service

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page, PageQuery
+from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
 from app.files import links, schemas, service
 from app.files.receiving import store_for_owner

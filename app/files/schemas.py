@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.fields import MAX_CONTENT_CHARS, Name, Ref, Slug, TimeText, Title, Version, at_most
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
-from app.core.registry import Output, WriteInput
+from app.core.arguments.fields import MAX_CONTENT_CHARS, Name, Ref, Slug, TimeText, Title, Version, at_most
+from app.core.arguments.inputs import FreeText, Input
+from app.core.storage.paging import PageQuery
+from app.core.tools.registry import Output, WriteInput
 from app.core.views import View
 from app.files.naming import media_type, plain_name
 

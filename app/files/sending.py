@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from app.core.errors import OrbitError
-from app.core.problems import problem_response
+from app.core.http.errors import problem_response
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.files.blobs import key_of
 from app.files.models import FileVersion
 from app.files.naming import PDF, disposition

@@ -6,9 +6,9 @@ from sqlalchemy import delete, select
 
 from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound, check_version
-from app.core.feed import Happening, publish, publish_purge
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.feed.publishing import Happening, publish, publish_purge
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.files import blobs, filing
 from app.files.models import File, FileVersion

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select
 
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.files import blobs
 from app.files.models import Blob, BlobClaim, Upload
 from app.files.store import store_of

@@ -1,4 +1,4 @@
-from app.core.registry import Call, WriteInput, tool
+from app.core.tools.registry import Call, WriteInput, tool
 from app.files import blobs, filing, uploads
 from app.files.receiving import over_the_limit
 from app.files.schemas import Begun, Commit, Init, PutText, Stored

@@ -10,7 +10,7 @@ from app.access.service import hash_secret, new_secret
 from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.attachments import check_attachable
 from app.files import blobs, filing, proposals
 from app.files.models import File, FileVersion, Upload

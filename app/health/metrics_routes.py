@@ -11,9 +11,9 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from app.access.routing import CurrentRuntime, OwnerRoute
-from app.core.jobs import JOB_KINDS
-from app.core.models import Job
+from app.core.background.jobs import JOB_KINDS
 from app.core.runtime import Runtime
+from app.core.storage.models import Job
 from app.inbox.service import count_items
 from app.notifications.models import Notice
 from app.runs.service import has_status

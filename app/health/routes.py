@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from app.access.routing import ApiRoute, CurrentRuntime, OwnerRoute, api_router
+from app.core.background.jobs import waiting_for_index
 from app.core.errors import Unavailable
-from app.core.jobs import waiting_for_index
 from app.health.writing import WriteProbe
 from app.index import service as index
 from app.index.schemas import IndexStatus

@@ -6,9 +6,9 @@ import threading
 from sqlalchemy import delete
 
 from app.core.errors import Unavailable
-from app.core.models import StateValue
 from app.core.runtime import Runtime
-from app.core.state import set_state
+from app.core.storage.models import StateValue
+from app.core.storage.state import set_state
 
 _NAME = "readiness_probe"
 # A full disk often has room for one more page, so after a failure only a write of some size shows that it is over.

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
-from app.core.fields import excerpt
+from app.core.arguments.fields import excerpt
 
 T = TypeVar("T")
 

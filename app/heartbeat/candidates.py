@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Integer, bindparam, func, literal_column, select
 
-from app.core.fields import MAX_TITLE_CHARS, excerpt
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.core.slugs import SCOPE_KINDS
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
+from app.core.arguments.slugs import SCOPE_KINDS
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun

@@ -7,10 +7,10 @@ from sqlalchemy import select, update
 
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create
+from app.core.arguments.warnings import warn
 from app.core.caller import Caller
-from app.core.registry import Call
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.storage.session import Session
+from app.core.tools.registry import Call
 from app.heartbeat.schemas import Closed, HeartbeatInput
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from app.agents.models import Agent
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.session import Session
 from app.heartbeat import candidates
 from app.heartbeat.budget import Part, chars, share_out
 from app.heartbeat.excerpts import grow_excerpts, with_short_rationale, with_short_summary

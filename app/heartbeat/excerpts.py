@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from app.core.fields import excerpt
-from app.core.session import Session
+from app.core.arguments.fields import excerpt
+from app.core.storage.session import Session
 from app.heartbeat import candidates
 from app.heartbeat.budget import Cut, lengthen
 from app.heartbeat.schemas import ActiveDecision, LastRun, Opened

@@ -4,8 +4,8 @@ from app.agents.models import Agent
 from app.agents.service import hold_or_create, identify
 from app.core.caller import Caller
 from app.core.errors import Conflict
-from app.core.registry import Call
-from app.core.session import Session
+from app.core.storage.session import Session
+from app.core.tools.registry import Call
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.index import service as index

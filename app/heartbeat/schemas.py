@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from app.agents.gaps import GapsLeftOut
-from app.core.fields import Remark, Slug
-from app.core.registry import Output, RunInput
+from app.core.arguments.fields import Remark, Slug
+from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage
 from app.runs.schemas import Item
 from app.search.schemas import Hit

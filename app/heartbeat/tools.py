@@ -1,4 +1,4 @@
-from app.core.registry import Call, tool
+from app.core.tools.registry import Call, tool
 from app.heartbeat.closing import check_out
 from app.heartbeat.opening import check_in
 from app.heartbeat.schemas import Closed, HeartbeatInput, Opened

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 

@@ -1,7 +1,7 @@
 from sqlalchemy import delete
 
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 
 

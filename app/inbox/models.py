@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug
 
 _STANDING = text("standing_since IS NOT NULL")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from app.core.feed import Happening, publish
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve

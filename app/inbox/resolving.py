@@ -2,10 +2,10 @@
 
 from sqlalchemy import select
 
+from app.core.arguments.inputs import refuse_unknown
 from app.core.errors import Conflict, Invalid, NotFound
-from app.core.inputs import refuse_unknown
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.kinds import KINDS
 from app.inbox.models import InboxItem
 from app.inbox.schemas import ItemView, Refusal, Resolve, ResolvedMany, ResolveMany

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page
+from app.core.storage.paging import Page
 from app.inbox import resolving
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolvedMany, ResolveMany
 from app.inbox.service import get_item, item_view, list_items

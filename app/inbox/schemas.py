@@ -3,9 +3,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.core.fields import Name, ProjectOrAll, Slug
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Name, ProjectOrAll, Slug
+from app.core.arguments.inputs import FreeText, Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 Group = Literal["needs_action", "ready_to_file", "recently_actioned"]

@@ -6,13 +6,13 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select, update
 
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt, one_line
 from app.core.errors import NotFound
-from app.core.feed import Happening, publish
-from app.core.fields import MAX_TITLE_CHARS, excerpt, one_line
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.paging import Page, paged
-from app.core.prepared import inserting
-from app.core.session import Session
+from app.core.storage.paging import Page, paged
+from app.core.storage.prepared import inserting
+from app.core.storage.session import Session
 from app.inbox.kinds import KINDS
 from app.inbox.models import InboxItem
 from app.inbox.schemas import InboxQuery, ItemView

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.inbox.models import InboxItem
 
 FILED_AFTER = timedelta(days=7)

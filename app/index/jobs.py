@@ -5,16 +5,16 @@ import math
 import numpy as np
 from sqlalchemy import bindparam, exists, select
 
-from app.core.background import background_loop, surviving
-from app.core.jobs import NotYet, job
+from app.core.background.jobs import NotYet, job
+from app.core.background.threads import background_loop, surviving
 from app.core.runtime import Runtime
 from app.index.arrays import Array
-from app.index.encoders import Encoder
-from app.index.meaning import Meaning
-from app.index.mirror import Mirror
+from app.index.keywords.mirror import Mirror
+from app.index.meaning.encoders import Encoder
+from app.index.meaning.loaded_models import Meaning
+from app.index.meaning.spaces import EMBED
 from app.index.models import IndexedDocument, PassageVector
-from app.index.passages import in_context, split
-from app.index.spaces import EMBED
+from app.index.text.passages import in_context, split
 
 _BATCH = 8
 

@@ -5,7 +5,7 @@ from sqlalchemy import BigInteger, ForeignKey, Index, LargeBinary, text
 from sqlalchemy.orm import Mapped, mapped_column
 from sqlalchemy.types import UserDefinedType
 
-from app.core.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
 
 
 class HalfVector(UserDefinedType[str]):

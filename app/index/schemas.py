@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from app.core.slugs import EVERYONE
+from app.core.arguments.slugs import EVERYONE
 
 PART_MARK = "#"
 

@@ -1,11 +1,11 @@
 """The index, as other features use it."""
 
-from app.index.analysis import Analysed, analyse
-from app.index.finding import find, rank
-from app.index.query import Query, embed, prepare
-from app.index.snippets import highlights
+from app.index.ranking.finding import find, rank
+from app.index.ranking.query import Query, embed, prepare
 from app.index.status import status
 from app.index.store import put, rebuild, remove
+from app.index.text.analysis import Analysed, analyse
+from app.index.text.snippets import highlights
 
 __all__ = [
     "Analysed",

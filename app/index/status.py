@@ -1,10 +1,10 @@
 from sqlalchemy import func, select
 
-from app.core.session import Session
-from app.index.meaning import Meaning
+from app.core.storage.session import Session
+from app.index.meaning.loaded_models import Meaning
+from app.index.meaning.spaces import IS_WHOLE, embedded_keys
 from app.index.models import IndexedDocument, PassageVector
 from app.index.schemas import IndexStatus
-from app.index.spaces import IS_WHOLE, embedded_keys
 
 
 def status(session: Session) -> IndexStatus:

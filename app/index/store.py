@@ -4,16 +4,16 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, null, select, update
 
-from app.core.jobs import enqueue
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.index.analysis import Analysed, analyse
-from app.index.changes import THIS_TRANSACTION
-from app.index.encoders import chosen_model
-from app.index.mirror import UNCOMMITTED
+from app.core.background.jobs import enqueue
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
+from app.index.keywords.changes import THIS_TRANSACTION
+from app.index.keywords.mirror import UNCOMMITTED
+from app.index.meaning.encoders import chosen_model
+from app.index.meaning.spaces import EMBED, queue_unembedded
 from app.index.models import IndexedDocument, PassageVector, Removal
 from app.index.schemas import PART_MARK, Document
-from app.index.spaces import EMBED, queue_unembedded
+from app.index.text.analysis import Analysed, analyse
 
 _DELETE = delete(IndexedDocument).where(IndexedDocument.id == bindparam("id"))
 

@@ -1,7 +1,7 @@
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
-from app.index.encoders import chosen_model
-from app.index.spaces import queue_unembedded
+from app.index.meaning.encoders import chosen_model
+from app.index.meaning.spaces import queue_unembedded
 
 
 @sweep(seconds=3600)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.service import NewItem, open_item
 from app.macs import service
 from app.macs.ending import CARD, call_topic, end

@@ -4,8 +4,8 @@ from sqlalchemy import insert
 
 from app.agents.service import get_agent
 from app.core.caller import Caller
-from app.core.feed import Happening, publish
-from app.core.session import Session
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.session import Session
 from app.entries.filing import Draft, file_entry
 from app.entries.schemas import Filing
 from app.inbox.service import replace_items

@@ -1,8 +1,8 @@
 from sqlalchemy import select
 
 from app.access.models import Key
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.macs import service
 from app.macs.models import Mac
 

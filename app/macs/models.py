@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, defer, mapped_column
 
-from app.core.columns import AgentSlug, Base, Serial
+from app.core.storage.columns import AgentSlug, Base, Serial
 
 _OPEN = text("ended_at IS NULL")
 _HOLDS_CONTENT = text("arguments IS NOT NULL")

@@ -8,10 +8,10 @@ from sqlalchemy import bindparam, func, select
 
 from app.access.models import Key
 from app.agents.models import Agent
+from app.core.arguments.jsontext import compact
 from app.core.errors import NotFound, RateLimited, TooLarge
 from app.core.ids import new_id
-from app.core.jsontext import compact
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.macs import service
 from app.macs.ending import end, expiry_of, may_have_acted
 from app.macs.models import Mac, MacCall

@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from app.access.routing import CurrentCaller, CurrentRuntime, MacRoute, api_router
 from app.agents.service import hold_or_create, identify
-from app.core.fields import Slug
+from app.core.arguments.fields import Slug
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.macs import answers, queue, service, views, waiting
 from app.macs.models import MacCall
 from app.macs.schemas import WaitQuery

@@ -1,5 +1,5 @@
 from app.core.errors import Conflict, Invalid
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve

@@ -3,10 +3,10 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from app.access.routing import AgentRoute, CurrentCaller, CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page
+from app.core.arguments.slugs import OWNER
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.paging import Page
+from app.core.storage.session import Session
 from app.macs import answers, queue, service, views, waiting
 from app.macs.relay_routes import written
 from app.macs.schemas import (

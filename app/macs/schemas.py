@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.fields import Name
-from app.core.inputs import Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Name
+from app.core.arguments.inputs import Input
+from app.core.storage.paging import PageQuery
 from app.macs.ending import MAX_WAIT_SECONDS
 from mac_agent.outcomes import Effect
 from mac_agent.plans import Card

@@ -6,11 +6,11 @@ from sqlalchemy import bindparam, select
 
 from app.agents.models import Agent
 from app.agents.service import change_agent
+from app.core.arguments.warnings import did_you_mean
 from app.core.caller import Caller
 from app.core.errors import Conflict, Invalid, NotFound
-from app.core.feed import Happening, publish
-from app.core.session import Session
-from app.core.warnings import did_you_mean
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.session import Session
 from app.macs.models import Mac
 from app.projects.aliases import current_slug
 from mac_agent import errors

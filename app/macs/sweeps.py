@@ -1,7 +1,7 @@
 from sqlalchemy import select, update
 
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.inbox.models import InboxItem
 from app.macs import queue, service
 from app.macs.ending import CARD, end, expiry_of

@@ -4,13 +4,13 @@ from typing import Any
 from pydantic import BaseModel, Field, PrivateAttr
 
 from app.access.routing import API
+from app.core.arguments.fields import Name, Slug
+from app.core.arguments.warnings import warn
 from app.core.caller import Caller
 from app.core.errors import Invalid
-from app.core.fields import Name, Slug
-from app.core.registry import Call, Output, RunInput, WriteInput, tool
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.storage.session import Session
+from app.core.tools.registry import Call, Output, RunInput, WriteInput, tool
 from app.macs import queue, service, views, waiting
 from app.macs.models import Mac, MacCall
 from app.macs.schemas import Wait

@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, func, select
 
 from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.paging import Page, paged
-from app.core.session import Session
+from app.core.storage.paging import Page, paged
+from app.core.storage.session import Session
 from app.macs.ending import expiry_of
 from app.macs.models import WITHOUT_CONTENT, Disclosure, Mac, MacCall
 from app.macs.queue import no_such_call

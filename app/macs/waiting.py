@@ -9,10 +9,10 @@ from sqlalchemy import bindparam, select
 
 from app.access.models import Key
 from app.agents.models import Agent
+from app.core.arguments.slugs import OWNER
 from app.core.caller import Caller
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.session import Session
 from app.macs import service
 from app.macs.ending import call_topic
 from app.macs.models import Mac, MacCall

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import bindparam, select, update
 
 from app.core.caller import Caller
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
 
 _WAITING = Prepared(

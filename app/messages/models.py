@@ -3,7 +3,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug, ScopeText
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText
 
 
 class Message(Base):

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 
 from app.core.errors import Conflict, Invalid
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve

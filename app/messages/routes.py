@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page
+from app.core.storage.paging import Page
 from app.messages import service
 from app.messages.models import Message
 from app.messages.schemas import MessageCreate, MessageQuery, MessageView

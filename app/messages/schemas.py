@@ -3,10 +3,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.fields import NOT_BLANK, Name, Slug, at_most
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
-from app.core.slugs import OWNER, normal_scope
+from app.core.arguments.fields import NOT_BLANK, Name, Slug, at_most
+from app.core.arguments.inputs import FreeText, Input
+from app.core.arguments.slugs import OWNER, normal_scope
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 MAX_MESSAGE_CHARS = 4_000

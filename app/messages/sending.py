@@ -7,12 +7,12 @@ from sqlalchemy import insert, select
 from app.access.models import Key
 from app.agents.models import Agent
 from app.agents.service import find_agent
+from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
+from app.core.arguments.warnings import did_you_mean, warn
 from app.core.errors import Invalid, NotFound
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.session import Session
-from app.core.slugs import EVERYONE, OWNER, split_scope
-from app.core.warnings import did_you_mean, warn
+from app.core.storage.session import Session
 from app.inbox.service import NewItem, mark_resolved, open_item, open_items, short_title
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery, Message

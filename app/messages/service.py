@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from sqlalchemy import select, union
 
-from app.core.paging import Page, paged
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.paging import Page, paged
+from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
 from app.messages.schemas import DeliveryView, MessageQuery, MessageView
 from app.messages.sending import address_of

@@ -1,5 +1,5 @@
-from app.core.fields import Slug
-from app.core.registry import Call, Output, WriteInput, tool
+from app.core.arguments.fields import Slug
+from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.messages.schemas import MessageCreate, Sent
 from app.messages.sending import send_message
 from app.runs.acting import act

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import HttpUrl
 
+from app.core.arguments.jsontext import compact
 from app.core.errors import Invalid
-from app.core.jsontext import compact
 from app.core.times import system_clock
 from app.notifications.apprise_process import AppriseProcess, load_apprise
 from app.notifications.models import Destination, Notice

@@ -8,8 +8,8 @@ from datetime import timedelta
 
 from sqlalchemy import func, select, update
 
-from app.core.background import background_loop, surviving
-from app.core.feed import Happening, tell_listeners
+from app.core.background.threads import background_loop, surviving
+from app.core.feed.publishing import Happening, tell_listeners
 from app.core.runtime import Runtime
 from app.notifications import channels
 from app.notifications.apprise_process import AppriseProcess

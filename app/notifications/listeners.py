@@ -2,8 +2,8 @@
 
 from sqlalchemy import delete, select
 
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.notifications.models import Notice
 from app.notifications.outbox import subscribers, tell
 from app.notifications.schemas import TOPIC_OF

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base
+from app.core.storage.columns import AgentSlug, Base
 
 
 class Destination(Base):

@@ -5,8 +5,8 @@ from typing import Any
 from sqlalchemy import select
 
 from app.core.ids import new_id
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.notifications.models import Destination, Notice
 from app.notifications.schemas import Topic
 

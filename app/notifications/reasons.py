@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.notifications.models import Destination, Notice
 from app.notifications.schemas import TOPIC_OF
 

@@ -3,9 +3,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
-from app.core.fields import Name, Slug
-from app.core.inputs import Input, empty_value, is_blank
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Name, Slug
+from app.core.arguments.inputs import Input, empty_value, is_blank
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "messages"]

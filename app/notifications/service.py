@@ -9,9 +9,9 @@ from sqlalchemy import delete, select, update
 
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
-from app.core.paging import Page, PageQuery, paged
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.notifications.apprise_process import AppriseProcess
 from app.notifications.channels import shown_url
 from app.notifications.jobs import OUTDATED, attempt

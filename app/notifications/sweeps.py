@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from sqlalchemy import delete
 
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.notifications.models import Notice
 
 _LOG_KEPT = timedelta(days=30)

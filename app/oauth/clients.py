@@ -5,9 +5,9 @@ from pydantic import AnyUrl, Field
 from sqlalchemy import delete, select
 
 from app.access.service import hash_secret
-from app.core.fields import one_line
-from app.core.jsontext import clean_text
-from app.core.session import Session
+from app.core.arguments.fields import one_line
+from app.core.arguments.jsontext import clean_text
+from app.core.storage.session import Session
 from app.oauth.issuer import protects_tokens
 from app.oauth.models import OAuthClient, OAuthGrant
 

@@ -10,7 +10,7 @@ from app.access.schemas import KeyCreate
 from app.access.service import hash_secret
 from app.core.errors import NotFound
 from app.core.ids import new_id
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.oauth import clients
 from app.oauth.models import OAuthRequest
 from app.oauth.schemas import AccessRequest, Answered, Approval

@@ -11,7 +11,7 @@ from sqlalchemy import Select, select
 from app.access.models import Key
 from app.access.schemas import KeyCreate
 from app.access.service import create_key, hash_secret, new_secret, revoke_key
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.oauth.models import OAuthGrant, OAuthRequest
 
 ACCESS_LIFETIME = timedelta(hours=1)

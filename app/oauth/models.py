@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import Base
+from app.core.storage.columns import Base
 
 
 class OAuthClient(Base):

@@ -9,8 +9,8 @@ from mcp.server.auth.settings import ClientRegistrationOptions
 
 from app.access.rate import RateLimiter
 from app.access.routing import ApiRoute, CurrentRuntime, OwnerRoute, api_router, runtime_of
+from app.core.arguments.jsontext import read_body
 from app.core.errors import TooLarge
-from app.core.jsontext import read_body
 from app.oauth import consent
 from app.oauth.issuer import issuer, resource_metadata, server_metadata
 from app.oauth.provider import HashedSecretAuthenticator, Provider

@@ -4,8 +4,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from app.access.schemas import Projects
-from app.core.fields import Slug
-from app.core.inputs import Input
+from app.core.arguments.fields import Slug
+from app.core.arguments.inputs import Input
 
 
 class AccessRequest(BaseModel):

@@ -1,8 +1,8 @@
 from sqlalchemy import delete
 
 from app.access.service import revoke_key
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.oauth.grants import IDLE_LIFETIME, live_grants
 from app.oauth.models import OAuthGrant, OAuthRequest
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, select, update
 
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.projects.models import Alias
 
 Kind = Literal["agent", "project"]

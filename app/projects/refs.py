@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.session import Session
+from app.core.storage.session import Session
 
 
 def no_such_ref(

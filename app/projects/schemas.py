@@ -1,7 +1,7 @@
 from datetime import datetime
 
-from app.core.inputs import Input
-from app.core.paging import PageQuery
+from app.core.arguments.inputs import Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 

@@ -1,12 +1,12 @@
 from sqlalchemy import bindparam, select
 
+from app.core.arguments.warnings import did_you_mean, warn
 from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.feed import Happening, publish
-from app.core.paging import Page, paged
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.core.warnings import did_you_mean, warn
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.paging import Page, paged
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 from app.projects.models import Project
 from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView

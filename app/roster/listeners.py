@@ -1,6 +1,6 @@
 from app.access.models import Key
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 
 

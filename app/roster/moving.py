@@ -9,12 +9,12 @@ from app.agents.instructions import set_instructions
 from app.agents.models import Agent, InstructionsVersion
 from app.agents.schedule import plan_from_now
 from app.agents.service import find_agent, get_agent
+from app.core.arguments.fields import Slug
+from app.core.arguments.inputs import Input
+from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
-from app.core.feed import Happening, publish
-from app.core.fields import Slug
-from app.core.inputs import Input
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.service import replace_items
 from app.projects.aliases import Kind, current_slug, leave_alias

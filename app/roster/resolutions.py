@@ -5,9 +5,9 @@ from functools import partial
 from app.agents.instructions import instructions_at, set_instructions
 from app.agents.schemas import InstructionsEdit
 from app.agents.service import find_agent, get_agent
+from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve

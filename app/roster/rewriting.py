@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Column, PrimaryKeyConstraint, Table, UniqueConstraint, delete, exists, select, text, update
 from sqlalchemy.sql.elements import ColumnElement
 
-from app.core.columns import AgentSlug, Base, ProjectSlug, ScopeText
-from app.core.session import Session
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText
+from app.core.storage.session import Session
 from app.projects.aliases import Kind
 
 _MARKERS = {"agent": AgentSlug, "project": ProjectSlug}

@@ -6,8 +6,8 @@ from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.agents.instructions import instructions_history
 from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, InstructionsView
 from app.agents.service import get_agent
-from app.core.fields import Slug
-from app.core.paging import Page, PageQuery
+from app.core.arguments.fields import Slug
+from app.core.storage.paging import Page, PageQuery
 from app.projects import service as projects
 from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView
 from app.roster import moving, service

@@ -5,10 +5,10 @@ from app.agents.models import Agent
 from app.agents.schedule import next_run_at
 from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, Profile, Status
 from app.agents.service import change_agent, get_agent
+from app.core.arguments.slugs import OWNER
 from app.core.errors import check_version
-from app.core.paging import Page, paged
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.paging import Page, paged
+from app.core.storage.session import Session
 from app.runs.service import agents_on_shift, month_costs
 
 _CLEARABLE = (*Profile.model_fields, "role", "schedule", "timezone", "monthly_budget_usd", "wake_url")

@@ -9,11 +9,11 @@ from app.agents.models import DEFAULT_GRACE_SECONDS, Agent
 from app.agents.schedule import next_run_at
 from app.agents.schemas import CONDENSE, MAX_INSTRUCTIONS_CHARS, Instructions, Profile, Timing
 from app.agents.service import change_agent, get_agent, hold_or_create
+from app.core.arguments.fields import NOT_BLANK, Remark, Slug, Title, Version
+from app.core.arguments.warnings import warn
 from app.core.errors import TooLarge, check_version
-from app.core.fields import NOT_BLANK, Remark, Slug, Title, Version
-from app.core.registry import AgentInput, Call, Output, WriteInput, tool
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.storage.session import Session
+from app.core.tools.registry import AgentInput, Call, Output, WriteInput, tool
 from app.inbox.service import NewItem, open_item, open_items
 from app.roster.service import status_of
 from app.runs.acting import act

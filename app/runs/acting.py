@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create, identify, scopes_of
+from app.core.arguments.slugs import EVERY_PROJECT, EVERYONE, OWNER
 from app.core.caller import Caller
 from app.core.errors import Invalid
-from app.core.registry import AgentInput, Call, RunInput
-from app.core.session import Session
-from app.core.slugs import EVERY_PROJECT, EVERYONE, OWNER
+from app.core.storage.session import Session
+from app.core.tools.registry import AgentInput, Call, RunInput
 from app.projects.service import GENERAL, ensure_project, visible_slug
 from app.runs.choosing import AmbiguousRun, check_no_silent_run_elsewhere, get_named_run, open_runs, the_run_meant
 from app.runs.lifecycle import keep_alive

@@ -9,11 +9,11 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, select
 
+from app.core.arguments.warnings import warn
 from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
-from app.core.prepared import Prepared
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.runs.models import Run
 
 _MOST_LISTED = 20

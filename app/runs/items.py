@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, select
 
 from app.agents.service import get_agent
-from app.core.prepared import Prepared, inserting
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.prepared import Prepared, inserting
+from app.core.storage.session import Session
 from app.runs.acting import Actor
 from app.runs.lifecycle import keep_alive
 from app.runs.models import Run, RunItem

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from app.agents.models import Agent
 from app.agents.schedule import note_run_started
 from app.agents.service import change_agent
-from app.core.feed import Happening, publish, tell_listeners
-from app.core.fields import one_line
+from app.core.arguments.fields import one_line
+from app.core.feed.publishing import Happening, publish, tell_listeners
 from app.core.ids import new_id
-from app.core.prepared import insert_now, update_now
-from app.core.session import Session
+from app.core.storage.prepared import insert_now, update_now
+from app.core.storage.session import Session
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
 from app.runs.models import Run

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, exists, select, true
 
 from app.agents.models import Agent
+from app.core.arguments.slugs import split_scope
 from app.core.caller import Caller
-from app.core.session import Session
-from app.core.slugs import split_scope
+from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 from app.projects.service import visible_slug
 from app.runs.models import Run

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug, Serial
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
 
 _SHIPPED = text("relation = 'shipped'")
 

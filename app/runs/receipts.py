@@ -5,8 +5,8 @@ import hashlib
 from sqlalchemy import Select, bindparam, exists, insert, select
 
 from app.agents.models import Agent
-from app.core.prepared import Prepared, update_now
-from app.core.session import Session
+from app.core.storage.prepared import Prepared, update_now
+from app.core.storage.session import Session
 from app.runs.items import items_of
 from app.runs.models import Receipt, ReceiptItem, Run
 from app.runs.schemas import Given, ReceiptView

@@ -3,8 +3,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from app.core.fields import Slug
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Slug
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 RunStatus = Literal["running", "completed", "failed", "incomplete"]

@@ -6,9 +6,9 @@ from functools import partial
 from sqlalchemy import ColumnElement, func, select
 
 from app.core.errors import NotFound
-from app.core.models import FeedItem
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.storage.models import FeedItem
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 from app.runs.items import items_of
 from app.runs.models import Run

@@ -9,8 +9,8 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router, caller_of
 from app.core.errors import OrbitError
-from app.core.feed_reader import Reset, starting_place
-from app.core.feed_tail import follow
+from app.core.feed.following import follow
+from app.core.feed.reading import Reset, starting_place
 from app.core.runtime import Runtime
 
 router = api_router(OwnerRoute, "stream")

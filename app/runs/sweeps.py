@@ -1,8 +1,8 @@
 from sqlalchemy import select
 
 from app.agents.service import get_agent
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
-from app.core.sweeps import sweep
 from app.runs.lifecycle import mark_incomplete
 from app.runs.models import Run
 

@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from app.core.feed import Happening, publish
-from app.core.fields import NOT_BLANK, Remark, Slug, one_line
-from app.core.registry import Call, Output, WriteInput, tool
+from app.core.arguments.fields import NOT_BLANK, Remark, Slug, one_line
+from app.core.feed.publishing import Happening, publish
+from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.runs.acting import act
 from app.runs.service import event_id
 

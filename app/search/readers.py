@@ -1,8 +1,8 @@
 """How `orbit_get` reads entries, decisions and messages. Files and tables register their own readers."""
 
+from app.core.arguments.slugs import OWNER
 from app.core.errors import NotFound
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.storage.session import Session
 from app.decisions.changes import may_read
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.service import binds

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from app.core.errors import Invalid, NotFound
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.entries.sources import SOURCES, Readable
 from app.projects.refs import no_such_ref

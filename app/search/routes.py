@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.runtime import Runtime
-from app.core.slugs import EVERY_PROJECT, OWNER
 from app.index.service import prepare
 from app.projects.service import GENERAL, visible_slug
 from app.runs.acting import Actor

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from app.core.fields import (
+from app.core.arguments.fields import (
     MAX_CONTENT_CHARS,
     MAX_INTEGER,
     NOT_BLANK,
@@ -17,8 +17,8 @@ from app.core.fields import (
     Trust,
     Version,
 )
-from app.core.inputs import Input
-from app.core.registry import RunInput
+from app.core.arguments.inputs import Input
+from app.core.tools.registry import RunInput
 
 Kind = Literal["report", "note", "knowledge", "decision", "file", "table"]
 

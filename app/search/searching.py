@@ -1,10 +1,10 @@
 """A search on someone's behalf: which projects it covers, and its hits."""
 
 from app.conflicts.disputes import disputed
-from app.core.fields import MAX_TITLE_CHARS, excerpt
-from app.core.session import Session
-from app.core.slugs import EVERY_PROJECT
-from app.core.warnings import did_you_mean, warn
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
+from app.core.arguments.slugs import EVERY_PROJECT
+from app.core.arguments.warnings import did_you_mean, warn
+from app.core.storage.session import Session
 from app.decisions.service import binds
 from app.index import service as index
 from app.index.schemas import Filters, Match

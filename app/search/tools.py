@@ -1,7 +1,7 @@
 from sqlalchemy import select
 
-from app.core.registry import Call, Output, tool
-from app.core.warnings import warn
+from app.core.arguments.warnings import warn
+from app.core.tools.registry import Call, Output, tool
 from app.entries.sources import Readable
 from app.index.service import prepare
 from app.runs.acting import reader

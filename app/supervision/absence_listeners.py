@@ -7,8 +7,8 @@ from sqlalchemy import select
 from app.agents.models import Agent
 from app.agents.schedule import next_after, plan_from_now, zone_of
 from app.agents.service import get_agent
-from app.core.feed import Happening, listens
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.runs.models import Run
 from app.supervision.missed import flag_missed, unanswered_of
 from app.supervision.models import Unanswered

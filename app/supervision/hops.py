@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.arguments.slugs import OWNER
+from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
 from app.notifications.jobs import GIVE_UP_WAKING_AFTER
 from app.notifications.models import Notice

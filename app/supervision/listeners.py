@@ -4,9 +4,9 @@ from sqlalchemy import bindparam, literal_column, select
 
 from app.agents.models import Agent
 from app.agents.service import change_agent
-from app.core.feed import Happening, listens
-from app.core.prepared import Prepared
-from app.core.session import Session
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
 from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import Run, RunItem

@@ -6,7 +6,7 @@ from sqlalchemy import delete
 
 from app.agents.models import Agent
 from app.agents.schedule import next_after, zone_of
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.problems import raise_problem
 from app.inbox.service import NewItem
 from app.supervision.models import Unanswered

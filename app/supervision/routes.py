@@ -2,7 +2,7 @@ from pydantic import BaseModel
 
 from app.access.routing import AgentRoute, CurrentCaller, CurrentRuntime, OwnerRoute, api_router
 from app.agents.service import identify
-from app.core.fields import Slug
+from app.core.arguments.fields import Slug
 from app.messages.delivery import waiting_for
 from app.notifications.schemas import NoticeView
 from app.supervision.wake_listeners import run_now

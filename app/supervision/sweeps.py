@@ -4,11 +4,11 @@ from sqlalchemy import delete, select
 
 from app.agents.models import Agent
 from app.agents.service import get_agent
-from app.core.feed_reader import PRUNED_THROUGH, newest_position, position_column
-from app.core.models import FeedItem
+from app.core.background.sweeps import sweep
+from app.core.feed.reading import PRUNED_THROUGH, newest_position, position_column
 from app.core.runtime import Runtime
-from app.core.state import set_state
-from app.core.sweeps import sweep
+from app.core.storage.models import FeedItem
+from app.core.storage.state import set_state
 from app.supervision.missed import flag_missed, flag_unanswered, missed_time
 from app.supervision.models import Unanswered
 

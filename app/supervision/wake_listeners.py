@@ -4,10 +4,10 @@ from sqlalchemy import select
 
 from app.agents.models import Agent
 from app.agents.service import get_agent
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
-from app.core.feed import Happening, listens
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.feed.publishing import Happening, listens
+from app.core.storage.session import Session
 from app.inbox.problems import raise_problem
 from app.inbox.service import NewItem
 from app.messages.models import Delivery, Message

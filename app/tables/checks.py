@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from app.core.arguments.slugs import MAX_NAME_CHARS
+from app.core.arguments.warnings import did_you_mean
 from app.core.errors import Invalid, TooLarge
-from app.core.slugs import MAX_NAME_CHARS
-from app.core.warnings import did_you_mean
 from app.tables.comparing import as_text, fold, identity
 from app.tables.models import Cells
 

@@ -13,7 +13,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from app.core.jsontext import compact
+from app.core.arguments.jsontext import compact
 from app.tables.models import Cells
 
 NUMBERS, TEXTS = "1", "2"

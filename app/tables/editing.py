@@ -4,10 +4,10 @@ import re
 
 from sqlalchemy import select
 
+from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, NotFound, Stale, check_version
-from app.core.feed import Happening, publish
-from app.core.session import Session
-from app.core.slugs import OWNER
+from app.core.feed.publishing import Happening, publish
+from app.core.storage.session import Session
 from app.runs.acting import Actor
 from app.tables import indexing
 from app.tables.checks import check_columns, known_column

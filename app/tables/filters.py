@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, and_, or_
 
+from app.core.arguments.fields import MAX_PHRASE_CHARS
+from app.core.arguments.warnings import did_you_mean
 from app.core.errors import Invalid, TooLarge
-from app.core.fields import MAX_PHRASE_CHARS
-from app.core.warnings import did_you_mean
 from app.tables import comparing
 from app.tables.checks import MAX_COLUMNS, MAX_ROWS, known_column, matching_column
 from app.tables.comparing import DIVIDER, comparable, fold

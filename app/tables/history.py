@@ -3,8 +3,8 @@
 from sqlalchemy import literal, select, union_all
 from sqlalchemy.orm import aliased
 
-from app.core.paging import Page, PageQuery, paged
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery, paged
+from app.core.storage.session import Session
 from app.runs.models import Run
 from app.tables.models import Table, TableRow, TableVersion
 from app.tables.reading import version_of

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from sqlalchemy import bindparam, delete, select, update
 
+from app.core.background.jobs import enqueue
 from app.core.ids import new_id
-from app.core.jobs import enqueue
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.index import service as index
 from app.index.schemas import Document
 from app.tables.comparing import as_text

@@ -1,6 +1,6 @@
 from sqlalchemy import select, update
 
-from app.core.jobs import NotYet, job
+from app.core.background.jobs import NotYet, job
 from app.core.runtime import Runtime
 from app.tables.indexing import INDEX_JOB, analyse_part, put_part
 from app.tables.models import Table, TablePart

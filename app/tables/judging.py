@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
-from app.core.warnings import warn
 from app.tables.checks import shortened
 from app.tables.comparing import fold, identity
 from app.tables.meanings import Meaning, Style, depends_on_style, has_digits, is_measure, meaning, styles_of

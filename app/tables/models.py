@@ -5,7 +5,7 @@ from sqlalchemy import JSON, BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import AgentSlug, Base, ProjectSlug
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug
 
 # The `until` of a row that is in the newest version. Not NULL, so that it can be part of the primary key.
 CURRENT = 2**31 - 1

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
-from app.core.warnings import warn
 from app.tables.checks import check_cells, check_columns, listed, matching_column, row_label, shortened
 from app.tables.comparing import fold, same_cells, spelling
 from app.tables.models import Cells

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import aliased
 
+from app.core.arguments.jsontext import compact
 from app.core.errors import Conflict
-from app.core.jsontext import compact
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.tables.checks import shortened
 from app.tables.comparing import identity
 from app.tables.models import CURRENT, Cells, Table, TableRow

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, or_, select
 
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.tables.comparing import DIVIDER, PAST_DIVIDER, TEXTS, comparable, fold, number_prefix
 from app.tables.filters import Condition, stored_form
 from app.tables.judging import RANGES, Term, Test

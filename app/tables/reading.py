@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
+from app.core.arguments.fields import MAX_INTEGER
+from app.core.arguments.jsontext import MAX_BODY_BYTES, compact
 from app.core.errors import Invalid, NotFound
-from app.core.fields import MAX_INTEGER
-from app.core.jsontext import MAX_BODY_BYTES, compact
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.tables.checks import MAX_COLUMNS, known_column
 from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms

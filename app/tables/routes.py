@@ -5,10 +5,10 @@ from fastapi import Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router, own_query
-from app.core.fields import MAX_INTEGER, Ref
-from app.core.jsontext import read_body
-from app.core.paging import Page
-from app.core.problems import MEDIA_TYPE, Problem
+from app.core.arguments.fields import MAX_INTEGER, Ref
+from app.core.arguments.jsontext import read_body
+from app.core.http.errors import MEDIA_TYPE, Problem
+from app.core.storage.paging import Page
 from app.runs.acting import owner_in
 from app.tables import editing, history, schemas, service, transfer
 from app.tables.modes import Batch

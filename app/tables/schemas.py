@@ -3,12 +3,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from app.core.arguments.fields import MAX_INTEGER, Name, Phrase, ProjectOrAll, Ref, Slug, Title, Version
+from app.core.arguments.inputs import Input
+from app.core.arguments.jsontext import clean, parse_json
 from app.core.errors import Invalid, TooLarge
-from app.core.fields import MAX_INTEGER, Name, Phrase, ProjectOrAll, Ref, Slug, Title, Version
-from app.core.inputs import Input
-from app.core.jsontext import clean, parse_json
-from app.core.paging import PageQuery
-from app.core.registry import Output, RunInput, WriteInput
+from app.core.storage.paging import PageQuery
+from app.core.tools.registry import Output, RunInput, WriteInput
 from app.tables.checks import MAX_COLUMNS, MAX_ROWS, row_label
 from app.tables.models import Cells
 from app.tables.modes import Mode

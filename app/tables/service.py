@@ -2,12 +2,12 @@
 
 from sqlalchemy import bindparam, delete, select
 
+from app.core.arguments.warnings import warn
 from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.feed import Happening, publish, publish_purge
-from app.core.paging import Page, paged
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.feed.publishing import Happening, publish, publish_purge
+from app.core.storage.paging import Page, paged
+from app.core.storage.session import Session
 from app.projects.refs import no_such_ref
 from app.projects.service import GENERAL, visible_slug
 from app.tables import indexing

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
-from app.core.fields import MAX_CONTENT_CHARS
-from app.core.session import Session
+from app.core.arguments.fields import MAX_CONTENT_CHARS
+from app.core.storage.session import Session
 from app.entries.sources import Readable, Source
 from app.runs.acting import Actor
 from app.tables.comparing import as_text

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, insert, select, text, update
 
+from app.core.arguments.jsontext import compact
 from app.core.errors import Invalid
-from app.core.jsontext import compact
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.tables.checks import key_of
 from app.tables.comparing import compared
 from app.tables.models import CURRENT, Cells, Table, TableRow

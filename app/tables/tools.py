@@ -1,6 +1,6 @@
+from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.errors import NotFound
-from app.core.registry import Call, tool
-from app.core.slugs import EVERY_PROJECT
+from app.core.tools.registry import Call, tool
 from app.entries.sources import register_source
 from app.projects.service import GENERAL
 from app.runs.acting import act, reader

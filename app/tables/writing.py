@@ -5,9 +5,9 @@ from dataclasses import asdict
 from sqlalchemy import insert
 
 from app.core.errors import Conflict, Invalid, check_version
-from app.core.feed import Happening, publish
+from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.entries.attachments import attach
 from app.runs.acting import Actor
 from app.runs.items import record_shipped

@@ -8,10 +8,10 @@ from importlib.metadata import version
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import JSON, Boolean, LargeBinary, Table, Text, cast, exists, select
 
-from app.core.columns import Base, UtcTime
-from app.core.jsontext import compact
+from app.core.arguments.jsontext import compact
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.columns import Base, UtcTime
+from app.core.storage.session import Session
 from app.files.models import Blob, FileVersion
 from app.files.store import BlobMissing, store_of
 from app.transfer import archive

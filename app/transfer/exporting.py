@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Select, select
 
 from app.core.runtime import Runtime
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.attachments import attachments_of
 from app.entries.models import Entry

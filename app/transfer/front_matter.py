@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from app.core.warnings import warn
+from app.core.arguments.warnings import warn
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,20000}?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 # Text copied from a web page has a no-break space after a key, where YAML wants an ordinary one.

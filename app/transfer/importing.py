@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import delete
 
-from app.core.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
+from app.core.arguments.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
+from app.core.arguments.warnings import warn
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.warnings import warn
+from app.core.storage.session import Session
 from app.entries.editing import create_entry, update_entry
 from app.entries.filing import Draft
 from app.entries.models import Entry

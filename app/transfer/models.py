@@ -1,6 +1,6 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.columns import Base
+from app.core.storage.columns import Base
 
 
 class Imported(Base):

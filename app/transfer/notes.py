@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
-from app.core.fields import MAX_PHRASE_CHARS, excerpt
-from app.core.slugs import MAX_NAME_CHARS
+from app.core.arguments.fields import MAX_PHRASE_CHARS, excerpt
+from app.core.arguments.slugs import MAX_NAME_CHARS
+from app.core.arguments.warnings import warn
 from app.core.times import moment
-from app.core.warnings import warn
 from app.tables.sheets.dates import iso_date
 from app.transfer import front_matter
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, select
 
-from app.core.paging import Page, paged
-from app.core.session import Session
-from app.core.slugs import slugify
+from app.core.arguments.slugs import slugify
+from app.core.storage.paging import Page, paged
+from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.files.models import File
 from app.projects.aliases import current_slug

@@ -9,13 +9,13 @@ import yaml
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError
 from sqlalchemy import exists, select
 
+from app.core.arguments.fields import Name, Ref, Remark, Scope, Slug, Trust, Version
+from app.core.arguments.inputs import describe_problems
+from app.core.arguments.slugs import slugify, split_scope
 from app.core.errors import Conflict, Invalid
-from app.core.fields import Name, Ref, Remark, Scope, Slug, Trust, Version
 from app.core.ids import new_id
-from app.core.inputs import describe_problems
 from app.core.runtime import Runtime
-from app.core.session import Session
-from app.core.slugs import slugify, split_scope
+from app.core.storage.session import Session
 from app.decisions.changes import revise
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate

@@ -12,14 +12,14 @@ from alembic import command
 from alembic.script import ScriptDirectory
 from sqlalchemy.dialects.postgresql import REGCLASS
 
-from app.core.columns import UtcTime
 from app.core.errors import Invalid
 from app.core.home import hold_home
-from app.core.migrate import alembic_config
-from app.core.models import FeedItem
 from app.core.runtime import Runtime
-from app.core.session import Session, lock_number
 from app.core.settings import Settings
+from app.core.storage.columns import UtcTime
+from app.core.storage.migrate import alembic_config
+from app.core.storage.models import FeedItem
+from app.core.storage.session import Session, lock_number
 from app.files.store import CHUNK_BYTES, store_of
 from app.index.service import rebuild
 from app.transfer import archive, vacancy

@@ -4,7 +4,7 @@ from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.paging import Page
+from app.core.storage.paging import Page
 from app.files.receiving import received
 from app.files.routes import FILE_AS_BODY
 from app.transfer import importing, origins

@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.fields import Name, Slug, TimeText, Trust
-from app.core.inputs import FreeText, Input
-from app.core.paging import PageQuery
+from app.core.arguments.fields import Name, Slug, TimeText, Trust
+from app.core.arguments.inputs import FreeText, Input
+from app.core.storage.paging import PageQuery
 from app.core.views import View
 from app.transfer.layout import PLACE
 

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from app.core.columns import Base
 from app.core.errors import CannotStart, Conflict
-from app.core.session import Session
 from app.core.settings import Settings
+from app.core.storage.columns import Base
+from app.core.storage.session import Session
 
 # Starting a server once, and looking at its dashboard, fills these.
 _FILLED_BY_A_START = {"alembic_version", "feed", "jobs", "sign_in_links", "sign_ins", "state"}

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
-from app.core.columns import Base
 from app.core.settings import Settings
+from app.core.storage.columns import Base
 from tests.compatibility import sample
 from tests.compatibility.answers import everything_readable
 from tests.compatibility.interface import describe

@@ -2,7 +2,7 @@ import copy
 
 import pytest
 
-from app.core.registry import TOOLS
+from app.core.tools.registry import TOOLS
 from tests.compatibility.interface import breaks, describe, facts
 from tests.compatibility.releases import RELEASES, read_json
 

@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from app.conflicts.candidates import READ_WHOLE
 from app.conflicts.detector.claims import claims_in
-from app.core.jobs import JOB_KINDS, work_once
+from app.core.background.jobs import JOB_KINDS, work_once
 from tests.support.api import refusal
 
 PRICE, QUOTE = "The Pro plan costs $49 a month.", "We quoted Pro at $59 a month."

@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from app.core.inputs import N8N_ARGUMENTS
-from app.core.registry import TOOLS
+from app.core.arguments.inputs import N8N_ARGUMENTS
+from app.core.tools.registry import TOOLS
 from tests.support.transports import ToolError, over_mcp, over_rest
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.core import traffic
+from app.core.background import traffic
 
 
 class Machine:

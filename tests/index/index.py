@@ -2,10 +2,10 @@
 
 from contextlib import contextmanager
 
-from app.core.jobs import JOB_KINDS, work_once
+from app.core.background.jobs import JOB_KINDS, work_once
 from app.core.times import system_clock
 from app.index import service
-from app.index.meaning import Meaning
+from app.index.meaning.loaded_models import Meaning
 from app.index.schemas import Document, Filters
 from app.main import open_runtime
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sqlalchemy import func, select
 
-from app.core.jobs import waiting_for_index
-from app.index import memory_vectors, postgres_vectors, service
+from app.core.background.jobs import waiting_for_index
+from app.index import service
+from app.index.meaning import memory_vectors, postgres_vectors
 from app.index.models import PassageVector
 from benchmarks.retrieval_sets import load
 

@@ -6,9 +6,12 @@ import threading
 import pytest
 from huggingface_hub import hf_hub_download
 
-from app.core.jobs import waiting_for_index
-from app.index import loading, meaning, onnx_encoder, query, service, torch_models
-from app.index.meaning import Meaning
+from app.core.background.jobs import waiting_for_index
+from app.index import service
+from app.index.meaning import loaded_models as meaning
+from app.index.meaning import loading, onnx_encoder, torch_models
+from app.index.meaning.loaded_models import Meaning
+from app.index.ranking import query
 from tests.index.index import opened
 from tests.support.clock import eventually
 

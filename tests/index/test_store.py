@@ -2,9 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.core.state import set_state
-from app.index import corpus, finding, service
-from app.index.mirror import Mirror
+from app.core.storage.state import set_state
+from app.index import service
+from app.index.keywords import corpus
+from app.index.keywords.mirror import Mirror
+from app.index.ranking import finding
 from app.index.schemas import Filters
 from tests.index.index import opened
 

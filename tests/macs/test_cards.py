@@ -3,8 +3,8 @@ import json
 import pytest
 from sqlalchemy import select
 
-from app.core.columns import Base
-from app.core.models import FeedItem
+from app.core.storage.columns import Base
+from app.core.storage.models import FeedItem
 from tests.support.api import refusal
 from tests.support.clock import eventually
 

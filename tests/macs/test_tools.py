@@ -1,6 +1,6 @@
 import json
 
-from app.core.registry import TOOLS
+from app.core.tools.registry import TOOLS
 from mac_agent.grants import Policy
 from mcp_server.server import describe
 from tests.macs.relayed import relaying

@@ -5,7 +5,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from app.core.registry import TOOLS
+from app.core.tools.registry import TOOLS
 from app.features import load_features
 from orbit_client import Orbit
 

@@ -6,8 +6,8 @@ import time
 import pytest
 import time_machine
 
-from app.core import background
-from app.core.sweeps import SWEEPS, Sweep
+from app.core.background import threads as background
+from app.core.background.sweeps import SWEEPS, Sweep
 from app.main import open_runtime
 
 DAY = 86_400

@@ -2,9 +2,9 @@ from itertools import islice
 
 import pytest
 
-from app.core.feed import Happening, publish
-from app.core.feed_reader import BATCH, PRUNED_THROUGH
-from app.core.state import set_state
+from app.core.feed.publishing import Happening, publish
+from app.core.feed.reading import BATCH, PRUNED_THROUGH
+from app.core.storage.state import set_state
 from tests.support.streams import listening
 
 

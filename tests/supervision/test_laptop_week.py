@@ -7,10 +7,10 @@ from sqlalchemy import select
 
 from app.access.key_files import ensure_key_files
 from app.access.service import authenticate
-from app.core.invoke import call_tool
-from app.core.models import FeedItem
-from app.core.registry import TOOLS
-from app.core.sweeps import Presence, run_sweep
+from app.core.background.sweeps import Presence, run_sweep
+from app.core.storage.models import FeedItem
+from app.core.tools.invoke import call_tool
+from app.core.tools.registry import TOOLS
 from app.main import open_runtime
 
 MONDAY = datetime(2030, 3, 4, tzinfo=UTC)
@@ -57,7 +57,7 @@ class Laptop:
 @pytest.fixture
 def laptop(settings, clock, monkeypatch):
     # A step of the simulation must not pass for an absence.
-    monkeypatch.setattr("app.core.sweeps._ABSENCE", timedelta(minutes=21))
+    monkeypatch.setattr("app.core.background.sweeps._ABSENCE", timedelta(minutes=21))
     clock.now = at(0, 9)
     with open_runtime(settings, clock) as runtime:
         yield Laptop(runtime, clock)

@@ -1,4 +1,4 @@
-from app.core.sweeps import Presence
+from app.core.background.sweeps import Presence
 from tests.support.api import refusal
 
 

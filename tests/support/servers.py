@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 import httpx2
 
 from app.access.key_files import ensure_key_files
-from app.core.columns import Base
-from app.core.jobs import JOB_KINDS, work_once
-from app.core.sweeps import SWEEPS, run_sweep
+from app.core.background.jobs import JOB_KINDS, work_once
+from app.core.background.sweeps import SWEEPS, run_sweep
+from app.core.storage.columns import Base
 from app.core.times import system_clock
 from app.main import open_runtime
 from app.serve import Server, listen

@@ -6,8 +6,8 @@ from datetime import date, datetime
 import pytest
 import xlsxwriter
 
+from app.core.arguments.warnings import collect_warnings
 from app.core.errors import OrbitError
-from app.core.warnings import collect_warnings
 from app.tables.schemas import FileOptions
 from app.tables.sheets.reader import read_file
 

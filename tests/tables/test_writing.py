@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.core.flat_schema import flat_schema
-from app.core.jsontext import compact
-from app.core.registry import TOOLS
+from app.core.arguments.jsontext import compact
+from app.core.tools.flat_schema import flat_schema
+from app.core.tools.registry import TOOLS
 from tests.support.api import refusal
 
 

@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager, nullcontext
 import pytest
 from sqlalchemy import text
 
-from app.core.columns import Base
 from app.core.errors import CannotStart, Conflict, Invalid
-from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
-from app.core.state import get_state, set_state
+from app.core.storage.columns import Base
+from app.core.storage.migrate import migrate
+from app.core.storage.state import get_state, set_state
 from app.main import open_runtime
 from app.transfer import backup as backups
 from app.transfer.restore import restore

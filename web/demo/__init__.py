@@ -14,10 +14,10 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from app.access.service import authenticate
-from app.core.invoke import call_tool
-from app.core.registry import TOOLS
 from app.core.runtime import Runtime
 from app.core.times import system_clock
+from app.core.tools.invoke import call_tool
+from app.core.tools.registry import TOOLS
 from web.visit import Workspace
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from typing import Any
 from app.access.schemas import KeyCreate
 from app.access.service import create_key
 from app.agents.service import get_agent
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.macs import answers, queue, service
 from mac_agent.outcomes import Effect, Outcome
 from mac_agent.plans import Card, CardField, Risk

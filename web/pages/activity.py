@@ -1,6 +1,6 @@
 from fastapi import Response
 
-from app.core.feed_reader import newest_position, number_new_rows
+from app.core.feed.reading import newest_position, number_new_rows
 from web import choices, slots
 from web.feed import ActivityQuery, list_entries
 from web.routing import page_router

@@ -10,8 +10,8 @@ from app.agents.instructions import instructions_at, instructions_history
 from app.agents.schemas import AgentQuery, AgentUpdate, AgentView
 from app.agents.service import get_agent
 from app.core.errors import Stale
-from app.core.paging import PageQuery
-from app.core.session import Session
+from app.core.storage.paging import PageQuery
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.problems import standing_problems
 from app.inbox.service import item_view

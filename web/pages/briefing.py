@@ -10,7 +10,7 @@ from app.agents.models import Agent
 from app.briefing import periods
 from app.briefing.schemas import BriefingQuery
 from app.briefing.service import build_briefing
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.runs.service import agents_on_shift
 from web import slots
 from web.routing import page_router

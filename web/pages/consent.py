@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from fastapi import Response
 
+from app.core.arguments.slugs import slugify
 from app.core.errors import Invalid
-from app.core.slugs import slugify
 from app.macs.service import check_grant
 from app.oauth import consent
 from app.oauth.schemas import Approval

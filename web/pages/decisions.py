@@ -1,7 +1,7 @@
 from fastapi import Response
 
 from app.conflicts.disputes import items_against
-from app.core.paging import PageQuery
+from app.core.storage.paging import PageQuery
 from app.decisions import changes, service
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionQuery, DecisionUpdate, Promotion

@@ -6,9 +6,9 @@ from fastapi import Response
 from sqlalchemy import select
 
 from app.conflicts.disputes import items_against
-from app.core.fields import Version
-from app.core.paging import PageQuery
-from app.core.session import Session
+from app.core.arguments.fields import Version
+from app.core.storage.paging import PageQuery
+from app.core.storage.session import Session
 from app.entries import editing, service
 from app.entries.filing import prepare_draft
 from app.entries.models import Entry

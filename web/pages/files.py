@@ -2,8 +2,8 @@
 
 from fastapi import Response
 
-from app.core.paging import PageQuery
-from app.core.session import Session
+from app.core.storage.paging import PageQuery
+from app.core.storage.session import Session
 from app.files import links, proposals, service
 from app.files.models import FileVersion
 from app.files.receiving import store_for_owner

@@ -8,8 +8,8 @@ from fastapi import Response
 from sqlalchemy import func, select
 
 from app.core.errors import Conflict, Invalid, NotFound
-from app.core.paging import Page
-from app.core.session import Session
+from app.core.storage.paging import Page
+from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.resolving import resolve_item, resolve_many, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany

@@ -7,9 +7,9 @@ from fastapi import Response
 from fastapi.sse import EventSourceResponse, format_sse_event
 
 from app.access.sign_in import find_sign_in
-from app.core.feed_reader import FeedEntry, Reset, starting_place
-from app.core.feed_tail import follow
-from app.core.jsontext import compact
+from app.core.arguments.jsontext import compact
+from app.core.feed.following import follow
+from app.core.feed.reading import FeedEntry, Reset, starting_place
 from web.feed import ActivityQuery
 from web.routing import page_router
 from web.visit import SIGN_IN_COOKIE, CurrentVisit, Visit

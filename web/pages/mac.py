@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import Response
 
 from app.agents.service import get_agent
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.macs import answers, service, views
 from app.macs.models import Mac
 from app.macs.routes import image_response

@@ -5,9 +5,9 @@ from typing import Any
 
 from fastapi import Response
 
+from app.core.arguments.jsontext import parse_json
 from app.core.errors import Conflict, NotFound
-from app.core.jsontext import parse_json
-from app.core.session import Session
+from app.core.storage.session import Session
 from app.inbox.service import open_items
 from app.macs import answers, queue, service, views
 from app.macs.ending import CARD

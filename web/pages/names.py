@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from app.agents.models import Agent
 from app.agents.schemas import AgentUpdate
-from app.core.paging import PageQuery, paged
+from app.core.storage.paging import PageQuery, paged
 from app.projects.schemas import ProjectQuery, ProjectUpdate
 from app.projects.service import list_projects, update_project
 from app.roster.moving import Move, Moved, move_agent, move_project

@@ -6,10 +6,10 @@ from fastapi import Response
 from sqlalchemy import select
 
 from app.briefing.edition_sweeps import EditionSchedule, edition_schedule, schedule_edition
+from app.core.arguments.fields import Slug
 from app.core.errors import Conflict
-from app.core.fields import Slug
-from app.core.paging import PageQuery
-from app.core.session import Session
+from app.core.storage.paging import PageQuery
+from app.core.storage.session import Session
 from app.notifications import service
 from app.notifications.models import Destination
 from app.notifications.schemas import (

@@ -1,8 +1,8 @@
 from fastapi import Response
 from sqlalchemy import select
 
-from app.core.paging import Page, PageQuery
-from app.core.session import Session
+from app.core.storage.paging import Page, PageQuery
+from app.core.storage.session import Session
 from app.decisions.models import DecisionVersion
 from app.entries.models import EntryVersion
 from app.messages.models import Message

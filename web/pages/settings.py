@@ -8,8 +8,8 @@ from app.access import service as keys
 from app.access import sign_in
 from app.access.schemas import KeyCreate, NewKey
 from app.access.snippets import Connection, all_snippets, skill
-from app.core.jobs import waiting_for_index
-from app.core.paging import PageQuery
+from app.core.background.jobs import waiting_for_index
+from app.core.storage.paging import PageQuery
 from app.index import service as index
 from web import slots
 from web.routing import page_router

@@ -8,10 +8,10 @@ from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
+from app.core.arguments.fields import Ref
+from app.core.arguments.jsontext import clean, parse_json, read_body
+from app.core.arguments.warnings import collect_warnings
 from app.core.errors import Invalid
-from app.core.fields import Ref
-from app.core.jsontext import clean, parse_json, read_body
-from app.core.warnings import collect_warnings
 from app.runs.acting import owner_in
 from app.tables import editing, service, transfer
 from app.tables.comparing import as_text

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 from fastapi import Response
 
+from app.core.arguments.fields import Version
+from app.core.arguments.warnings import collect_warnings
 from app.core.errors import Invalid
-from app.core.fields import Version
-from app.core.paging import PageQuery
-from app.core.warnings import collect_warnings
+from app.core.storage.paging import PageQuery
 from app.projects.service import project_slugs
 from app.tables import history, service
 from app.tables.comparing import as_text, same_value

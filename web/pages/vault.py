@@ -4,8 +4,8 @@ from fastapi import Response
 
 from app.briefing.leads import leads_of
 from app.conflicts.disputes import disputed
-from app.core.paging import Page
-from app.core.warnings import collect_warnings
+from app.core.arguments.warnings import collect_warnings
+from app.core.storage.paging import Page
 from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
 from app.search.routes import owner_search

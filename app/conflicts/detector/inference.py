@@ -11,8 +11,8 @@ import threading
 from app.conflicts.detector.claims import Claim
 from app.conflicts.detector.rules import Clash, by_polarity, can_deny, difference, keeps_its_subject, overlap_of
 from app.conflicts.detector.subjects import is_said_last, overlap
-from app.index.loading import CannotLoad
-from app.index.torch_models import sentence_transformers
+from app.index.meaning.loading import CannotLoad
+from app.index.meaning.torch_models import sentence_transformers
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 

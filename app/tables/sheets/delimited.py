@@ -9,8 +9,8 @@ from itertools import islice
 
 import charset_normalizer
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, TooLarge
-from app.core.warnings import warn
 from app.tables.sheets.lines import Line, filled_lines
 
 # On a tie the earlier one wins: values often hold commas, and seldom tabs.

@@ -5,9 +5,9 @@ from collections import Counter
 
 from xlsxwriter.utility import xl_col_to_name
 
+from app.core.arguments.slugs import MAX_NAME_CHARS
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
-from app.core.slugs import MAX_NAME_CHARS
-from app.core.warnings import warn
 from app.tables.comparing import as_text, fold
 from app.tables.sheets.formulas import unguarded
 from app.tables.sheets.lines import MOST_TITLE_ROWS, Line

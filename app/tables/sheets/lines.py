@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from app.core.arguments.jsontext import clean_text
 from app.core.errors import TooLarge
-from app.core.jsontext import clean_text
 from app.tables.checks import MAX_COLUMNS, MAX_ROWS
 
 # How far down the header may be, not counting empty rows.

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from app.core.arguments.jsontext import compact
 from app.core.errors import TooLarge
-from app.core.jsontext import compact
 from app.tables.checks import MAX_ROWS, check_columns, matching_column
 from app.tables.comparing import as_text
 from app.tables.modes import Batch

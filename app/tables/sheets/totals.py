@@ -4,8 +4,8 @@ import math
 import re
 from typing import Any
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
-from app.core.warnings import warn
 from app.tables.checks import shortened
 from app.tables.comparing import fold
 from app.tables.sheets.lines import Line

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
-from app.core.warnings import warn
 from app.tables.comparing import is_placeholder
 from app.tables.sheets.dates import ORDERS, iso_date
 from app.tables.sheets.formulas import unguarded

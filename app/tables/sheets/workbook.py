@@ -4,8 +4,8 @@ import json
 import subprocess
 import sys
 
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, TooLarge
-from app.core.warnings import warn
 from app.tables.checks import listed
 from app.tables.sheets.lines import MOST_LINES, Line, filled_lines
 

@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple
 
 import xlsxwriter
 
+from app.core.arguments.jsontext import compact
 from app.core.errors import TooLarge
-from app.core.jsontext import compact
 from app.tables.comparing import as_text
 from app.tables.models import Cells
 from app.tables.sheets.formulas import guarded

@@ -1,0 +1,1 @@
+"""What callers send: how it is read, limited and refused."""

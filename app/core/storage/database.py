@@ -1,0 +1,161 @@
+"""Connections and transactions, for SQLite and Postgres."""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
+
+from app.core.arguments.jsontext import compact
+from app.core.errors import Conflict, Unavailable
+from app.core.storage.session import Session, lock_number
+
+if TYPE_CHECKING:
+    from app.core.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 30
+# `secure_delete` overwrites what is deleted, so that a purged secret leaves the file.
+_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+# Postgres's codes for a read-only database or standby, and for a role that has lost its right to write.
+_MAY_NOT_WRITE = ("25006", "42501")
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    # Parameters are users' content, and must stay out of error messages and logs.
+    return create_engine(
+        url, json_serializer=compact, hide_parameters=True, pool_timeout=_WAIT_SECONDS, pool_use_lifo=True, **options
+    )
+
+
+def _sqlite_engine(url: URL, *pragmas: str, **pool: int) -> Engine:
+    engine = _engine(url, connect_args={"isolation_level": None, "timeout": 10, "cached_statements": 512}, **pool)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        for pragma in (*_SQLITE_PRAGMAS, *pragmas):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    """Turn the database's failures into errors that tell the caller what to do."""
+    try:
+        yield
+    except exc.IntegrityError as error:
+        log.warning("A write lost a race: %s", type(error.orig).__name__)
+        raise Conflict("Another call changed the same thing at the same moment. Try again.") from error
+    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, sqlite3.OperationalError) as error:
+        log.warning("The database is unavailable: %s", str(getattr(error, "orig", error)).partition("\n")[0])
+        raise Unavailable("The database is unavailable or full. Try again shortly.") from error
+    except exc.DBAPIError as error:
+        if getattr(error.orig, "sqlstate", None) not in _MAY_NOT_WRITE:
+            raise
+        log.warning("The database is read-only: %s", str(error.orig).partition("\n")[0])
+        raise Unavailable("The database is read-only at present. Try again shortly.") from error
+
+
+class Database:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        url = runtime.settings.engine_url
+        self.is_postgres = url.get_backend_name() == "postgresql"
+        if self.is_postgres:
+            quickly = {"connect_timeout": 5}
+            self.engine = self._reader = _engine(url, pool_size=16, max_overflow=4, connect_args=quickly)
+            self._glancer = _engine(
+                url, pool_size=4, max_overflow=0, connect_args=quickly, isolation_level="AUTOCOMMIT"
+            )
+        else:
+            self.engine = _sqlite_engine(url, pool_size=1, max_overflow=1)
+            self._reader = self._glancer = _sqlite_engine(url, "query_only=ON", pool_size=8, max_overflow=-1)
+        # Writers left to SQLite's busy timeout starve one another, so they queue here.
+        self._write_turn = threading.Lock()
+        # Counts the writes that the storage refused, for the readiness check.
+        self.failed_writes = 0
+
+    @property
+    def name(self) -> str:
+        return self.engine.dialect.name
+
+    @contextmanager
+    def read(self, *, snapshot: bool = False) -> Iterator[Session]:
+        """A transaction that takes no write lock. With `snapshot`, its statements see one moment on Postgres too."""
+        with storage_errors(), Session(self._runtime, self._reader) as session:
+            if not self.is_postgres:
+                self._begin_sqlite(session, "BEGIN")
+            elif snapshot:
+                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            yield session
+            if self.is_postgres and session.in_transaction():
+                # Closing would roll back, on which psycopg forgets every statement the connection has prepared.
+                session.connection().commit()
+
+    @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        """For one prepared statement that needs no transaction around it."""
+        with storage_errors(), self._glancer.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that commits when the block ends without an error. Never open one inside another."""
+        with self._writing(), Session(self._runtime, self.engine) as session:
+            if not self.is_postgres:
+                self._begin_sqlite(session, "BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+        for topic in session.topics:
+            self._runtime.bus.signal(topic)
+        for callback in session.after_commit:
+            callback()
+
+    @contextmanager
+    def alone(self, name: str) -> Iterator[bool]:
+        """True in the one process that gets to do `name` now. The lock ends with the block, or with the process."""
+        if not self.is_postgres:
+            yield True
+            return
+        with storage_errors(), self.engine.begin() as connection:
+            yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(lock_number(name)))))
+
+    def drop_erased_pages(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds the pages of what was just purged."""
+        if not self.is_postgres:
+            with storage_errors(), self._turn_to_write(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        for engine in (self._glancer, self._reader, self.engine):
+            engine.dispose()
+
+    @staticmethod
+    def _begin_sqlite(session: Session, statement: str) -> None:
+        session.held_connection.connection.driver_connection.execute(statement)  # type: ignore[union-attr]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with storage_errors(), self._turn_to_write():
+            try:
+                yield
+            except (exc.OperationalError, sqlite3.OperationalError):
+                self.failed_writes += 1
+                raise
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if self.is_postgres:
+            yield
+            return
+        if not self._write_turn.acquire(timeout=_WAIT_SECONDS):
+            raise Unavailable("The database is busy with a long write. Try again shortly.")
+        try:
+            yield
+        finally:
+            self._write_turn.release()

@@ -1,0 +1,64 @@
+"""Bring the database to this version's schema."""
+
+import logging
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, exc, func, select
+
+import migrations
+from app.core.errors import CannotStart
+from app.core.runtime import Runtime
+from app.core.storage.session import lock_number
+
+log = logging.getLogger(__name__)
+
+
+def alembic_config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
+    return config
+
+
+def migrate(runtime: Runtime, target: str = "head") -> None:
+    """All steps run in one transaction, so a failure or a crash leaves the old schema whole."""
+    try:
+        with runtime.database.engine.begin() as connection:
+            if runtime.database.is_postgres:
+                connection.execute(select(func.pg_advisory_xact_lock(lock_number("migrate"))))
+            _upgrade(runtime, connection, target)
+    except exc.DBAPIError as error:
+        where = runtime.settings.engine_url.set(drivername=runtime.database.name)
+        raise CannotStart(f"Cannot open the database at {where}: {error.orig}") from None
+
+
+def _upgrade(runtime: Runtime, connection: Connection, target: str) -> None:
+    config = alembic_config()
+    revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current == revisions[0]:
+        return
+    if current and current not in revisions:
+        raise CannotStart(
+            f"This database was written by a newer version of Orbit (schema {current}; this version knows up to "
+            f"{revisions[0]}). Upgrade Orbit to open it. Nothing was changed."
+        )
+    if not runtime.database.is_postgres:
+        if current:
+            _copy_aside(runtime.settings.sqlite_path, current)
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    config.attributes["connection"] = connection
+    command.upgrade(config, target)
+
+
+def _copy_aside(path: Path, revision: str) -> None:
+    copy = path.with_name(f"{path.stem}-schema-{revision}.db")
+    copy.touch(mode=0o600)
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    log.info("Copied the database to %s before upgrading it.", copy)

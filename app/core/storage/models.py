@@ -1,0 +1,71 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
+
+
+class FeedItem(Base):
+    """One thing that happened. An agent's progress event is a feed item of kind `event`."""
+
+    __tablename__ = "feed"
+    __table_args__ = (
+        Index(None, "run_key", "id", sqlite_where=text("run_key IS NOT NULL")),
+        Index(None, "agent_id", "id"),
+        Index(
+            None,
+            "subject_id",
+            sqlite_where=text("subject_id IS NOT NULL"),
+            postgresql_where=text("subject_id IS NOT NULL"),
+        ),
+        Index(None, "position", sqlite_where=text("position IS NOT NULL")),
+        Index("ix_feed_problems", "id", sqlite_where=text("level != 'info'"), postgresql_where=text("level != 'info'")),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    # Postgres only: the order of commits, which its ids do not follow. See `feed_reader`.
+    position: Mapped[int | None] = mapped_column(BigInteger)
+    kind: Mapped[str]
+    text: Mapped[str]
+    level: Mapped[str]
+    subject_id: Mapped[str | None]
+    agent_id: Mapped[str | None] = mapped_column(AgentSlug)
+    project: Mapped[str | None] = mapped_column(ProjectSlug)
+    run_key: Mapped[str | None]
+    data: Mapped[dict[str, Any] | None]
+    created_at: Mapped[datetime]
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "kind", "run_at"),)
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    kind: Mapped[str]
+    subject_id: Mapped[str]
+    run_at: Mapped[datetime]
+    attempts: Mapped[int] = mapped_column(default=0)
+
+
+class AnsweredRequest(Base):
+    """The result of a call that carried a `request_id`, kept to answer its repeats."""
+
+    __tablename__ = "answered_requests"
+
+    # A hash of the key, the agent and the request id.
+    id: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    result: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class StateValue(Base):
+    """A named value of the workspace that needs no table of its own."""
+
+    __tablename__ = "state"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[Any] = mapped_column(JSON)

@@ -1,0 +1,1 @@
+"""How an agent's tool is declared and called, the same way for REST and MCP."""

@@ -1,0 +1,1 @@
+"""Searching by keyword, over a copy of the index in memory."""

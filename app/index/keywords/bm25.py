@@ -1,0 +1,147 @@
+"""BM25 over the documents that pass the filters. Its statistics come from those alone, so no other can sway a score."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.index.arrays import Array, run_starts
+from app.index.keywords import typos
+from app.index.keywords.corpus import Corpus
+from app.index.keywords.wording import Identifier, Wording
+from app.index.text import words
+from app.index.text.dates import is_date_term
+
+# Anserini's constants for BM25. They make less of length than the classic ones, which suits notes beside reports.
+_K1, _B = 0.9, 0.4
+# Against 1 for a word.
+_PHRASE_WEIGHT, _CORRECTION_WEIGHT = 0.5, 0.8
+_MOST_CORRECTED = 3
+_PARTLY_EXACT = 0.3
+# The best match counts as a full one only if it has this share of the query, so that a stray word does not.
+_FULL_MATCH = 0.75
+
+
+@dataclass(frozen=True)
+class KeywordScores:
+    # From 0 to 1. A passage's score is half its own and half its document's.
+    by_passage: Array
+    by_slot: Array
+    # By slot: whether the document has a word of the query, and what share of its identifiers.
+    shares_a_word: Array
+    exactness: Array
+    # What to look for in a passage to find the place that matched, each with its weight.
+    needles: dict[str, float]
+
+
+class _Found:
+    """The postings of some terms within the passing documents, grouped by term and document."""
+
+    def __init__(self, corpus: Corpus, passing: Array, terms: Array) -> None:
+        which, passages, counts = corpus.postings.look_up(terms)
+        slots = corpus.slot_of.view.take(passages)
+        if not (kept := passing.take(slots)).all():
+            rows = np.flatnonzero(kept)
+            which, passages, counts, slots = (column.take(rows) for column in (which, passages, counts, slots))
+        self.which, self.passages, self.counts = which, passages, counts.astype(np.float32)
+        starts = run_starts(which, slots)
+        self.document_which, self.slots = which.take(starts), slots.take(starts)
+        self.document_counts = np.add.reduceat(self.counts, starts)
+        self.frequency = np.bincount(self.document_which, minlength=len(terms))
+
+    def slots_with(self, wanted: Array) -> Array:
+        return self.slots[wanted.take(self.document_which)]
+
+
+class _Scorer:
+    def __init__(self, corpus: Corpus, passing: Array) -> None:
+        self._corpus, self._passing = corpus, passing
+        self._documents = np.count_nonzero(passing)
+        length = float(corpus.length.view.sum(where=passing)) or 1.0
+        self._per_document = _K1 * _B * self._documents / length
+        self._per_passage = _K1 * _B * int(corpus.passage_count.view.sum(where=passing)) / length
+        self.by_passage, self.by_slot = np.zeros(len(corpus.passages)), np.zeros(len(passing))
+        self.shares_a_word = np.zeros(len(passing), bool)
+
+    def look_up(self, terms: Array) -> _Found:
+        return _Found(self._corpus, self._passing, terms)
+
+    def rarity(self, frequency: Array) -> Array:
+        rarity: Array = np.log1p((self._documents - frequency + 0.5) / (frequency + 0.5))
+        return rarity
+
+    def add(self, found: _Found, weights: Array, admitting: Array) -> None:
+        corpus, weights = self._corpus, weights.astype(np.float32)
+        lengths = corpus.passage_length.view.take(found.passages) * self._per_passage
+        gains = weights.take(found.which) * _saturated(found.counts, lengths)
+        self.by_passage += np.bincount(found.passages, gains, len(self.by_passage))
+        lengths = corpus.length.view.take(found.slots) * self._per_document
+        gains = weights.take(found.document_which) * _saturated(found.document_counts, lengths)
+        self.by_slot += np.bincount(found.slots, gains, len(self.by_slot))
+        self.shares_a_word[found.slots_with(admitting)] = True
+
+
+def _saturated(counts: Array, lengths: Array) -> Array:
+    """1 for a term that occurs once in a text of average length."""
+    saturated: Array = counts * (_K1 + 1) / (counts + lengths + _K1 * (1 - _B))
+    return saturated
+
+
+def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
+    scorer, asked = _Scorer(corpus, passing), _weighted_terms(wording)
+    place = {term: number for number, term in enumerate(asked)}
+    found = scorer.look_up(words.hashed(list(asked)))
+    rarity = scorer.rarity(found.frequency)
+    stems = {word: words.stem(word) for word in wording.words} | {each: each for each in wording.characters}
+    unknown = [word for word in wording.words if not found.frequency[place[stems[word]]]]
+    # A shared opening finds other forms of a word that is nowhere as written. Otherwise it only orders the hits.
+    admitting = {*stems.values(), *map(words.opening, unknown), *filter(is_date_term, wording.phrases)}
+    scorer.add(found, rarity * list(asked.values()), np.array([term in admitting for term in asked], bool))
+    needles = {word: float(rarity[place[stem]]) for word, stem in stems.items()}
+    suspects = sorted(set(unknown).intersection(wording.doubtful), key=lambda w: (w not in wording.names, -len(w), w))
+    for word in suspects[:_MOST_CORRECTED]:
+        if corrected := _add_corrections(scorer, *typos.corrections(word, word in wording.names)):
+            del needles[word]
+            needles |= corrected
+
+    by_passage = (scorer.by_passage + scorer.by_slot.take(corpus.slot_of.view)) / 2
+    by_slot = corpus.best_of_each(by_passage)
+    full = max(by_slot.max(), _FULL_MATCH * sum(needles.values())) or 1.0
+    exactness = np.zeros(len(passing), np.float32)
+    for identifier in wording.identifiers:
+        exactness += _exactness(found, place, identifier, len(passing)) / len(wording.identifiers)
+    return KeywordScores(by_passage / full, by_slot / full, scorer.shares_a_word, exactness, needles)
+
+
+def _weighted_terms(wording: Wording) -> dict[str, float]:
+    weights: defaultdict[str, float] = defaultdict(float, dict.fromkeys(wording.characters, 1.0))
+    for word in wording.words:
+        stem = words.stem(word)
+        weights[stem] += 0.5
+        weights[words.opening(word) or stem] += 0.5
+    for phrase in wording.phrases:
+        weights[phrase] += 1 if is_date_term(phrase) else _PHRASE_WEIGHT
+    return {identifier.whole: 0.0 for identifier in wording.identifiers} | weights
+
+
+def _add_corrections(scorer: _Scorer, spellings: list[str], terms: Array) -> dict[str, float]:
+    found = scorer.look_up(terms)
+    if not found.frequency.any():
+        return {}
+    # All the spellings are taken as one word, so that the least likely does not weigh the most.
+    weight = _CORRECTION_WEIGHT * float(scorer.rarity(np.array(len(np.unique(found.slots)))))
+    scorer.add(found, np.full(len(terms), weight), np.ones(len(terms), bool))
+    present = np.flatnonzero(found.frequency)
+    return {spellings[each]: weight / len(present) for each in present}
+
+
+def _exactness(found: _Found, place: dict[str, int], identifier: Identifier, size: int) -> Array:
+    """1 for a document that has the identifier as written, and less for one that has all its parts."""
+
+    def having(*terms: str) -> Array:
+        wanted = np.zeros(len(place), bool)
+        wanted[[place[term] for term in terms]] = True
+        has_all: Array = np.bincount(found.slots_with(wanted), minlength=size) == len(terms)
+        return has_all
+
+    return np.where(having(identifier.whole), 1, _PARTLY_EXACT * having(*identifier.parts))

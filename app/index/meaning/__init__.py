@@ -1,0 +1,1 @@
+"""Searching by meaning: the models, and the stores of their vectors."""

@@ -1,0 +1,76 @@
+"""Models run by sentence-transformers, from the `models` extra. It takes a GPU where there is one."""
+
+import threading
+from collections.abc import Sequence
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from app.index.arrays import Array
+from app.index.meaning.loading import CannotLoad
+
+_ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
+_importing = threading.Lock()
+
+
+def sentence_transformers() -> ModuleType:
+    if not find_spec("sentence_transformers"):
+        raise CannotLoad('it needs the models extra: run pip install ".[models]" in Orbit\'s folder')
+    # transformers imports lazily, and fails when two threads begin at once.
+    with _importing:
+        import sentence_transformers
+        import transformers
+
+        transformers.logging.disable_progress_bar()
+    module: ModuleType = sentence_transformers
+    return module
+
+
+def _suited(model: Any) -> Any:
+    # Most processors have no half-precision arithmetic, and imitate it ten times more slowly.
+    return model.float() if model.device.type == "cpu" else model
+
+
+class TorchEncoder:
+    def __init__(self, name: str) -> None:
+        self._model = _suited(sentence_transformers().SentenceTransformer(name))
+        # Its tokenizer is set up anew by each call, and refuses to be shared between threads meanwhile.
+        self._turn = threading.Lock()
+
+    def reads(self, text: str) -> bool:
+        return any(map(str.isalpha, text))
+
+    def knows(self, word: str) -> bool:
+        with self._turn:
+            return len(self._model.tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+
+    def encode_query(self, text: str) -> Array:
+        with self._turn:
+            return np.asarray(self._model.encode_query(text, **_ENCODING), np.float32)
+
+    def encode_passages(self, texts: Sequence[str]) -> Array:
+        # A GPU gains from a batch. On a CPU it would only keep queries waiting for their turn.
+        size = 1 if self._model.device.type == "cpu" else len(texts)
+        return np.concatenate([self._encode_batch(texts[at : at + size]) for at in range(0, len(texts), size)])
+
+    def _encode_batch(self, texts: Sequence[str]) -> Array:
+        with self._turn:
+            return np.asarray(self._model.encode_document(list(texts), **_ENCODING), np.float32)
+
+
+class Reranker:
+    def __init__(self, name: str) -> None:
+        self._model = _suited(sentence_transformers().CrossEncoder(name))
+        self._turn = threading.Lock()
+        if self._model.num_labels != 1:
+            raise CannotLoad(f"it gives {self._model.num_labels} scores for a passage, and a reranker gives one")
+
+    def judge(self, query: str, passages: Sequence[str]) -> Array:
+        """How well each passage answers the query, from 0 to 1."""
+        import torch
+
+        pairs = [(query, passage) for passage in passages]
+        with self._turn:
+            return np.asarray(self._model.predict(pairs, activation_fn=torch.nn.Sigmoid(), show_progress_bar=False))

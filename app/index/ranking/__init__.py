@@ -1,0 +1,1 @@
+"""Putting what keywords and meaning found into one order."""

@@ -1,0 +1,146 @@
+"""Fusing keywords, meaning and trust into one order."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from app.core.storage.session import Session
+from app.index.arrays import Array, best, ranges
+from app.index.keywords import bm25
+from app.index.keywords.corpus import Corpus
+from app.index.keywords.mirror import Mirror
+from app.index.meaning.loaded_models import Meaning
+from app.index.meaning.vectors import Probe
+from app.index.ranking.query import Query
+from app.index.schemas import Filters
+
+# By level of trust. A factor, so that what is hardly relevant gains hardly anything.
+_TRUST = np.array([0.8, 0.9, 1.0])
+# Trust counts in full from this share of the best closeness in meaning, and only a little below that one.
+_ON_TOPIC, _OFF_TOPIC, _LITTLE = 0.8, 0.6, 0.2
+_MEANING_SHARE = 0.5
+# A document that shares no word with the query must be this close to it. See `calibration`.
+_CLOSE = 0.22
+# Large enough that no trust or likeness puts another document before one with the identifier.
+_IDENTIFIER_SHARE = 0.7
+
+
+@dataclass
+class Ranking:
+    """Candidates, in no order. Each array has a place for each."""
+
+    corpus: Corpus
+    slots: Array
+    # The number, in the corpus, of the passage that matched best. It may be in a part.
+    passages: Array
+    fit: Array
+    exactness: Array
+    # What relevance is multiplied by.
+    trust: Array
+    needles: dict[str, float] = field(default_factory=dict)
+    # Whether a greater depth would bring more.
+    cut: bool = False
+
+    @property
+    def relevance(self) -> Array:
+        if not self.exactness.any():
+            return self.fit
+        relevance: Array = _IDENTIFIER_SHARE * self.exactness + (1 - _IDENTIFIER_SHARE) * self.fit
+        return relevance
+
+    @property
+    def scores(self) -> Array:
+        scores: Array = self.trust * self.relevance
+        return scores
+
+    @property
+    def identifier_scores(self) -> Array:
+        """The part of each score that is owed to an identifier."""
+        scores: Array = self.trust * _IDENTIFIER_SHARE * self.exactness
+        return scores
+
+    @property
+    def created(self) -> Array:
+        return self.corpus.catalog.created.view.take(self.slots)
+
+    def order(self, scores: Array) -> Array:
+        """Best first, and the newest of equals."""
+        return np.lexsort((self.corpus.catalog.keys.view[self.slots], self.created, scores))[::-1]
+
+
+def newest(session: Session, filters: Filters, limit: int) -> Ranking:
+    with session.runtime.component(Mirror).current(session) as corpus:
+        slots = np.flatnonzero(corpus.catalog.passing(filters, session.now) & ~corpus.catalog.is_part.view)
+    created = corpus.catalog.created.view[slots]
+    slots = slots[created >= created[best(created, limit)].min(initial=np.inf)]
+    return _unranked(corpus, slots)
+
+
+def _unranked(corpus: Corpus, slots: Array) -> Ranking:
+    ones = np.ones(len(slots))
+    return Ranking(corpus, slots, corpus.first_passage.view[slots], ones, np.zeros(len(slots)), ones)
+
+
+def candidates(session: Session, query: Query, filters: Filters, depth: int) -> Ranking:
+    """The best `depth` documents by keyword and passages by meaning, each judged by both."""
+    with session.runtime.component(Mirror).current(session) as corpus:
+        passing = corpus.catalog.passing(filters, session.now)
+        if not passing.any():
+            return _unranked(corpus, np.zeros(0, np.intp))
+        by_word = bm25.score(corpus, passing, query.wording)
+    sharing = np.flatnonzero(by_word.shares_a_word)
+    promise = by_word.by_slot[sharing] * _TRUST[corpus.catalog.trust.view[sharing]] + 2 * by_word.exactness[sharing]
+    distinct = corpus.catalog.best_parts(sharing, promise)
+    chosen = sharing[distinct[best(promise[distinct], depth)]]
+
+    near, closeness = _by_meaning(session, corpus, query, passing, chosen, depth)
+    near_slots = corpus.slot_of.view[near]
+    slots = np.union1d(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
+    counts = corpus.passage_count.view[slots]
+    passages, starts = ranges(corpus.first_passage.view[slots], counts), np.cumsum(counts) - counts
+    by_meaning = np.zeros(len(by_word.by_passage))
+    by_meaning[near] = closeness
+    word_fit, meaning_fit = by_word.by_slot[slots], np.maximum.reduceat(by_meaning[passages], starts)
+    # A document that is not embedded yet is taken to be as close in meaning, for its words, as the others are.
+    embedded = np.isin(slots, near_slots)
+    usual = min(meaning_fit[embedded].sum() / (word_fit[embedded].sum() or 1), 1) if word_fit[embedded].any() else 1
+    meaning_fit = np.where(embedded, meaning_fit, usual * word_fit)
+
+    fused = _fused(by_word.by_passage[passages], by_meaning[passages])
+    best_passages = passages[np.lexsort((-fused, np.repeat(slots, counts)))[starts]]
+    exactness = by_word.exactness[slots] / (by_word.exactness.max() or 1)
+    fit = _fused(word_fit, meaning_fit)
+    kept = corpus.catalog.best_parts(slots, fit + 2 * exactness)
+    wholes, cut = corpus.catalog.wholes.view[slots[kept]], len(distinct) > depth
+    trust = _trust_factors(corpus.catalog.trust.view[wholes], meaning_fit[kept])
+    return Ranking(corpus, wholes, best_passages[kept], fit[kept], exactness[kept], trust, by_word.needles, cut)
+
+
+def _trust_factors(levels: Array, closeness: Array) -> Array:
+    on_topic = np.interp(closeness / (closeness.max(initial=0) or 1), (_OFF_TOPIC, _ON_TOPIC), (_LITTLE, 1))
+    factors: Array = _TRUST[0] + (_TRUST[levels] - _TRUST[0]) * on_topic
+    return factors
+
+
+def _fused(by_word: Array, by_meaning: Array) -> Array:
+    fused: Array = (1 - _MEANING_SHARE) * by_word + _MEANING_SHARE * by_meaning
+    return fused
+
+
+def _by_meaning(
+    session: Session, corpus: Corpus, query: Query, passing: Array, chosen: Array, depth: int
+) -> tuple[Array, Array]:
+    """The nearest passages and those of the chosen documents, by their numbers in the corpus, and how close each is."""
+    loading = session.runtime.component(Meaning).embedder
+    if query.vector is None or not (embedder := loading and loading.loaded):
+        return np.zeros(0, np.intp), np.zeros(0)
+    # Another search may have added documents since `passing` was worked out.
+    keys, counts = corpus.catalog.keys.view[: len(passing)], corpus.passage_count.view[: len(passing)]
+    slots = np.flatnonzero(passing)
+    slots = slots.take(np.argsort(keys.take(slots), kind="stable"))
+    probe = Probe(
+        query.vector, keys.take(slots), int(counts.sum(where=passing)), int(counts.sum()), keys[chosen], depth
+    )
+    found, numbers, cosines = embedder.store.search(session, probe)
+    firsts = corpus.first_passage.view.take(slots.take(probe.passing.searchsorted(found)))
+    return firsts + numbers, embedder.calibration.closeness(cosines)
