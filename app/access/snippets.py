@@ -81,7 +81,7 @@ def all_snippets(connection: Connection) -> list[Snippet]:
     curl = ["curl", f"{connection.url}/api/v1/tools/search", "-H", connection.header_line, "-d", '{"query": "*"}']
     python = (
         "from orbit_client import Orbit\n\n"
-        f'with Orbit({json.dumps(connection.url)}, {json.dumps(connection.key)}) as runtime, orbit.run("scout") as run:\n'
+        f'with Orbit({json.dumps(connection.url)}, {json.dumps(connection.key)}) as orbit, orbit.run("scout") as run:\n'
         '    run.result("Hello from Python")'
     )
     n8n = f"Endpoint: {connection.mcp_url}\nTransport: HTTP Streamable\nBearer token: {connection.key}"

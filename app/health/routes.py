@@ -46,13 +46,13 @@ def ready(runtime: CurrentRuntime) -> Health:
 @router.get("/status")
 def status(runtime: CurrentRuntime) -> Status:
     with runtime.database.read() as session:
-        pending, index = waiting_for_index(session), index.status(session)
+        pending, indexed = waiting_for_index(session), index.status(session)
     return Status(
         version=version("orbit"),
         database=runtime.database.name,
         embedding_model=runtime.settings.embedding_model,
         index_pending=pending,
-        search=index,
+        search=indexed,
         timezone=runtime.settings.timezone,
         public_url=runtime.settings.base_url,
     )

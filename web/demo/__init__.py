@@ -35,7 +35,7 @@ class DemoClock:
 
 class Demo:
     def __init__(self, runtime: Runtime, clock: DemoClock) -> None:
-        self.runtime = orbit
+        self.runtime = runtime
         self._clock = clock
         with runtime.database.read() as session:
             self._caller = authenticate(session, (runtime.settings.home / "agent.key").read_text())

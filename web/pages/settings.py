@@ -27,9 +27,9 @@ def workspace(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
         pending = waiting_for_index(session)
         sign_ins = sign_in.list_sign_ins(session, visit.from_query(PageQuery))
-        index = index.status(session)
+        indexed = index.status(session)
     return visit.render(
-        "settings/workspace.html", index=index, version=version("orbit"), pending=pending, sign_ins=sign_ins
+        "settings/workspace.html", index=indexed, version=version("orbit"), pending=pending, sign_ins=sign_ins
     )
 
 
