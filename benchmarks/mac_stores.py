@@ -22,8 +22,8 @@ from mac_agent.areas.contacts import book
 from mac_agent.areas.mail.spotlight import Spotlight
 from mac_agent.catalog import catalog
 from mac_agent.context import Context
-from mac_agent.results import Result
 from mac_agent.settings import Settings
+from mac_protocol.results import Result
 
 TARGET_MS = 200
 SCHEMAS = Path(__file__).parent.parent / "tests/mac_agent/fakes"

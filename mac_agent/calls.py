@@ -10,14 +10,14 @@ from typing import Any
 
 from mac_agent import cards, checks
 from mac_agent.context import Caller, Context, Resources
-from mac_agent.errors import MacError, Stopped, TimedOut, TooMuchOutput
 from mac_agent.journal import Journal, unknown
-from mac_agent.outcomes import DECLINED, EXPIRED, Effect, Outcome, Proposal
-from mac_agent.plans import Plan, Risk
-from mac_agent.results import Result, View
 from mac_agent.settings import Settings
 from mac_agent.time_limit import Crashed, within_time
 from mac_agent.tools import Tool
+from mac_protocol.errors import MacError, Stopped, TimedOut, TooMuchOutput
+from mac_protocol.outcomes import DECLINED, EXPIRED, Effect, Outcome, Proposal
+from mac_protocol.plans import Plan, Risk
+from mac_protocol.results import Result, View
 
 CARD_LIFETIME = timedelta(days=1)
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mac_agent.content import line
-from mac_agent.errors import Changed, Invalid
-from mac_agent.outcomes import Effect, Proposal
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Target
 from mac_agent.tools import Tool
+from mac_protocol.content import line
+from mac_protocol.errors import Changed, Invalid
+from mac_protocol.outcomes import Effect, Proposal
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Target
 
 _WARNINGS = {
     Risk.SEND: "This reaches other people and cannot be taken back.",

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache
 
 from mac_agent import areas
-from mac_agent.grants import AREAS
 from mac_agent.permissions import Permission
 from mac_agent.tools import Tool
+from mac_protocol.grants import AREAS
 
 
 @cache

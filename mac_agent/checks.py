@@ -10,16 +10,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from mac_agent.catalog import catalog
-from mac_agent.content import line
 from mac_agent.context import Caller, Context
-from mac_agent.errors import Invalid, NotPermitted, Refused
-from mac_agent.grants import Policy
 from mac_agent.permissions import PermissionState
-from mac_agent.plans import Risk
 from mac_agent.schemas import input_schema
 from mac_agent.settings import Settings
-from mac_agent.spelling import did_you_mean
 from mac_agent.tools import Arguments, Tool
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid, NotPermitted, Refused
+from mac_protocol.grants import Policy
+from mac_protocol.plans import Risk
+from mac_protocol.spelling import did_you_mean
 
 _REMEMBERED_RUNS = 10_000
 

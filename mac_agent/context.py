@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from mac_agent.file_rules import FileRules
-from mac_agent.results import View
 from mac_agent.settings import Settings
+from mac_protocol.results import View
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

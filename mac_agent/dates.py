@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from mac_agent.dates_in_words import WEEKDAYS, days_named, elapsed, split_time
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 DAY = timedelta(days=1)
 YEARS = range(1800, 3000)

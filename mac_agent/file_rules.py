@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from mac_agent import protected
-from mac_agent.content import visible
-from mac_agent.errors import Invalid, NotFound, Refused
 from mac_agent.settings import Settings
+from mac_protocol.content import visible
+from mac_protocol.errors import Invalid, NotFound, Refused
 
 _MAX_PATH_CHARS = 1024
 _MAX_NAME_BYTES = 255

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from mac_agent.errors import MacError, OutcomeUnknown
-from mac_agent.outcomes import Effect, Outcome, Proposal
+from mac_protocol.errors import MacError, OutcomeUnknown
+from mac_protocol.outcomes import Effect, Outcome, Proposal
 
 _KEEP_CONTENT = timedelta(days=2)  # a card waits a day, and an approved call one more
 _KEEP_IDS = timedelta(days=90)

@@ -14,9 +14,9 @@ from mac_agent.asking import ask_here
 from mac_agent.calls import Call, Mac
 from mac_agent.checks import offered
 from mac_agent.context import Caller
-from mac_agent.plans import Risk
 from mac_agent.schemas import input_schema
 from mac_agent.tools import Tool
+from mac_protocol.plans import Risk
 
 _Context = ServerRequestContext[Any, Any]
 _INSTRUCTIONS = (

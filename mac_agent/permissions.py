@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mac_agent.context import Context
-from mac_agent.errors import MacError, NotPermitted
+from mac_protocol.errors import MacError, NotPermitted
 
 
 class PermissionState(StrEnum):

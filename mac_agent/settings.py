@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from tzlocal import reload_localzone
 
-from mac_agent.errors import Invalid
-from mac_agent.grants import Policy
+from mac_protocol.errors import Invalid
+from mac_protocol.grants import Policy
 from orbit_client.local import default_url
 
 

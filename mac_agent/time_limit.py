@@ -7,9 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from mac_agent.errors import MacError, NotPermitted, Stopped, TimedOut
 from mac_agent.macos.process import current_stop
 from mac_agent.tools import Tool
+from mac_protocol.errors import MacError, NotPermitted, Stopped, TimedOut
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from mac_agent.context import Context
 from mac_agent.permissions import Permission
-from mac_agent.plans import Plan, Risk
-from mac_agent.results import Result
+from mac_protocol.plans import Plan, Risk
+from mac_protocol.results import Result
 
 
 class Arguments(BaseModel):

@@ -15,13 +15,13 @@ import httpx2
 
 from app.cli.checkup_database import describe_database
 from app.cli.owner import owner_client
-from app.cli.wrapping import spool
 from app.core.errors import CannotStart
 from app.core.home import exposed_in
 from app.core.settings import LOOPBACK_NAMES, Settings
 from app.index.meaning.encoders import chosen_model, load_encoder
 from app.oauth.issuer import protects_tokens
 from orbit_client import NotConfigured, OrbitError, Refused
+from orbit_wrapper import spool
 
 _LOW_DISK_BYTES = 500 * 1024**2
 _MOST_SKEW_SECONDS = 60

@@ -7,12 +7,13 @@ import httpx2
 import typer
 
 from app.access.snippets import MCP_CLIENTS
-from app.cli.output import CommandError, complain
+from app.cli.output import CommandError
 from app.cli.owner import owner_client
 from orbit_client import Orbit, OrbitError, Refused, Unreachable
 from orbit_client.api import LOOPBACK_NAMES, checked_url
 from orbit_client.local import default_url, read_in_home, variable
 from orbit_client.names import same_server
+from orbit_wrapper.terminal import complain
 
 _LIMITS = ("agent_id", "projects", "calls_per_minute")
 

@@ -10,9 +10,10 @@ import typer
 
 from app.cli import commands
 from app.cli.empty_values import NoEmptyValues
-from app.cli.output import CommandError, complain
+from app.cli.output import CommandError
 from app.core.collector import collect_less_often
 from app.core.errors import CannotStart, OrbitError
+from orbit_wrapper.terminal import complain
 
 
 def main(arguments: list[str] | None = None) -> None:

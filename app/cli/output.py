@@ -1,7 +1,6 @@
 """Printing. Much of what commands show was written by agents, so it reaches the terminal as text and nothing else."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -9,18 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+from orbit_wrapper.terminal import plain
 
-# Control characters but tab and newline, the overrides of text direction, and halves of surrogate pairs.
-_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 class CommandError(Exception):
     """Ends a command with this message and the exit status 1."""
-
-
-def plain(text: object) -> str:
-    return _NOT_TEXT.sub("\ufffd", str(text).replace("\r\n", "\n"))
 
 
 def one_line(text: object, width: int | None = None) -> str:
@@ -34,10 +28,6 @@ def local_time(moment: str | None) -> str:
 
 def say(text: object = "") -> None:
     typer.echo(plain(text))
-
-
-def complain(text: object) -> None:
-    typer.echo(f"orbit: {plain(text)}", err=True)
 
 
 def print_json(value: Any) -> None:

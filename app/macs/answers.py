@@ -12,8 +12,8 @@ from app.macs import service
 from app.macs.ending import CARD, call_topic, end
 from app.macs.models import Mac, MacCall
 from app.macs.queue import is_for_the_mac
-from mac_agent.outcomes import Outcome
-from mac_agent.relay import wire
+from mac_protocol import wire
+from mac_protocol.outcomes import Outcome
 
 CARD_FOR = APPROVED_FOR = timedelta(days=1)
 STOPPED = Outcome(status="declined", code="stopped", exit_code=4, text="This call was stopped. Nothing was changed.")

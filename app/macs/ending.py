@@ -15,8 +15,8 @@ from app.messages.sending import address_of, send_message
 from app.projects.service import GENERAL, ensure_project
 from app.runs.acting import Actor
 from app.runs.models import Run
-from mac_agent.outcomes import EXPIRED, Outcome
-from mac_agent.plans import Risk
+from mac_protocol.outcomes import EXPIRED, Outcome
+from mac_protocol.plans import Risk
 
 CARD = "mac_call"
 MAX_WAIT_SECONDS = 120

@@ -10,7 +10,7 @@ from app.macs.models import Mac
 @listens("key.created")
 def check_mac_grant(session: Session, created: Happening) -> None:
     if grant := session.get_one(Key, created.subject_id).mac_grant:
-        service.check_grant(grant)
+        service.check_grant(session, grant)
 
 
 @listens("agent.changed")

@@ -15,8 +15,8 @@ from app.core.storage.session import Session
 from app.macs import service
 from app.macs.ending import end, expiry_of, may_have_acted
 from app.macs.models import Mac, MacCall
-from mac_agent.outcomes import Outcome
-from mac_agent.relay import wire
+from mac_protocol import wire
+from mac_protocol.outcomes import Outcome
 
 QUEUED_FOR = timedelta(hours=1)
 # Longer than any tool may take. After it the outcome is unknown, until the Mac says otherwise.

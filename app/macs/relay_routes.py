@@ -14,8 +14,8 @@ from app.core.storage.session import Session
 from app.macs import answers, queue, service, views, waiting
 from app.macs.models import MacCall
 from app.macs.schemas import WaitQuery
-from mac_agent.outcomes import Outcome
-from mac_agent.relay import wire
+from mac_protocol import wire
+from mac_protocol.outcomes import Outcome
 
 T = TypeVar("T")
 router = api_router(MacRoute, "mac relay")

@@ -5,7 +5,7 @@ from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.macs import answers, queue
 from app.macs.ending import CARD, end
-from mac_agent.outcomes import DECLINED
+from mac_protocol.outcomes import DECLINED
 
 
 def _resolve(session: Session, item: InboxItem, how: Resolve) -> None:

@@ -7,9 +7,9 @@ from app.core.arguments.fields import Name
 from app.core.arguments.inputs import Input
 from app.core.storage.paging import PageQuery
 from app.macs.ending import MAX_WAIT_SECONDS
-from mac_agent.outcomes import Effect
-from mac_agent.plans import Card
-from mac_agent.relay.wire import PermissionReport
+from mac_protocol.outcomes import Effect
+from mac_protocol.plans import Card
+from mac_protocol.wire import PermissionReport
 
 Wait = Annotated[float, Field(ge=0), AfterValidator(lambda seconds: min(seconds, MAX_WAIT_SECONDS))]
 

@@ -13,10 +13,9 @@ from app.core.feed.publishing import Happening, publish
 from app.core.storage.session import Session
 from app.macs.models import Mac
 from app.projects.aliases import current_slug
-from mac_agent import errors
-from mac_agent.grants import Policy
-from mac_agent.plans import Risk
-from mac_agent.relay import wire
+from mac_protocol import errors, wire
+from mac_protocol.grants import Policy
+from mac_protocol.plans import Risk
 
 NO_MAC = "No Mac is connected to this Orbit. The owner starts one with `orbit-mac run`."
 
@@ -108,17 +107,23 @@ def objection(mac: Mac, name: str, grant: str | None) -> str | None:
         return f"{mac.agent_id} does not offer {name} ({needs}): {offer['off']}. Only the owner can change that."
     if name in mac.tools_off:
         return f"The owner has switched {name} off on the Mac page."
-    if grant is not None and not Policy.of_key(grant, None).allows(name, offer["area"], Risk(offer["risk"])):
+    if grant is None:
+        return None
+    try:
+        policy = Policy.of_key(grant, mac.offers)
+    except errors.Invalid as error:
+        # A misspelt `-tool_name` must not leave on the tool that it was meant to turn off.
+        return f"This key's mac_grant does not fit {mac.agent_id}. {error}"
+    if not policy.allows(name, offer["area"], Risk(offer["risk"])):
         return f"This key's mac_grant does not cover {name}, which needs {offer['area']}={offer['risk']}."
     return None
 
 
-def check_grant(grant: str) -> None:
-    # The catalog is of use to the server only here, so it is not loaded at every start.
-    from mac_agent.catalog import catalog
-
+def check_grant(session: Session, grant: str) -> None:
+    """Names of tools are checked against what the Macs have reported, or, while there is no Mac, at each call."""
+    reported = {name for offers in session.scalars(select(Mac.offers)) for name in offers}
     try:
-        Policy.of_key(grant, catalog())
+        Policy.of_key(grant, reported or None)
     except errors.Invalid as error:
         raise Invalid(f"mac_grant: {error}") from None
 

@@ -14,9 +14,9 @@ from app.macs.ending import expiry_of
 from app.macs.models import WITHOUT_CONTENT, Disclosure, Mac, MacCall
 from app.macs.queue import no_such_call
 from app.macs.schemas import CallDetail, CallQuery, CallView, Disclosed, MacDetail, MacView, ToolView
-from mac_agent.outcomes import Outcome
-from mac_agent.plans import Risk
-from mac_agent.relay.wire import PermissionReport, Picture
+from mac_protocol.outcomes import Outcome
+from mac_protocol.plans import Risk
+from mac_protocol.wire import PermissionReport, Picture
 
 CONTENT_KEPT = timedelta(days=1)
 DISCLOSURES_SHOWN = timedelta(days=30)

@@ -19,8 +19,8 @@ from app.macs.models import Mac, MacCall
 from app.macs.queue import reading_order
 from app.macs.views import readable_call
 from app.messages.models import Delivery, Message
-from mac_agent.plans import Risk
-from mac_agent.relay import wire
+from mac_protocol import wire
+from mac_protocol.plans import Risk
 
 T = TypeVar("T")
 

@@ -18,10 +18,10 @@ so import heavy libraries inside functions. Tools are synchronous, and each call
 
 - A `read` or `draft` tool just returns its `Result`. Any call of class `write` or above returns a `Plan`.
 - The function runs again on approval, and `perform` follows only if the targets' ids and versions are the same. So
-  whatever must not change behind the card, recipients included, is a `Target`. See `mac_agent.plans`.
-- Fail with an error of `mac_agent.errors`. One raised by `perform` says that nothing changed, except `TimedOut`,
+  whatever must not change behind the card, recipients included, is a `Target`. See `mac_protocol.plans`.
+- Fail with an error of `mac_protocol.errors`. One raised by `perform` says that nothing changed, except `TimedOut`,
   `Stopped`, `TooMuchOutput` and `OutcomeUnknown`, which give the status `unknown`.
-- The owner's content enters `Result.text` through `mac_agent.content`: `line` for values, `wrap` for longer text.
+- The owner's content enters `Result.text` through `mac_protocol.content`: `line` for values, `wrap` for longer text.
 - Paths go through `context.files`, programs through `mac_agent.macos.process.run`, and whatever outlives a call
   through `context.resource`. An area's own setting is `context.settings.get("NAME")`, from ORBIT_MAC_NAME.
 - An argument named by a Python keyword takes an alias: `start: str = Field(alias="from")`.

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
-from mac_agent.content import fold
+from mac_protocol.content import fold
 
 _ADDRESS = re.compile(r"[^\s@<>‹›,;]+@[^\s@<>‹›,;.]+(\.[^\s@<>‹›,;.]+)+")
 

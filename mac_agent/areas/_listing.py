@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mac_agent.content import line
+from mac_protocol.content import line
 
 MAX_NAMES = 40
 

@@ -4,9 +4,9 @@ from typing import Literal
 
 from mac_agent.areas._listing import names
 from mac_agent.areas.contacts import book
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, NotFound
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, NotFound
 
 Kind = Literal["emails", "phones"]
 

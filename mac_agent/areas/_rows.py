@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mac_agent.content import wrap
-from mac_agent.results import Item, Result
+from mac_protocol.content import wrap
+from mac_protocol.results import Item, Result
 
 MAX_ROWS_CHARS = 36_000
 MAX_NOTES_CHARS = 16_000

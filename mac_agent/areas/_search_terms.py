@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 MAX_TERMS = 5
 MAX_TERM_CHARS = 100

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from mac_agent.errors import Unreadable
 from mac_agent.permissions import FULL_DISK_ACCESS
+from mac_protocol.errors import Unreadable
 
 _BUSY_SECONDS = 5
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from mac_agent.areas import _listing
-from mac_agent.content import fold, line
-from mac_agent.errors import Ambiguous, NotFound
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, NotFound
 
 T = TypeVar("T")
 

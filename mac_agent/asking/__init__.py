@@ -6,9 +6,9 @@ import threading
 from mac_agent.asking.dialog import ask_in_dialog
 from mac_agent.asking.terminal import ask_in_terminal
 from mac_agent.calls import Call, Edits
-from mac_agent.errors import Refused
-from mac_agent.outcomes import Proposal
 from mac_agent.settings import Settings
+from mac_protocol.errors import Refused
+from mac_protocol.outcomes import Proposal
 
 _one_card = threading.Lock()
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from mac_agent.asking.wording import card_text, value_text
+from mac_agent.asking.wording import card_text
 from mac_agent.calls import CARD_LIFETIME, Call, Edits
-from mac_agent.errors import Expired
 from mac_agent.macos.process import current_stop
 from mac_agent.macos.scripts import CANCELLED, Script, ScriptFailed
-from mac_agent.outcomes import Proposal
+from mac_protocol.errors import Expired
+from mac_protocol.outcomes import Proposal
 
 _DIALOG = Script(Path(__file__).with_name("dialog.js"))
 _SHOWN_CHARS = 600  # a dialog does not scroll, but the text field behind Edit does
@@ -34,7 +34,7 @@ def ask_in_dialog(call: Call, proposal: Proposal) -> Edits | None:
             if pressed != _EDIT:
                 return edits if pressed == card.verb else None
             for argument, field in editable.items():
-                shown = edits.get(argument, value_text(field))
+                shown = edits.get(argument, field.text)
                 if (typed := _show(field.label, ["Decline", "Next"], answer=shown)[1]) != shown:
                     edits[argument] = typed
     except ScriptFailed as error:

@@ -7,8 +7,8 @@ import termios
 
 from mac_agent.asking.wording import card_text
 from mac_agent.calls import Call, Edits
-from mac_agent.errors import Stopped
-from mac_agent.outcomes import Proposal
+from mac_protocol.errors import Stopped
+from mac_protocol.outcomes import Proposal
 
 
 def _answer(call: Call, prompt: str) -> str:

@@ -1,17 +1,8 @@
 """A card as plain text."""
 
 from mac_agent.calls import Call
-from mac_agent.content import spelled_out
-from mac_agent.outcomes import Proposal
-from mac_agent.plans import CardField
-
-
-def value_text(field: CardField) -> str:
-    if isinstance(field.value, bool):
-        return "yes" if field.value else "no"
-    if isinstance(field.value, str | int | None):
-        return "" if field.value is None else str(field.value)
-    return "\n".join(field.value)
+from mac_protocol.content import spelled_out
+from mac_protocol.outcomes import Proposal
 
 
 def card_text(call: Call, proposal: Proposal, edits: dict[str, str], most_chars: int | None = None) -> str:
@@ -19,7 +10,7 @@ def card_text(call: Call, proposal: Proposal, edits: dict[str, str], most_chars:
     card = proposal.card
     rows = [f"{card.title} ({proposal.effect.risk}), asked by {call.caller.name}"]
     for field in card.fields:
-        value = edits.get(field.argument or "", value_text(field))
+        value = edits.get(field.argument or "", field.text)
         if most_chars and len(value) > most_chars:
             value = f"{value[:most_chars]}… ({len(value) - most_chars} more characters)"
         rows.append(f"  {field.label}: " + "\n  │ ".join(spelled_out(value).splitlines()))

@@ -9,12 +9,12 @@ from itertools import groupby
 from mac_agent.assistant.prompt import MAX_CALLS
 from mac_agent.assistant.wire import ToolCall
 from mac_agent.calls import Call
-from mac_agent.content import line
 from mac_agent.context import Caller
-from mac_agent.errors import Invalid, Refused, Stopped
-from mac_agent.outcomes import Outcome
-from mac_agent.plans import Risk
 from mac_agent.tools import Tool
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid, Refused, Stopped
+from mac_protocol.outcomes import Outcome
+from mac_protocol.plans import Risk
 
 Execute = Callable[[Call], Outcome]
 _AT_ONCE = 4

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 from mac_agent import environment
 from mac_agent.assistant.wire import Message, Turn
-from mac_agent.errors import MacError, Stopped, TimedOut
+from mac_protocol.errors import MacError, Stopped, TimedOut
 
 TURN_SECONDS = 600  # A large model on a laptop can take minutes over one turn.
 _POLL_SECONDS = 0.1

@@ -4,7 +4,6 @@ import threading
 import uuid
 from typing import Any
 
-from mac_agent import errors
 from mac_agent.assistant.calling import Execute
 from mac_agent.assistant.request import Reply, Request, answer
 from mac_agent.assistant.runs import Run, Tool, guidance
@@ -12,9 +11,10 @@ from mac_agent.assistant.threads import Record, Threads, recent
 from mac_agent.assistant.wire import Earlier
 from mac_agent.calls import Call, Mac
 from mac_agent.catalog import catalog
-from mac_agent.content import wrap
-from mac_agent.outcomes import Outcome
-from mac_agent.plans import Risk
+from mac_protocol import errors
+from mac_protocol.content import wrap
+from mac_protocol.outcomes import Outcome
+from mac_protocol.plans import Risk
 from orbit_client import Refused
 
 MAX_MESSAGE_CHARS = 4_000

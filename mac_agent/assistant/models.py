@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from mac_agent.errors import Invalid, Refused
 from mac_agent.links.hosts import as_address
 from mac_agent.settings import Settings
+from mac_protocol.errors import Invalid, Refused
 
 HOW_TO_SET = (
     "On the Mac, set ORBIT_MAC_MODEL to anthropic:NAME (with ANTHROPIC_API_KEY), openai:NAME (with OPENAI_API_KEY) or "

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from mac_agent import checks, dates
 from mac_agent.areas.contacts import book
 from mac_agent.catalog import catalog
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import MacError
 from mac_agent.tools import Tool
+from mac_protocol.content import line
+from mac_protocol.errors import MacError
 
 MAX_CALLS = 15
 _CONDUCT = f"""\

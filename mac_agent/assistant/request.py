@@ -14,9 +14,9 @@ from mac_agent.assistant.prompt import MAX_CALLS
 from mac_agent.assistant.wire import Earlier, Opening, Results, ToolResult
 from mac_agent.calls import Call, Mac
 from mac_agent.context import Caller
-from mac_agent.errors import MacError, Stopped
-from mac_agent.outcomes import Outcome
 from mac_agent.schemas import described
+from mac_protocol.errors import MacError, Stopped
+from mac_protocol.outcomes import Outcome
 
 
 @dataclass(frozen=True)

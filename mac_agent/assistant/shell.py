@@ -8,7 +8,7 @@ from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.request import Reply, Request, answer
 from mac_agent.assistant.runs import Run, guidance
 from mac_agent.calls import Mac
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 from orbit_client import Orbit, OrbitError
 
 

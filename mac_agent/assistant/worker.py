@@ -19,7 +19,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from mac_agent.assistant.models import Model
 from mac_agent.assistant.wire import Opening, Results, ToolCall, ToolResult, Turn
-from mac_agent.content import line
+from mac_protocol.content import line
 
 _ANTHROPIC_SETTINGS: Any = {"max_tokens": 8192, "anthropic_cache_instructions": True, "anthropic_cache_messages": True}
 _ADVICE = {

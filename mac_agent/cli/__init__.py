@@ -9,7 +9,7 @@ from mac_agent.calls import Mac
 from mac_agent.cli.options import settings_of
 from mac_agent.cli.parser import parse
 from mac_agent.environment import without_tokens
-from mac_agent.errors import MacError
+from mac_protocol.errors import MacError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -11,12 +11,12 @@ from mac_agent.asking.terminal import ask_in_terminal
 from mac_agent.calls import Call, Mac
 from mac_agent.catalog import catalog
 from mac_agent.cli.options import add_policy_options
-from mac_agent.content import spelled_out
 from mac_agent.context import Caller
-from mac_agent.errors import Invalid
-from mac_agent.outcomes import Outcome
 from mac_agent.schemas import input_schema
-from mac_agent.spelling import did_you_mean
+from mac_protocol.content import spelled_out
+from mac_protocol.errors import Invalid
+from mac_protocol.outcomes import Outcome
+from mac_protocol.spelling import did_you_mean
 
 _ARGUMENT = "argument:"
 

@@ -10,8 +10,8 @@ from mac_agent.asking.terminal import ask_in_terminal
 from mac_agent.calls import Mac
 from mac_agent.catalog import catalog
 from mac_agent.checks import offered, why_not_offered
-from mac_agent.content import spelled_out
 from mac_agent.schemas import described
+from mac_protocol.content import spelled_out
 
 
 def _say_what_needs_macos(mac: Mac) -> None:

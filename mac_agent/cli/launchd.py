@@ -8,9 +8,9 @@ from pathlib import Path
 
 from mac_agent import protected
 from mac_agent.calls import Mac
-from mac_agent.errors import MacError, NotPermitted
 from mac_agent.macos import process
 from mac_agent.settings import Settings
+from mac_protocol.errors import MacError, NotPermitted
 
 LAUNCHCTL = "/bin/launchctl"
 LABEL = "local.orbit.mac"

@@ -6,11 +6,11 @@ from functools import reduce
 from operator import and_
 
 from mac_agent.catalog import catalog
-from mac_agent.errors import Invalid
-from mac_agent.grants import Policy
-from mac_agent.plans import Risk
 from mac_agent.settings import Settings
-from mac_agent.spelling import did_you_mean
+from mac_protocol.errors import Invalid
+from mac_protocol.grants import Policy
+from mac_protocol.plans import Risk
+from mac_protocol.spelling import did_you_mean
 
 _SETTINGS = (
     *("GRANT", "LIMITS", "MODEL", "MODEL_URL", "MODEL_KEY", "SEARCH", "SEARCH_URL", "SEARCH_KEY"),

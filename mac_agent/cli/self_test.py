@@ -8,9 +8,9 @@ from typing import Any
 
 from mac_agent.calls import Call, Mac
 from mac_agent.checks import offered
-from mac_agent.plans import Risk
 from mac_agent.schemas import input_schema
 from mac_agent.tools import Tool
+from mac_protocol.plans import Risk
 
 _SAMPLES = {"query": "meeting", "from": "today", "to": "tomorrow"}
 _PLACES = {"query": "Apple Park", "address": "Apple Park", "from": "Cupertino", "to": "Palo Alto"}

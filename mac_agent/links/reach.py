@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import urlsplit
 
-from mac_agent.errors import Invalid
 from mac_agent.links.hosts import BadLink, as_address, canonical_host, is_local_host, is_within
 from mac_agent.links.rules import DEFAULT_PORTS
 from mac_agent.settings import Settings
+from mac_protocol.errors import Invalid
 
 DASHBOARD = "it is Orbit's dashboard, where an agent could approve its own cards"
 LOCAL = "it is on this Mac or its local network, and ORBIT_MAC_BROWSER_ALLOW does not list it"

@@ -4,9 +4,9 @@ import ctypes
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mac_agent.errors import Changed, MacError, OutcomeUnknown, Unreadable
 from mac_agent.macos.frameworks import load
 from mac_agent.permissions import Permission, PermissionState
+from mac_protocol.errors import Changed, MacError, OutcomeUnknown, Unreadable
 
 _CARBON = "/System/Library/Frameworks/Carbon.framework/Carbon"
 _NOT_PERMITTED, _GONE, _NO_ANSWER = -25211, -25202, -25204

@@ -4,7 +4,7 @@ import ctypes
 from dataclasses import dataclass
 from typing import Any
 
-from mac_agent.errors import MacError, NotFound
+from mac_protocol.errors import MacError, NotFound
 
 _SYSTEM_OBJECT = 1
 _DEFAULT_OUTPUT, _UID, _NAME, _VOLUME, _MUTE = b"dOut", b"uid ", b"lnam", b"volm", b"mute"

@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from mac_agent.errors import MacError
 from mac_agent.macos import process
 from mac_agent.macos.accessibility import Frame
 from mac_agent.macos.frameworks import load, pool
 from mac_agent.permissions import Permission, PermissionState
+from mac_protocol.errors import MacError
 
 MAX_BYTES = 1_500_000
 _SHRUNK_PIXELS = "2000"

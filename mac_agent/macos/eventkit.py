@@ -8,9 +8,9 @@ from enum import IntEnum
 from typing import Any
 
 from mac_agent.context import Context
-from mac_agent.errors import Changed, MacError, Unreadable
 from mac_agent.macos.frameworks import error_text, load, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
+from mac_protocol.errors import Changed, MacError, Unreadable
 
 BUSY_SECONDS = 30
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from mac_agent.errors import MacError, TimedOut
 from mac_agent.permissions import PermissionState
+from mac_protocol.errors import MacError, TimedOut
 
 PUMP_SECONDS = 0.02
 PROMPT_SECONDS = 60

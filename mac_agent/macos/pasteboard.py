@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from mac_agent.errors import MacError
 from mac_agent.macos.frameworks import load, pool
+from mac_protocol.errors import MacError
 
 
 def _general() -> Any:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from mac_agent import environment
-from mac_agent.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
+from mac_protocol.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
 
 MAX_ARGUMENT_BYTES = 512 * 1024
 _MAX_STDERR_BYTES = 64 * 1024

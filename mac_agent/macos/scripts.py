@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mac_agent.errors import MacError, OutcomeUnknown, TimedOut, Unreadable
 from mac_agent.macos import process
 from mac_agent.permissions import Permission
+from mac_protocol.errors import MacError, OutcomeUnknown, TimedOut, Unreadable
 
 OSASCRIPT = "/usr/bin/osascript"
 MAX_REPLY_BYTES = 32 * 2**20

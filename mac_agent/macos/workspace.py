@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mac_agent.errors import MacError
 from mac_agent.macos.frameworks import error_text, load, pool, wait_for
+from mac_protocol.errors import MacError
 
 LAUNCH_SECONDS = 30
 

@@ -5,10 +5,10 @@ import threading
 from typing import Any
 
 from mac_agent.calls import Call, Mac
-from mac_agent.outcomes import Outcome
-from mac_agent.relay import wire
 from mac_agent.relay.link import Closing, Link
 from mac_agent.relay.steps import Steps
+from mac_protocol import wire
+from mac_protocol.outcomes import Outcome
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ import threading
 from contextlib import suppress
 from functools import partial
 
-from mac_agent import errors
 from mac_agent.calls import Mac
-from mac_agent.relay import presence, wire
+from mac_agent.relay import presence
 from mac_agent.relay.answering import Answering
 from mac_agent.relay.link import Closing, Link
 from mac_agent.relay.steps import Steps
+from mac_protocol import errors, wire
 from orbit_client import NotConfigured, Orbit, OrbitError, Refused
 
 log = logging.getLogger(__name__)

@@ -6,12 +6,12 @@ from importlib.metadata import version
 from mac_agent.calls import Mac
 from mac_agent.catalog import catalog
 from mac_agent.checks import offered, why_not_offered
-from mac_agent.outcomes import encode_image
-from mac_agent.relay import wire
 from mac_agent.relay.link import Link
-from mac_agent.results import View
 from mac_agent.schemas import input_schema
 from mac_agent.settings import Settings
+from mac_protocol import wire
+from mac_protocol.outcomes import encode_image
+from mac_protocol.results import View
 from orbit_client import OrbitError, Paused
 
 

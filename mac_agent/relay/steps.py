@@ -10,12 +10,12 @@ from functools import partial
 from mac_agent.asking import ask_here
 from mac_agent.calls import Call, Mac
 from mac_agent.context import Caller
-from mac_agent.errors import MacError, Stopped
 from mac_agent.journal import unknown
-from mac_agent.outcomes import Outcome, Proposal
-from mac_agent.plans import Risk
-from mac_agent.relay import wire
 from mac_agent.relay.link import Closing, Link
+from mac_protocol import wire
+from mac_protocol.errors import MacError, Stopped
+from mac_protocol.outcomes import Outcome, Proposal
+from mac_protocol.plans import Risk
 from orbit_client import Refused
 
 log = logging.getLogger(__name__)

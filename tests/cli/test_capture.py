@@ -2,16 +2,8 @@ import tracemalloc
 
 import pytest
 
-from app.cli.wrapping import capture
-from app.cli.wrapping.capture import (
-    FIRST_LINES,
-    LAST_LINES,
-    MAX_LINE_CHARS,
-    MAX_RESULT_BYTES,
-    Recording,
-    Stderr,
-    Stdout,
-)
+from orbit_wrapper import capture
+from orbit_wrapper.capture import FIRST_LINES, LAST_LINES, MAX_LINE_CHARS, MAX_RESULT_BYTES, Recording, Stderr, Stdout
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import signal
 import subprocess
 import sys
 
-from app.cli.wrapping.report import LiveReporter, Report
 from orbit_client import Orbit
+from orbit_wrapper.report import LiveReporter, Report
 from tests.cli.reported import events, filed, runs, stored_files
 from tests.support.clock import eventually
 from tests.support.servers import environment, serving

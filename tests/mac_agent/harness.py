@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 from mac_agent.calls import Call, Mac
 from mac_agent.catalog import catalog
 from mac_agent.context import Caller
-from mac_agent.grants import Policy
-from mac_agent.outcomes import Proposal
-from mac_agent.plans import Risk
 from mac_agent.settings import Settings
+from mac_protocol.grants import Policy
+from mac_protocol.outcomes import Proposal
+from mac_protocol.plans import Risk
 
 ZONE = ZoneInfo("Europe/Berlin")
 

@@ -7,13 +7,13 @@ import pytest
 from mac_agent import checks
 from mac_agent.calls import Call
 from mac_agent.catalog import catalog
-from mac_agent.content import wrap
 from mac_agent.context import Caller, Context
-from mac_agent.errors import Invalid
 from mac_agent.macos.automation import automation
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import wrap
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result
 
 
 class Ring(Arguments):

@@ -1,6 +1,6 @@
 import pytest
 
-from mac_agent.content import MAX_RESULT_CHARS, bounded, cut, line, wrap
+from mac_protocol.content import MAX_RESULT_CHARS, bounded, cut, line, wrap
 
 
 @pytest.mark.parametrize(

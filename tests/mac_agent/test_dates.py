@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from mac_agent import dates
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 BERLIN = ZoneInfo("Europe/Berlin")
 # A Saturday; the clocks go back in the night that follows.

@@ -1,9 +1,9 @@
 import pytest
 
 from mac_agent.context import Caller
-from mac_agent.errors import Invalid
-from mac_agent.grants import Policy
-from mac_agent.plans import Risk
+from mac_protocol.errors import Invalid
+from mac_protocol.grants import Policy
+from mac_protocol.plans import Risk
 
 
 def parse(text):

@@ -1,7 +1,7 @@
 import pytest
 
-from mac_agent.outcomes import Outcome
-from mac_agent.results import Image, View
+from mac_protocol.outcomes import Outcome
+from mac_protocol.results import Image, View
 from tests.macs.relayed import relaying
 from tests.macs.test_end_to_end import over_mcp
 from tests.support.api import refusal

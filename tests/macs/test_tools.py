@@ -1,7 +1,7 @@
 import json
 
 from app.core.tools.registry import TOOLS
-from mac_agent.grants import Policy
+from mac_protocol.grants import Policy
 from mcp_server.server import describe
 from tests.macs.relayed import relaying
 from tests.support.api import refusal

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mac_agent.results import Image, View
+from mac_protocol.results import Image, View
 from tests.macs.conftest import mac, relay, scout, studio
 from tests.support.clock import eventually
 from tests.web.browser import accessibility_faults, overflows, text_of

@@ -7,11 +7,10 @@ from app.access.service import create_key
 from app.agents.service import get_agent
 from app.core.storage.session import Session
 from app.macs import answers, queue, service
-from mac_agent.outcomes import Effect, Outcome
-from mac_agent.plans import Card, CardField, Risk
-from mac_agent.relay import presence, wire
-from mac_agent.results import Item, Result, Target
-from mac_agent.settings import Settings
+from mac_protocol import wire
+from mac_protocol.outcomes import Effect, Outcome
+from mac_protocol.plans import Card, CardField, Risk
+from mac_protocol.results import Item, Result, Target
 from web.demo import Demo
 
 # Last, because an agent with a key of its own can no longer be called with the shared one.
@@ -22,6 +21,14 @@ _FOLDER = "~/Documents/Invoices"
 _INVOICES = [
     Item("file", f"{vendor}.pdf", "Documents ▸ Invoices", details={"Path": f"{_FOLDER}/{vendor}.pdf"})
     for vendor in ("Hosting", "Telephony", "Accounting")
+]
+_TOOLS = [
+    wire.ToolOffer(name=name, area=area, risk=risk, description=about, input_schema={}, needs=[], off=None)
+    for name, area, risk, about in (
+        ("search_files", "files", Risk.READ, "Find files by their names or contents."),
+        ("read_file", "files", Risk.READ, "Read the text of a file."),
+        ("create_reminder", "reminders", Risk.WRITE, "Add a reminder to a list."),
+    )
 ]
 _REMINDER = Card(
     "Create reminder",
@@ -42,7 +49,7 @@ def fill(demo: Demo) -> None:
     demo.ago(minutes=1)
     demo.call(_MAC, "declare", role="Mac agent", surface="mac")
     demo.call(_MAC, "ready")
-    hello = presence.hello(Settings(env={}, macos=True), "sample-workspace", "dashboard")
+    hello = wire.Hello(instance="sample-workspace", version="sample", macos=True, confirm="dashboard", tools=_TOOLS)
     demo.as_owner(lambda session: service.greet(session, get_agent(session, _MAC), hello))
     key = demo.as_owner(create_key, KeyCreate(name="Bookkeeper's Mac access", agent_id="bookkeeper", mac_access=True))
     found = Result("Three files.", items=_INVOICES, disclosed={"file names": len(_INVOICES)})

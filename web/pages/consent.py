@@ -40,9 +40,9 @@ def approve(visit: CurrentVisit, request_id: str) -> Response:
     mac_grant = visit.form.get("mac_grant") if visit.form.get("mac_access") == "true" else None
     limited = projects if visit.form.get("reach") != "all" else None
     approval = visit.from_form(Approval, projects=limited, mac_grant=mac_grant)
-    if approval.mac_grant:
-        check_grant(approval.mac_grant)
     with visit.runtime.database.write() as session:
+        if approval.mac_grant:
+            check_grant(session, approval.mac_grant)
         return visit.redirect(consent.approve(session, request_id, approval).redirect_url)
 
 

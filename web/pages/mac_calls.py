@@ -13,8 +13,7 @@ from app.macs import answers, queue, service, views
 from app.macs.ending import CARD
 from app.macs.routes import call_as_owner, image_response
 from app.macs.schemas import OwnerCall, ToolView
-from mac_agent.asking.wording import value_text
-from mac_agent.content import spelled_out
+from mac_protocol.content import spelled_out
 from web import slots
 from web.pages.mac import path_of, render_for
 from web.routing import page_router
@@ -28,7 +27,7 @@ _WAIT_SECONDS = 3
 
 def _card(session: Session, call_id: str) -> dict[str, Any]:
     call = views.call_detail(session, views.readable_call(session, None, call_id))
-    return {"call": call, "value_text": value_text, "spelled_out": spelled_out}
+    return {"call": call, "spelled_out": spelled_out}
 
 
 slots.inbox_body(CARD, "mac/card.html", _card)

@@ -14,11 +14,12 @@ from rich.console import Console
 from rich.progress import track
 
 from app.cli.import_folders import Earlier, checksum, places_in_exports, recognise, spelled
-from app.cli.output import CommandError, Json, complain, print_json, say
+from app.cli.output import CommandError, Json, print_json, say
 from app.cli.owner import owner_client
 from app.transfer import layout
 from orbit_client import Refused
 from orbit_client.api import Api
+from orbit_wrapper.terminal import complain
 
 _ENDINGS = (".md", ".markdown", ".txt", ".pdf", ".docx")
 # A refusal of one file. Any other would meet every file.

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 import segno
 import typer
 
-from app.cli.output import complain, say
+from app.cli.output import say
 from app.cli.owner import owner_client
 from app.core.settings import LOOPBACK_NAMES
+from orbit_wrapper.terminal import complain
 
 
 def command(

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.wrapping.job import Job, run_job
-from app.cli.wrapping.process import exit_like
+from orbit_wrapper.job import Job, run_job
+from orbit_wrapper.process import exit_like
 
 # Everything from the command's name on is the command's own.
 CONTEXT_SETTINGS = {"allow_interspersed_args": False}

@@ -8,14 +8,14 @@ from pathlib import Path
 from mac_agent.areas.apps.installed import App, installed_apps
 from mac_agent.areas.apps.matching import AppName, choose, find_running
 from mac_agent.areas.apps.off_limits import hosts_orbit
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Refused
 from mac_agent.macos import workspace
 from mac_agent.macos.workspace import RunningApp
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 SETTLE_SECONDS = 5.0
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from mac_agent.areas.apps.off_limits import is_browser, is_password_manager
 from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, file_of, names_secret
 from mac_agent.checks import may_read
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Stopped
 from mac_agent.macos import accessibility, workspace
 from mac_agent.macos.accessibility import ACCESSIBILITY, Element
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
 from mac_agent.macos.workspace import RunningApp
 from mac_agent.permissions import Permission, PermissionState
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import MacError, Stopped
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 MAX_PATHS = 20
 MAX_TEXT = 4000

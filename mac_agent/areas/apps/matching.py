@@ -9,10 +9,10 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from mac_agent.areas.apps.installed import App, read_app
-from mac_agent.content import fold, line
-from mac_agent.errors import Ambiguous, Invalid, NotFound
 from mac_agent.macos import workspace
 from mac_agent.macos.workspace import RunningApp
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
 
 AppName = Annotated[
     str,

@@ -2,14 +2,14 @@
 
 from pydantic import Field
 
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Refused
 from mac_agent.links import MAX_LINK_LENGTH, BadLink, Link, MailLink, parse_link, readable_host, typed_by_owner
 from mac_agent.macos import workspace
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 
 class OpenUrl(Arguments):

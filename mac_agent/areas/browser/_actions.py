@@ -9,8 +9,8 @@ from playwright.async_api import ElementHandle, Error
 from mac_agent.areas.browser._tabs import LOAD_SECONDS, PASSWORD_FIELDS, Tabs, cause
 from mac_agent.areas.browser.launch import HEIGHT, WIDTH
 from mac_agent.areas.browser.outline import Element
-from mac_agent.content import line
-from mac_agent.errors import Changed, MacError, NotFound, OutcomeUnknown, Refused
+from mac_protocol.content import line
+from mac_protocol.errors import Changed, MacError, NotFound, OutcomeUnknown, Refused
 
 _ACTION_MS = 3000
 _DIRECTIONS = {"up": (0, -HEIGHT), "down": (0, HEIGHT), "left": (-WIDTH, 0), "right": (WIDTH, 0)}

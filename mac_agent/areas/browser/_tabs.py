@@ -12,10 +12,10 @@ from playwright.async_api import BrowserContext, Dialog, Error, Frame, Page, Req
 
 from mac_agent.areas.browser.gate import Gate
 from mac_agent.areas.browser.outline import Outline, outline
-from mac_agent.content import line
-from mac_agent.errors import MacError, NotFound, Refused
 from mac_agent.links.reach import endpoint
-from mac_agent.results import Image, View
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, NotFound, Refused
+from mac_protocol.results import Image, View
 
 PASSWORD_FIELDS = "input[type=password i], [autocomplete*=password i], [autocomplete*=one-time-code i]"
 LOAD_SECONDS = 30

@@ -8,13 +8,13 @@ from pydantic import Field, model_validator
 from mac_agent.areas.browser.pages import website
 from mac_agent.areas.browser.report import act
 from mac_agent.areas.browser.session import Session
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, Invalid, NotFound, Refused
 from mac_agent.links.reach import Reach, endpoint
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, Invalid, NotFound, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result
 
 if TYPE_CHECKING:
     from mac_agent.areas.browser._actions import Found

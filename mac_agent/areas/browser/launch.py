@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from mac_agent import environment
 from mac_agent.areas.browser.gate import Gate
-from mac_agent.errors import MacError
 from mac_agent.settings import Settings
+from mac_protocol.errors import MacError
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ProxySettings

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mac_agent.content import line
+from mac_protocol.content import line
 
 Node = Mapping[str, Any] | str
 _DIALOGS = ("dialog", "alertdialog")

@@ -9,14 +9,14 @@ from mac_agent.areas._looking import Part
 from mac_agent.areas.browser.launch import find_browser
 from mac_agent.areas.browser.report import act, page_result
 from mac_agent.areas.browser.session import Session, close_browser
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Refused
 from mac_agent.links import BadLink, parse_web_link, readable_host
 from mac_agent.links.reach import Reach, endpoint
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result, Target
 
 if TYPE_CHECKING:
     from mac_agent.areas.browser._tabs import Tabs

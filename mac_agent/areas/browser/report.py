@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from mac_agent.areas._looking import FIRST_PART, Part, more_rows
 from mac_agent.areas.browser.session import Session
 from mac_agent.checks import may_read
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import MacError
-from mac_agent.results import Item, Result
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import MacError
+from mac_protocol.results import Item, Result
 
 if TYPE_CHECKING:
     from mac_agent.areas.browser._tabs import Tabs

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 from mac_agent.areas.browser.gate import Gate
 from mac_agent.areas.browser.launch import contained_profile
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Stopped, TimedOut
 from mac_agent.links.reach import Reach
+from mac_protocol.errors import MacError, Stopped, TimedOut
 
 if TYPE_CHECKING:
     from mac_agent.areas.browser._tabs import Tabs

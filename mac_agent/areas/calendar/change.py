@@ -14,11 +14,11 @@ from mac_agent.areas.calendar.look import OneEvent
 from mac_agent.areas.calendar.names import Directory
 from mac_agent.areas.calendar.recurrence import AlarmArguments
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
 from mac_agent.macos.eventkit import CALENDARS, Entity
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import tool
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result, Target
 
 _SPANS = {"this": "Only this occurrence", "future": "This and all later occurrences", "series": "The whole series"}
 

@@ -14,12 +14,12 @@ from mac_agent.areas.calendar import reading, times
 from mac_agent.areas.calendar.look import InCalendar
 from mac_agent.areas.calendar.names import Directory
 from mac_agent.areas.calendar.times import Period
-from mac_agent.content import wrap
 from mac_agent.context import Context
 from mac_agent.macos.eventkit import CALENDARS, Entity
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import tool
+from mac_protocol.content import wrap
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 
 class CalendarCoverage(InCalendar):

@@ -16,9 +16,9 @@ from mac_agent.areas.calendar.recurrence import AlarmArguments, RecurrenceArgume
 from mac_agent.areas.calendar.times import Period
 from mac_agent.context import Context
 from mac_agent.macos.eventkit import CALENDARS, Entity
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result, Target
 
 
 class _Basics(Arguments):

@@ -8,9 +8,9 @@ from urllib.parse import quote, unquote
 from mac_agent.areas._rows import Row, joined
 from mac_agent.areas.calendar.recurrence import Alarms, Rule
 from mac_agent.areas.calendar.times import Period
-from mac_agent.content import line
-from mac_agent.errors import Invalid
-from mac_agent.results import Item, Target
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid
+from mac_protocol.results import Item, Target
 
 MAX_ATTENDEES = 50
 _STAMP = "%Y%m%dT%H%M%SZ"

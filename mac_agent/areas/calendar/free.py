@@ -16,11 +16,11 @@ from mac_agent.areas.calendar.names import Directory
 from mac_agent.areas.calendar.times import Period
 from mac_agent.context import Context
 from mac_agent.dates_in_words import split_time
-from mac_agent.errors import Invalid
 from mac_agent.macos.eventkit import CALENDARS, Entity
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import tool
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 MINUTE = timedelta(minutes=1)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from mac_agent.areas.calendar.events import Event
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, NotPermitted, OutcomeUnknown
 from mac_agent.macos.automation import automation
 from mac_agent.macos.eventkit import Calendar
 from mac_agent.macos.scripts import Script
+from mac_protocol.errors import Invalid, MacError, NotPermitted, OutcomeUnknown
 
 CONTROL_CALENDAR = automation("Calendar", "com.apple.iCal")
 _INVITE = Script(Path(__file__).with_name("invite.js"), CONTROL_CALENDAR)

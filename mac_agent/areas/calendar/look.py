@@ -13,9 +13,9 @@ from mac_agent.areas.calendar import reading, times
 from mac_agent.areas.calendar.names import Directory
 from mac_agent.context import Context
 from mac_agent.macos.eventkit import CALENDARS, Entity
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 
 class InCalendar(Arguments):

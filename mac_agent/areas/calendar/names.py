@@ -7,12 +7,12 @@ from itertools import count
 from mac_agent.areas._listing import counted
 from mac_agent.areas._rows import joined
 from mac_agent.areas._titles import by_title, key, offered
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, Invalid, NotFound
 from mac_agent.macos import eventkit
 from mac_agent.macos.eventkit import Calendar, Entity
-from mac_agent.results import Item, Result, Target
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
+from mac_protocol.results import Item, Result, Target
 
 
 def own_names(calendars: Sequence[Calendar]) -> dict[str, str]:

@@ -9,11 +9,11 @@ from mac_agent import dates
 from mac_agent.areas.calendar.events import Attendee, Event, parse_id
 from mac_agent.areas.calendar.recurrence import FREQUENCIES, Alarms, Rule
 from mac_agent.areas.calendar.times import SECOND, Period
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import NotFound, Stopped
 from mac_agent.macos import eventkit
 from mac_agent.macos.frameworks import from_ns_date, load, ns_date
+from mac_protocol.content import line
+from mac_protocol.errors import NotFound, Stopped
 
 # One query silently ends after four years.
 SEGMENT = timedelta(days=1400)

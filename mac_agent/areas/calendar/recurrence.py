@@ -10,8 +10,8 @@ from mac_agent import dates
 from mac_agent.areas._inputs import AnyCase, AsList
 from mac_agent.areas._listing import counted
 from mac_agent.dates_in_words import WEEKDAYS, index_of
-from mac_agent.errors import Invalid
 from mac_agent.tools import Arguments
+from mac_protocol.errors import Invalid
 
 FREQUENCIES = ("daily", "weekly", "monthly", "yearly")  # in the order of EKRecurrenceFrequency
 _UNITS = dict(zip(FREQUENCIES, ("day", "week", "month", "year"), strict=True))

@@ -7,7 +7,7 @@ from mac_agent.areas.calendar import times
 from mac_agent.areas.calendar.events import Event
 from mac_agent.areas.calendar.times import Period
 from mac_agent.dates import DAY
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 
 def new_period(old: Period, first: str, last: str | None, all_day: bool | None, now: datetime) -> Period:

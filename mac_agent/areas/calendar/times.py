@@ -6,7 +6,7 @@ from typing import Self
 
 from mac_agent import dates
 from mac_agent.dates import DAY, When
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 MAX_EVENT_DAYS = 14
 MAX_LIST_DAYS = 366

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from mac_agent.content import cut, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Changed, Refused
 from mac_agent.macos import pasteboard
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import cut, line, wrap
+from mac_protocol.errors import Changed, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 MAX_FILES = 50
 # Password managers add one of these types to what they copy.

@@ -7,9 +7,9 @@ from typing import Any
 from mac_agent.areas.contacts.contacts import Contact, Labelled, same_number
 from mac_agent.checks import may_read
 from mac_agent.context import Context
-from mac_agent.errors import MacError, NotFound, Refused, Unreadable
 from mac_agent.macos.frameworks import error_text, load, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
+from mac_protocol.errors import MacError, NotFound, Refused, Unreadable
 
 
 def new_store() -> Any:

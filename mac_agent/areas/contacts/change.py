@@ -11,12 +11,12 @@ from mac_agent.areas._rows import single
 from mac_agent.areas.contacts import book, writing
 from mac_agent.areas.contacts.contacts import Contact, Labelled, is_phone, same_number
 from mac_agent.areas.contacts.look import found_by
-from mac_agent.content import fold, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, Invalid, NotFound
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line, wrap
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result
 
 MAX_CANDIDATES = 25
 _NAME_PARTS = {"first_name": "First name", "middle_name": "Middle name", "last_name": "Last name", "company": "Company"}

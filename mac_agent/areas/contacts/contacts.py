@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from mac_agent.areas._rows import Row, joined
-from mac_agent.content import line
-from mac_agent.results import Item, Target
+from mac_protocol.content import line
+from mac_protocol.results import Item, Target
 
 MAX_VALUES = 5
 _PHONE = re.compile(r"(tel:)?[\d\s()+./‐‑–-]+")

@@ -7,12 +7,12 @@ from mac_agent.areas._listing import counted
 from mac_agent.areas._rows import listing
 from mac_agent.areas.contacts import book
 from mac_agent.areas.contacts.contacts import Contact, is_phone
-from mac_agent.content import fold
 from mac_agent.context import Context
 from mac_agent.permissions import PermissionState
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 
 class SearchContacts(Arguments):

@@ -6,8 +6,8 @@ from typing import Any
 
 from mac_agent.areas.contacts import book
 from mac_agent.areas.contacts.contacts import Contact, Labelled
-from mac_agent.errors import MacError, NotFound, OutcomeUnknown, Unreadable
 from mac_agent.macos.frameworks import error_text, load, pool
+from mac_protocol.errors import MacError, NotFound, OutcomeUnknown, Unreadable
 
 UNWRITABLE_CARD = 134092
 _STANDARD_LABELS = {

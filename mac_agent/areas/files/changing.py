@@ -8,10 +8,10 @@ from pydantic import Field
 from mac_agent.areas.files import disk, finder, rows
 from mac_agent.areas.files.opening import OnePath
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, NotFound, Refused
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import Invalid, MacError, NotFound, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 
 class WriteFile(Arguments):

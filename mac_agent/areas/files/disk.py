@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mac_agent.context import Context
-from mac_agent.errors import Changed, MacError, OutcomeUnknown
+from mac_protocol.errors import Changed, MacError, OutcomeUnknown
 
 
 def identity(path: Path) -> str:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from mac_agent.errors import MacError
 from mac_agent.macos.frameworks import error_text, load, pool
+from mac_protocol.errors import MacError
 
 
 def _url(path: Path) -> Any:

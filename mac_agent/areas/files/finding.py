@@ -14,10 +14,10 @@ from mac_agent.areas.files import rows, spotlight
 from mac_agent.areas.files.launchable import is_package
 from mac_agent.areas.files.rows import Row
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 _MAX_KEYWORDS = 10
 _RECENT = timedelta(days=30)

@@ -11,8 +11,8 @@ from xml.parsers.expat import ExpatError
 from mac_agent.areas._html_text import text_of
 from mac_agent.areas.files.office import office_text
 from mac_agent.context import Context
-from mac_agent.errors import MacError, NotPermitted
 from mac_agent.macos import process
+from mac_protocol.errors import MacError, NotPermitted
 
 TEXTUTIL = "/usr/bin/textutil"
 _MB = 2**20

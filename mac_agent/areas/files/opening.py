@@ -5,11 +5,11 @@ from pydantic import Field
 from mac_agent.areas.files import finder
 from mac_agent.areas.files.launchable import runs_code
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Refused
 from mac_agent.macos import workspace
-from mac_agent.plans import Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import MacError, Refused
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result, Target
 
 _INSTEAD = "Show it with reveal_in_finder instead."
 

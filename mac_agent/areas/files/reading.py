@@ -8,12 +8,12 @@ from mac_agent import protected
 from mac_agent.areas.files import rows
 from mac_agent.areas.files.formats import extract
 from mac_agent.areas.files.opening import OnePath
-from mac_agent.content import cut, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Refused
-from mac_agent.plans import Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import tool
+from mac_protocol.content import cut, wrap
+from mac_protocol.errors import Refused
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result, Target
 
 _EXCERPT_CHARS = 2000
 

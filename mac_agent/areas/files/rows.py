@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mac_agent import dates
 from mac_agent.areas.files.launchable import is_package
-from mac_agent.content import line, visible
 from mac_agent.context import Context
-from mac_agent.results import Item, Result
+from mac_protocol.content import line, visible
+from mac_protocol.results import Item, Result
 
 _ICLOUD = ("Library", "Mobile Documents")
 

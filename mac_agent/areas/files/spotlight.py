@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from mac_agent import protected
-from mac_agent.errors import Unreadable
 from mac_agent.macos import process
+from mac_protocol.errors import Unreadable
 
 MDFIND, MDLS = "/usr/bin/mdfind", "/usr/bin/mdls"
 MODIFIED, LAST_USED = "kMDItemFSContentChangeDate", "kMDItemLastUsedDate"

@@ -12,13 +12,13 @@ from mac_agent.areas._listing import counted, showing
 from mac_agent.areas.contacts import book
 from mac_agent.areas.mail import emlx, index, index_search, shown
 from mac_agent.areas.mail.searching import MAILBOX_HELP, Filters
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, Unreadable
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import tool
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid, Unreadable
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 SCAN_SECONDS = 60
 _SCAN_BYTES = 2 * 2**20

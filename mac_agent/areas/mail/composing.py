@@ -7,10 +7,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from mac_agent.areas.mail.model import Person, gone
 from mac_agent.areas.mail.scripted import CHANGE
-from mac_agent.content import line
-from mac_agent.errors import MacError, OutcomeUnknown
 from mac_agent.macos.scripts import ScriptFailed
 from mac_agent.tools import Arguments
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, OutcomeUnknown
 
 SECONDS = 75
 Mode = Literal["window", "save", "send"]

@@ -11,12 +11,12 @@ from mac_agent.areas.mail.composing import Addressed, Body, Recipients, Subject
 from mac_agent.areas.mail.model import MailId
 from mac_agent.areas.mail.scripted import MAIL
 from mac_agent.context import Context
-from mac_agent.errors import MacError
 from mac_agent.macos import pasteboard
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import tool
+from mac_protocol.errors import MacError
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result, Target
 
 
 class CreateDraft(Addressed):

@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 from mac_agent.areas._html_text import text_of
 from mac_agent.areas.mail.model import Person
-from mac_agent.errors import Unreadable
+from mac_protocol.errors import Unreadable
 
 PREVIEW_BYTES = 512 * 1024
 WHOLE_BYTES = 16 * 2**20

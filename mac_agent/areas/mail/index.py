@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from mac_agent.areas import _stores as stores
 from mac_agent.areas.mail import mailboxes
 from mac_agent.areas.mail.model import Account, Mail, Mailbox, MailId, Person, gone
-from mac_agent.errors import Unreadable
 from mac_agent.permissions import FULL_DISK_ACCESS
+from mac_protocol.errors import Unreadable
 
 _WHAT = "Mail's index"
 _REQUIRED = {

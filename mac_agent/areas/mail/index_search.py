@@ -12,7 +12,7 @@ from mac_agent.areas.mail import emlx, mailboxes
 from mac_agent.areas.mail.index import Index
 from mac_agent.areas.mail.matching import sender_test
 from mac_agent.areas.mail.model import Criteria, Found, Mailbox
-from mac_agent.errors import Unreadable
+from mac_protocol.errors import Unreadable
 
 
 def _contains(column: str, name: str) -> str:

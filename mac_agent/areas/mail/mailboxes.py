@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from mac_agent.areas._listing import names
 from mac_agent.areas.mail.model import Account, Mailbox
-from mac_agent.content import fold, line
-from mac_agent.errors import Ambiguous, NotFound
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, NotFound
 
 LOCAL = Account("", "On My Mac")
 SPECIAL = ("inbox", "sent", "drafts", "junk", "trash")

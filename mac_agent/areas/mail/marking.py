@@ -11,11 +11,11 @@ from mac_agent.areas.mail.model import Mail, gone
 from mac_agent.areas.mail.reading import WhichMail, on_card, pinned
 from mac_agent.areas.mail.scripted import CHANGE, MAIL
 from mac_agent.context import Context
-from mac_agent.errors import MacError
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Card, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import tool
+from mac_protocol.errors import MacError
+from mac_protocol.plans import Card, Plan, Risk
+from mac_protocol.results import Result
 
 # The work is small, but a busy Mail has been seen to take far longer than other scripts are given.
 MARK_SECONDS = 120

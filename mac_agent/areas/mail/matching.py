@@ -7,7 +7,7 @@ from mac_agent.areas._search_terms import unaccented
 from mac_agent.areas.contacts import book
 from mac_agent.areas.mail.model import Person, Sender
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 MAX_CONTACTS = 10
 MAX_ADDRESSES = 20

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from mac_agent.content import line
-from mac_agent.errors import Invalid, NotFound
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid, NotFound
 
 _ID = re.compile(r"mail:(\d{1,18})-(\d{1,12})(?:@(inbox|sent|drafts|junk|trash|[^/\s]*/\S+))?")
 

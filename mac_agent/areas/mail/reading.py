@@ -9,13 +9,13 @@ from mac_agent.areas._listing import counted
 from mac_agent.areas.mail import shown, sources
 from mac_agent.areas.mail.model import Criteria, Mail, MailId
 from mac_agent.areas.mail.scripted import MAIL
-from mac_agent.content import cut, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, NotFound
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import CardField, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import cut, line, wrap
+from mac_protocol.errors import Ambiguous, NotFound
+from mac_protocol.plans import CardField, Risk
+from mac_protocol.results import Result
 
 MAX_LISTED = 20
 _CANDIDATES = 10

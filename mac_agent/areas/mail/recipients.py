@@ -7,9 +7,9 @@ from mac_agent.areas import _people as people
 from mac_agent.areas.contacts import book
 from mac_agent.areas.mail import mailboxes
 from mac_agent.areas.mail.model import Account, Mail, Person
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid
 
 _PLAIN = r"[^\s@<>‹›()\[\]\\,;:\"]+"
 _ADDRESS = re.compile(rf"(?:^|(?<=[\s<‹:]))({_PLAIN}@{_PLAIN}\.{_PLAIN})[>›]?\s*(?:\([^()]*\))?$")

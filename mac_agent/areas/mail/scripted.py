@@ -19,11 +19,11 @@ from mac_agent.areas.mail.model import (
     place_of,
     script_place,
 )
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import TimedOut, Unreadable
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
+from mac_protocol.content import line
+from mac_protocol.errors import TimedOut, Unreadable
 
 MAIL = automation("Mail", "com.apple.mail")
 READ = Script(Path(__file__).with_name("read.js"), MAIL)

@@ -13,13 +13,13 @@ from mac_agent.areas.mail import mailboxes, marking, shown, sources
 from mac_agent.areas.mail.matching import sender_of
 from mac_agent.areas.mail.model import Criteria, Found
 from mac_agent.areas.mail.scripted import MAIL
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Plan, Risk
+from mac_protocol.results import Result
 
 DEFAULT_DAYS = 30
 MAX_DAYS = 731

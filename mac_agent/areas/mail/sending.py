@@ -12,11 +12,11 @@ from mac_agent.areas.mail.model import Person
 from mac_agent.areas.mail.reading import WhichMail, on_card, pinned
 from mac_agent.areas.mail.scripted import MAIL
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import tool
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 _MAILS_CHOICE = "The account that Mail chooses"
 

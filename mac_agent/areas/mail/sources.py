@@ -6,7 +6,7 @@ from mac_agent.areas.mail import emlx, index, index_search, mailboxes, scripted
 from mac_agent.areas.mail.model import Account, Criteria, Found, Mail, Mailbox, MailId, Person
 from mac_agent.areas.mail.spotlight import Spotlight
 from mac_agent.context import Context
-from mac_agent.errors import NotFound, NotPermitted, TimedOut, Unreadable
+from mac_protocol.errors import NotFound, NotPermitted, TimedOut, Unreadable
 
 
 def search(context: Context, criteria: Criteria, limit: int) -> Found:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Stopped, Unreadable
 from mac_agent.macos import process
+from mac_protocol.errors import MacError, Stopped, Unreadable
 
 MDFIND = "/usr/bin/mdfind"
 _MESSAGES = 'kMDItemContentType == "com.apple.mail.emlx"'

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from mac_agent.content import line
-from mac_agent.errors import MacError, NotFound, Unreadable
 from mac_agent.macos.frameworks import error_text, load, wait_for
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, NotFound, Unreadable
 
 Json = dict[str, Any]
 _TRANSPORT = {"driving": "Automobile", "walking": "Walking", "transit": "Transit"}

@@ -10,12 +10,12 @@ from mac_agent.areas._inputs import AnyCase, Title
 from mac_agent.areas._listing import counted
 from mac_agent.areas.maps import places
 from mac_agent.areas.maps.places import Place, show_distance
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 _LINK_FLAGS = {"driving": "d", "walking": "w", "transit": "r"}
 

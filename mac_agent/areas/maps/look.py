@@ -11,11 +11,11 @@ from mac_agent.areas._showing import show
 from mac_agent.areas.maps import places
 from mac_agent.areas.maps.places import Place
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError
 from mac_agent.macos import process
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import Invalid, MacError
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result, Target
 
 OPEN = "/usr/bin/open"
 

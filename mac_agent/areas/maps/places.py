@@ -8,9 +8,9 @@ from typing import Any, Self
 from urllib.parse import quote, urlencode
 
 from mac_agent.areas._rows import joined
-from mac_agent.content import line
-from mac_agent.errors import MacError, NotFound, TimedOut, Unreadable
 from mac_agent.macos import process
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, NotFound, TimedOut, Unreadable
 
 CHILD = (sys.executable, "-P", "-m", "mac_agent.areas.maps._child")
 ANSWER_SECONDS = 20  # for each of a question's look-ups, of which a route needs three

@@ -12,14 +12,14 @@ from mac_agent.areas.contacts import book
 from mac_agent.areas.messages import store
 from mac_agent.areas.messages.people import People
 from mac_agent.areas.messages.store import Chat, Store
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, MacError, NotFound
 from mac_agent.macos import workspace
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, MacError, NotFound
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 MAX_CANDIDATES = 15
 MAX_PARTICIPANTS = 32

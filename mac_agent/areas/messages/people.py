@@ -7,8 +7,8 @@ from functools import cached_property
 
 from mac_agent.areas.contacts import book
 from mac_agent.areas.messages.store import Chat
-from mac_agent.content import fold, line, visible
 from mac_agent.context import Context
+from mac_protocol.content import fold, line, visible
 
 _NUMBER = re.compile(r"\+?[\d\s()./‑-]*\d[\d\s()./‑-]*")
 _ADDRESS = re.compile(r"[^\s@‹›,;]+@[^\s@‹›,;]+\.[^\s@‹›,;]+")

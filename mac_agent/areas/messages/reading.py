@@ -14,13 +14,13 @@ from mac_agent.areas.contacts import book
 from mac_agent.areas.messages import queries, store
 from mac_agent.areas.messages.chats import Chats, WhichChat
 from mac_agent.areas.messages.queries import Message
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Invalid
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 MAX_MESSAGE_CHARS = 4_000
 MAX_PAGE_CHARS = 36_000

@@ -15,15 +15,15 @@ from mac_agent.areas.messages.chats import Chats, Name
 from mac_agent.areas.messages.people import any_same, handle_in
 from mac_agent.areas.messages.queries import Message
 from mac_agent.areas.messages.store import Chat
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, NotFound, NotPermitted, OutcomeUnknown, Unreadable
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
 from mac_agent.permissions import FULL_DISK_ACCESS
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line
+from mac_protocol.errors import Invalid, MacError, NotFound, NotPermitted, OutcomeUnknown, Unreadable
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 MESSAGES = automation("Messages", "com.apple.MobileSMS")
 SEND = Script(Path(__file__).with_name("send.js"), MESSAGES)

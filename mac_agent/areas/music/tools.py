@@ -6,14 +6,14 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from mac_agent.areas._listing import names, showing
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, NotFound
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, NotFound
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 MUSIC = automation("Music", "com.apple.Music")
 SCRIPT = Script(Path(__file__).with_name("music.js"), MUSIC)

@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from mac_agent.errors import Changed, NotFound
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
+from mac_protocol.errors import Changed, NotFound
 
 NOTES = automation("Notes", "com.apple.Notes")
 READ = Script(Path(__file__).with_name("read.js"), NOTES)

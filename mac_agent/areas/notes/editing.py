@@ -10,13 +10,13 @@ from mac_agent.areas.notes import app, markup
 from mac_agent.areas.notes.app import NOTES, Note
 from mac_agent.areas.notes.folders import Folder, Folders
 from mac_agent.areas.notes.reading import NoteId, note_item
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, Invalid, NotFound
 from mac_agent.macos.process import MAX_ARGUMENT_BYTES
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result, Target
 
 MAX_BODY_CHARS = 100_000
 _SHARED = "It is shared, so other people will see the change."

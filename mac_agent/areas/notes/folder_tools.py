@@ -9,12 +9,12 @@ from mac_agent.areas._listing import counted, names
 from mac_agent.areas.notes import app
 from mac_agent.areas.notes.app import NOTES
 from mac_agent.areas.notes.folders import Folder, Folders, is_trash_name
-from mac_agent.content import fold, line
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, NotFound, Refused
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Invalid, MacError, NotFound, Refused
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 
 def _usable(name: str) -> str:

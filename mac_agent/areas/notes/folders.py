@@ -6,9 +6,9 @@ from typing import Any
 
 from mac_agent.areas._listing import names
 from mac_agent.areas.notes import app
-from mac_agent.content import fold, line
-from mac_agent.errors import Ambiguous, NotFound
-from mac_agent.results import Target
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, NotFound
+from mac_protocol.results import Target
 
 # Scripts see the trash as an ordinary folder, so its name is all there is to go by.
 _TRASH_NAMES = (

@@ -5,7 +5,7 @@ from html import escape, unescape
 
 from mac_agent.areas._html_text import BLOCKS, HEADINGS, text_of
 from mac_agent.areas.notes.app import Note
-from mac_agent.errors import Ambiguous, NotFound, Refused
+from mac_protocol.errors import Ambiguous, NotFound, Refused
 
 _TAG = re.compile(r"(<[^<>]*>)")
 _TAG_NAME = re.compile(r"</?(\w*)")

@@ -12,12 +12,12 @@ from mac_agent.areas._listing import names, showing
 from mac_agent.areas.notes import app
 from mac_agent.areas.notes.app import NOTES, Heading
 from mac_agent.areas.notes.folders import Folder, Folders
-from mac_agent.content import fold, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Refused
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line, wrap
+from mac_protocol.errors import Refused
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 TEXT_SEARCH_SECONDS = 35
 SEARCH_SECONDS = 60

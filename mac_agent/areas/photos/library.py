@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from mac_agent.context import Context
-from mac_agent.errors import NotFound, Unreadable
 from mac_agent.macos.frameworks import error_text, from_ns_date, load, ns_date, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
+from mac_protocol.errors import NotFound, Unreadable
 
 MAX_COUNTED = 50_000
 # Only these smart albums are offered, which leaves out Hidden, Recently Deleted and the owner's own smart albums.

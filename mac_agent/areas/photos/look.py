@@ -15,14 +15,14 @@ from mac_agent.areas._titles import by_title
 from mac_agent.areas.photos import library
 from mac_agent.areas.photos.library import PHOTOS, Album, Photo
 from mac_agent.context import Context
-from mac_agent.errors import MacError
 from mac_agent.macos import workspace
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script, ScriptFailed
 from mac_agent.permissions import PermissionState
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import MacError
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 _APP = "com.apple.Photos"
 _CONTROL_PHOTOS = automation("Photos", _APP)

@@ -16,11 +16,11 @@ from mac_agent.areas.reminders.look import AnyReminder, OneReminder, choose
 from mac_agent.areas.reminders.reminders import Reminder, priority_name, show_due
 from mac_agent.context import Context
 from mac_agent.dates import When
-from mac_agent.errors import Invalid
 from mac_agent.macos.eventkit import REMINDERS, Entity
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Result
 
 _DUE = f"With a time it alerts then; a day alone has no time. {dates.HELP}"
 

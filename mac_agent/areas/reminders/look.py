@@ -13,13 +13,13 @@ from mac_agent.areas._showing import show
 from mac_agent.areas.calendar.names import Directory
 from mac_agent.areas.reminders import store
 from mac_agent.areas.reminders.reminders import Reminder
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, Invalid, NotFound
 from mac_agent.macos.eventkit import REMINDERS, Entity
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 COMPLETED_DAYS = 30
 MAX_CANDIDATES = 20

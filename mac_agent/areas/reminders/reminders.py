@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from mac_agent import dates
 from mac_agent.areas._rows import Row, joined
-from mac_agent.content import fold, line
 from mac_agent.dates import When
-from mac_agent.results import Item, Target
+from mac_protocol.content import fold, line
+from mac_protocol.results import Item, Target
 
 PRIORITIES = {"none": 0, "high": 1, "medium": 5, "low": 9}
 

@@ -11,9 +11,9 @@ from mac_agent import dates
 from mac_agent.areas.reminders.reminders import PRIORITIES, Reminder, priority_name
 from mac_agent.context import Context
 from mac_agent.dates import DAY, When
-from mac_agent.errors import NotFound, Unreadable
 from mac_agent.macos import eventkit
 from mac_agent.macos.frameworks import from_ns_date, load, ns_date, wait_for
+from mac_protocol.errors import NotFound, Unreadable
 
 FETCH_SECONDS = 30
 

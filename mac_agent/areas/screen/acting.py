@@ -10,13 +10,13 @@ from mac_agent.areas.screen.looking import window_result
 from mac_agent.areas.screen.observations import Observation, Observations, observe, stale
 from mac_agent.areas.screen.tree import Node
 from mac_agent.checks import may_read
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import MacError, Refused
 from mac_agent.macos import accessibility
-from mac_agent.plans import Card, CardField, Plan
-from mac_agent.results import Result, Target
 from mac_agent.tools import Arguments
+from mac_protocol.content import line
+from mac_protocol.errors import MacError, Refused
+from mac_protocol.plans import Card, CardField, Plan
+from mac_protocol.results import Result, Target
 
 SETTLE_SECONDS = 0.4
 FRONT_SECONDS = 2.0

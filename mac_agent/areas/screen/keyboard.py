@@ -11,14 +11,14 @@ from mac_agent.areas.screen.acting import OnElement, act, check_enabled, give_fo
 from mac_agent.areas.screen.observations import Observation, current
 from mac_agent.areas.screen.pointing import menu_plan
 from mac_agent.areas.screen.tree import TEXT_ROLES, Node
-from mac_agent.content import fold
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, OutcomeUnknown, Refused
 from mac_agent.macos import events
 from mac_agent.macos.accessibility import ACCESSIBILITY
-from mac_agent.plans import CardField, Plan, Risk
-from mac_agent.results import Result
 from mac_agent.tools import tool
+from mac_protocol.content import fold
+from mac_protocol.errors import Invalid, MacError, OutcomeUnknown, Refused
+from mac_protocol.plans import CardField, Plan, Risk
+from mac_protocol.results import Result
 
 # Only keys whose code is the same on every layout. The code of A is Q on a French keyboard, and would quit the app.
 KEY_CODES = {

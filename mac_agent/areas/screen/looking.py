@@ -7,15 +7,15 @@ from mac_agent.areas.apps.matching import AppName, find_running
 from mac_agent.areas.screen import menus
 from mac_agent.areas.screen.observations import PATIENCE, Observation, Observations, check_app, observe
 from mac_agent.areas.screen.tree import row
-from mac_agent.content import fold, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, MacError, NotFound
 from mac_agent.macos import capture, workspace
 from mac_agent.macos.accessibility import ACCESSIBILITY, Element
 from mac_agent.macos.capture import SCREEN_RECORDING
-from mac_agent.plans import Risk
-from mac_agent.results import Image, Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import fold, line, wrap
+from mac_protocol.errors import Ambiguous, MacError, NotFound
+from mac_protocol.plans import Risk
+from mac_protocol.results import Image, Item, Result
 
 _MAX_WINDOWS = 40
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mac_agent.content import fold, line
-from mac_agent.errors import Ambiguous, Invalid, NotFound
 from mac_agent.macos.accessibility import Element
+from mac_protocol.content import fold, line
+from mac_protocol.errors import Ambiguous, Invalid, NotFound
 
 _MAX_ITEMS = 200
 _MAX_DEPTH = 4

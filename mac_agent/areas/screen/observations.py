@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from mac_agent.areas.apps.off_limits import is_browser, previews_files, screen_objection
 from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, names_secret
 from mac_agent.areas.screen.tree import Node, read_tree
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import Changed, NotFound, Refused
 from mac_agent.links.reach import Reach, endpoint
 from mac_agent.macos import workspace
 from mac_agent.macos.accessibility import Element
 from mac_agent.macos.workspace import RunningApp
+from mac_protocol.content import line
+from mac_protocol.errors import Changed, NotFound, Refused
 
 PATIENCE = 2.0
 _KEPT = 10

@@ -22,12 +22,12 @@ from mac_agent.areas.screen.menus import MenuItem
 from mac_agent.areas.screen.observations import PATIENCE, Observation, current, stale
 from mac_agent.areas.screen.tree import Node
 from mac_agent.context import Context
-from mac_agent.errors import Invalid, MacError, OutcomeUnknown
 from mac_agent.macos import events
 from mac_agent.macos.accessibility import ACCESSIBILITY, Element
-from mac_agent.plans import CardField, Plan, Risk
-from mac_agent.results import Result, Target
 from mac_agent.tools import tool
+from mac_protocol.errors import Invalid, MacError, OutcomeUnknown
+from mac_protocol.plans import CardField, Plan, Risk
+from mac_protocol.results import Result, Target
 
 
 class SelectItem(OnElement):

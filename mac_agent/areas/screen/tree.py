@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from mac_agent.content import line
 from mac_agent.macos.accessibility import Element, Gone
+from mac_protocol.content import line
 
 MAX_ELEMENTS = 1500
 WALK_SECONDS = 15

@@ -7,9 +7,9 @@ from pydantic import Field
 from mac_agent.context import Context
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 SYSTEM_EVENTS = automation("System Events", "com.apple.systemevents")
 _SCRIPT = Script(Path(__file__).with_name("appearance.js"), SYSTEM_EVENTS)

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from mac_agent.content import line
 from mac_agent.context import Context
 from mac_agent.macos.scripts import Script
-from mac_agent.plans import Risk
-from mac_agent.results import Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line
+from mac_protocol.plans import Risk
+from mac_protocol.results import Result
 
 _SCRIPT = Script(Path(__file__).with_name("notify.js"))
 

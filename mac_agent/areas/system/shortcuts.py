@@ -8,12 +8,12 @@ from pydantic import Field
 
 from mac_agent.areas.system import shortcuts_command as command
 from mac_agent.areas.system.shortcuts_command import Output, Shortcut
-from mac_agent.content import cut, fold, line, wrap
 from mac_agent.context import Context
-from mac_agent.errors import Ambiguous, NotFound
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import cut, fold, line, wrap
+from mac_protocol.errors import Ambiguous, NotFound
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 MAX_NAMES = 200
 MAX_FOLDERS = 50

@@ -5,9 +5,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from mac_agent.content import line
-from mac_agent.errors import OutcomeUnknown, Unreadable
 from mac_agent.macos import process
+from mac_protocol.content import line
+from mac_protocol.errors import OutcomeUnknown, Unreadable
 
 PROGRAM = "/usr/bin/shortcuts"
 LIST_SECONDS = 10

@@ -4,14 +4,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from mac_agent.content import line
 from mac_agent.context import Context
-from mac_agent.errors import MacError
 from mac_agent.macos import audio
 from mac_agent.macos.audio import Device
-from mac_agent.plans import Card, CardField, Plan, Risk
-from mac_agent.results import Item, Result, Target
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line
+from mac_protocol.errors import MacError
+from mac_protocol.plans import Card, CardField, Plan, Risk
+from mac_protocol.results import Item, Result, Target
 
 
 class SetVolume(Arguments):

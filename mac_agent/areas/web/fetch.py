@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 from mac_agent.areas.browser.gate import Gate
 from mac_agent.areas.browser.launch import contained_profile
 from mac_agent.areas.web.providers import Challenged, Hit, NoAnswer, Query, check_no_challenge
-from mac_agent.errors import MacError, Refused, TimedOut, TooMuchOutput
 from mac_agent.links.reach import endpoint
 from mac_agent.settings import Settings
+from mac_protocol.errors import MacError, Refused, TimedOut, TooMuchOutput
 
 REQUEST_SECONDS = 10.0
 BROWSER_SECONDS = 20.0

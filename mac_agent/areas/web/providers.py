@@ -9,9 +9,9 @@ from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from mac_agent.errors import Invalid, MacError, Unreadable
 from mac_agent.links.reach import endpoint
 from mac_agent.settings import Settings
+from mac_protocol.errors import Invalid, MacError, Unreadable
 
 DEFAULT_URLS = {
     "duckduckgo": "https://html.duckduckgo.com/html/",

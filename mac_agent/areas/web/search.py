@@ -10,12 +10,12 @@ from pydantic import Field, StringConstraints
 
 from mac_agent.areas.web import fetch
 from mac_agent.areas.web.providers import Hit, NoAnswer, query_for
-from mac_agent.content import line, wrap
 from mac_agent.context import Context
 from mac_agent.links import BadLink, parse_web_link
-from mac_agent.plans import Risk
-from mac_agent.results import Item, Result
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import line, wrap
+from mac_protocol.plans import Risk
+from mac_protocol.results import Item, Result
 
 
 class SearchWeb(Arguments):

@@ -1,7 +1,7 @@
 import pytest
 
 from mac_agent.areas._search_terms import terms_of
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 
 @pytest.mark.parametrize("query", ['a "b  c"', "a „b c“", "a “b c”", 'a* a "b c" ""'])

@@ -1,8 +1,8 @@
 import pytest
 
 from mac_agent.assistant.models import chosen_model
-from mac_agent.errors import MacError
 from mac_agent.settings import Settings
+from mac_protocol.errors import MacError
 
 KEYS = {"ANTHROPIC_API_KEY": "a-key", "OPENAI_API_KEY": "o-key"}
 

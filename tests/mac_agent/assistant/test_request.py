@@ -6,7 +6,7 @@ from mac_agent.assistant import dialogue
 from mac_agent.assistant.account import sent_line
 from mac_agent.assistant.request import Request, answer
 from mac_agent.catalog import catalog
-from mac_agent.outcomes import Outcome
+from mac_protocol.outcomes import Outcome
 from tests.mac_agent.assistant.model_server import Raw, Turn, calls
 
 TOMORROW = ("list_events", {"from": "tomorrow", "to": "tomorrow"})

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mac_agent.errors import Invalid
 from mac_agent.links.reach import DASHBOARD, LOCAL, Reach, endpoint
 from mac_agent.settings import Settings
+from mac_protocol.errors import Invalid
 
 
 def objection(url, *addresses, allow="", **env):

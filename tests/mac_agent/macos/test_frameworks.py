@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from mac_agent.errors import MacError, TimedOut
 from mac_agent.macos.frameworks import load, wait_for
+from mac_protocol.errors import MacError, TimedOut
 from tests.mac_agent.fakes.frameworks import Frameworks, NSObject, SdkViolation, TooNew
 from tests.mac_agent.fakes.frameworks.foundation import MAIN_QUEUE, Record
 

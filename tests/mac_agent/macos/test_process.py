@@ -3,8 +3,8 @@ import threading
 import psutil
 import pytest
 
-from mac_agent.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
 from mac_agent.macos import process
+from mac_protocol.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
 
 
 def test_a_hung_program_is_ended_with_its_children(tmp_path):

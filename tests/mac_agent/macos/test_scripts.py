@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from mac_agent.errors import Invalid, NotPermitted, OutcomeUnknown, TimedOut, TooMuchOutput
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script, ScriptFailed
+from mac_protocol.errors import Invalid, NotPermitted, OutcomeUnknown, TimedOut, TooMuchOutput
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from mac_agent.areas.mail.model import Mail, MailId, Person
 from mac_agent.areas.mail.recipients import address_in, of_reply
-from mac_agent.errors import Invalid
+from mac_protocol.errors import Invalid
 
 NEW = {"to": ["lisa@example.com"], "subject": "Hi", "body": "Dear Lisa,\n\nyes."}
 

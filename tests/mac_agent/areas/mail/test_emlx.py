@@ -4,7 +4,7 @@ from unicodedata import normalize
 import pytest
 
 from mac_agent.areas.mail import emlx
-from mac_agent.errors import Unreadable
+from mac_protocol.errors import Unreadable
 from tests.mac_agent.fakes.mail import emlx as file_of
 from tests.support import needs
 

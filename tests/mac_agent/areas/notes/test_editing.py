@@ -4,7 +4,7 @@ import pytest
 
 from mac_agent.areas._html_text import text_of
 from mac_agent.areas.notes import markup
-from mac_agent.errors import Ambiguous, NotFound, Refused
+from mac_protocol.errors import Ambiguous, NotFound, Refused
 
 EDITS = {
     "append_note": {"body": "more"},

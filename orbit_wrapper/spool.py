@@ -6,13 +6,13 @@ import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from app.cli.output import complain
-from app.cli.wrapping import spool_folder
-from app.cli.wrapping.destination import Destination
-from app.cli.wrapping.report import NEVER_ACCEPTED, Report
 from orbit_client import Orbit, Paused, Refused, Unreachable
 from orbit_client.names import same_name
 from orbit_client.private_files import replacing
+from orbit_wrapper import spool_folder
+from orbit_wrapper.destination import Destination
+from orbit_wrapper.report import NEVER_ACCEPTED, Report
+from orbit_wrapper.terminal import complain
 
 # A long backlog goes out over several runs. None of them starts on another report after sending for this long.
 _SENDING_SECONDS = 10

@@ -9,9 +9,9 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from app.cli.wrapping import spool_folder
 from orbit_client import Orbit, OrbitError, Paused, Refused
 from orbit_client.runs import KEEP_ALIVE_SECONDS
+from orbit_wrapper import spool_folder
 
 NEVER_ACCEPTED = (HTTPStatus.CONFLICT, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 

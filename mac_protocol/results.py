@@ -49,7 +49,7 @@ class View:
 
 @dataclass(frozen=True)
 class Result:
-    text: str  # compact, for a model; the owner's content goes through `mac_agent.content` first
+    text: str  # compact, for a model; the owner's content goes through `mac_protocol.content` first
     data: Mapping[str, Any] = field(default_factory=dict)  # JSON values, for programs
     items: Sequence[Item] = ()
     images: Sequence[Image] = ()

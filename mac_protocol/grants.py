@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from mac_agent.errors import Invalid
-from mac_agent.plans import Risk
+from mac_protocol.errors import Invalid
+from mac_protocol.plans import Risk
 
 AREAS = (
     *("files", "mail", "messages", "notes", "contacts", "calendar", "reminders", "photos", "maps", "music"),

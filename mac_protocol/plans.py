@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-from mac_agent.results import Result, Target
+from mac_protocol.results import Result, Target
 
 
 class Risk(StrEnum):
@@ -39,6 +39,14 @@ class CardField:
     argument: str | None = None
     kind: Literal["text", "multiline", "number", "boolean", "date", "datetime", "list"] = "text"
     retargets: bool = False
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.value, bool):
+            return "yes" if self.value else "no"
+        if isinstance(self.value, str | int | None):
+            return "" if self.value is None else str(self.value)
+        return "\n".join(self.value)
 
 
 @dataclass(frozen=True)

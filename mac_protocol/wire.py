@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ModelWrapValidatorHandler, model_validator
 
-from mac_agent.outcomes import Effect, Outcome
-from mac_agent.plans import Card, Risk
-from mac_agent.spelling import did_you_mean
+from mac_protocol.outcomes import Effect, Outcome
+from mac_protocol.plans import Card, Risk
+from mac_protocol.spelling import did_you_mean
 
 POLL_SECONDS = 25
 Confirm = Literal["dashboard", "local"]

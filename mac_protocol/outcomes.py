@@ -8,10 +8,10 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 
-from mac_agent.content import bounded, neutral, wrapped_tags
-from mac_agent.errors import Expired, MacError
-from mac_agent.plans import Card, Risk
-from mac_agent.results import Image, Result, Target
+from mac_protocol.content import bounded, neutral, wrapped_tags
+from mac_protocol.errors import Expired, MacError
+from mac_protocol.plans import Card, Risk
+from mac_protocol.results import Image, Result, Target
 
 
 class Effect(BaseModel):

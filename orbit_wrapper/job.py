@@ -9,17 +9,17 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from app.cli.output import complain
-from app.cli.wrapping import spool
-from app.cli.wrapping.capture import Recording, Stderr, Stdout
-from app.cli.wrapping.destination import Destination
-from app.cli.wrapping.process import describe_exit, occupy_closed_streams, run_command
-from app.cli.wrapping.report import LiveReporter, Report
 from orbit_client import Orbit, OrbitError, Paused, Refused
 from orbit_client import wrapper as joining
 from orbit_client.names import fingerprint, name_words
 from orbit_client.runs import MAX_CAUSE_CHARS
 from orbit_client.tools import new_run_id
+from orbit_wrapper import spool
+from orbit_wrapper.capture import Recording, Stderr, Stdout
+from orbit_wrapper.destination import Destination
+from orbit_wrapper.process import describe_exit, occupy_closed_streams, run_command
+from orbit_wrapper.report import LiveReporter, Report
+from orbit_wrapper.terminal import complain
 
 # Leaves room in a file's ref for the run's id.
 _AGENT_CHARS_IN_REF = 40
