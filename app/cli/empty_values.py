@@ -1,6 +1,6 @@
 """Refusing `--scope "$UNSET"`, which would otherwise mean the same as no `--scope`: every agent."""
 
-from typing import Any
+from typing import Any, cast
 
 import typer
 from typer.core import TyperCommand
@@ -21,5 +21,7 @@ class NoEmptyValues(TyperCommand):
             # One empty word among a command's own, as in `grep "" file`, is that command's business.
             is_empty = any(blank) if parameter.param_type_name == "option" else bool(blank) and all(blank)
             if is_empty and parameter.name not in _MAY_BE_EMPTY:
-                raise typer.BadParameter("It is empty, perhaps from a variable that is not set.", ctx, parameter)
+                raise typer.BadParameter(
+                    "It is empty, perhaps from a variable that is not set.", ctx, cast(Any, parameter)
+                )
         return super().parse_args(ctx, args)

@@ -81,7 +81,7 @@ def add_file(
         # An earlier proposal was archived when it was settled.
         if (settled := find_file(session, actor.project, beside.ref)) and settled.archived_at:
             settled.archived_at = None
-            index(session, settled)
+            reindex(session, settled)
         return proposals.ask_owner(session, actor, file, add_file(session, actor, beside, content, text=text))
     blobs.take_over(session, content)
     if file and duplicate:
@@ -125,14 +125,14 @@ def add_version(
     session.flush()
     session.add(version)
     session.flush()
-    index(session, file, text)
+    reindex(session, file, text)
     if version.searchable is None:
         enqueue(session, EXTRACT_JOB, file.id)
     said, data = f"Stored the file {file.name}", {"ref": file.ref, "version": file.version}
     publish(session, Happening("file.stored", said, file.id, actor.agent_id, file.project, actor.run_key, data=data))
 
 
-def index(session: Session, file: File, text: KnownText | None = None) -> None:
+def reindex(session: Session, file: File, text: KnownText | None = None) -> None:
     """Make search agree with the file. One with no text is still found by its name."""
     if file.archived_at:
         index.remove(session, file.id)
@@ -159,5 +159,5 @@ def _relabel(session: Session, file: File, name: str, content_type: str) -> None
     if not version.searchable:
         version.searchable, version.note = None, None
         enqueue(session, EXTRACT_JOB, file.id)
-    index(session, file)
+    reindex(session, file)
     publish(session, Happening("file.changed", f"Relabelled the file {name}", file.id, project=file.project))

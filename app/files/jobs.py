@@ -29,6 +29,6 @@ def extract_text(runtime: Runtime, file_id: str) -> None:
                 continue
             version.text, version.note, version.searchable = text, note, bool(text)
             if version.version == file.version and text:
-                filing.index(session, file, known)
+                filing.reindex(session, file, known)
             said = f"Read the text of {seen.name}" if text else f"Found no text in {seen.name}"
             publish(session, Happening("file.read", said, file.id, project=file.project))

@@ -68,7 +68,7 @@ def update_file(session: Session, file_id: str, change: FileUpdate) -> File:
     check_version(change.expected_version, file.version, f"the file {file.ref!r}")
     if change.archived is not None and change.archived != bool(file.archived_at):
         file.archived_at = session.now if change.archived else None
-        filing.index(session, file)
+        filing.reindex(session, file)
         said = f"{'Archived' if change.archived else 'Restored'} the file {file.name}"
         publish(session, Happening("file.changed", said, file.id, project=file.project))
     if change.restore_version is not None:

@@ -75,7 +75,14 @@ def test_a_keys_grant_covers_an_argument_that_reaches_further(orbit, relay):
     assert "mac_grant" in narrow.mac_call(name="create_event", arguments=event)["text"]
 
 
-def test_a_grant_with_a_typing_error_makes_no_key(orbit, owner):
+def test_a_misspelt_tool_in_a_grant_from_before_any_mac_allows_nothing(orbit, mac, studio):
+    early = orbit.agent("early", mac_access=True, mac_grant="files=read,-read_fil")
+    with relaying(orbit, mac, studio):
+        answer = early.mac_call(**READ)
+    assert (answer["status"], '"read_fil", which is no tool' in answer["text"]) == ("refused", True)
+
+
+def test_a_grant_with_a_typing_error_makes_no_key(orbit, owner, asleep):
     for grant in ("fils=read", "-read_fil"):
         assert refusal(orbit.agent, "a", mac_access=True, mac_grant=grant).status == 422
     assert "a" not in [key["name"] for key in owner.get("/keys")["items"]]
