@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD and ORBIT_OWNER_KEY in a file named .env beside this one. See docs/deployment.md.
+# Put POSTGRES_PASSWORD and ORBIT_OWNER_KEY in a file named .env beside this one. See docs/guides/deployment.md.
 name: orbit
 
 x-orbit: &orbit

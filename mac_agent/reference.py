@@ -1,4 +1,4 @@
-"""The tool reference, from the catalog: python -m mac_agent.reference > docs/mac-tools.md"""
+"""The tool reference, from the catalog: python -m mac_agent.reference > docs/mac/tools.md"""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from mac_agent.tools import Tool
 
 _INTRODUCTION = f"""# Mac tools
 
-Every tool of [the Mac agent](mac.md), by area. `python -m mac_agent.reference` writes this page from the catalog.
+Every tool of [the Mac agent](setup.md), by area. `python -m mac_agent.reference` writes this page from the catalog.
 
 Required arguments are in bold, and an unknown argument is refused. A tool needs macOS unless it says otherwise.
 Where a table says "A date": {dates.HELP}"""

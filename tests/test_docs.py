@@ -5,15 +5,16 @@ from app.core.settings import Settings
 from app.reference import reference_page
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def test_the_tool_reference_is_current():
-    assert (ROOT / "docs/tools.md").read_text() == reference_page(), "run: python -m app.reference > docs/tools.md"
+    page = (ROOT / "docs/reference/tools.md").read_text()
+    assert page == reference_page(), "run: python -m app.reference > docs/reference/tools.md"
 
 
 def test_every_setting_is_described():
-    page = (ROOT / "docs/configuration.md").read_text()
+    page = (ROOT / "docs/reference/configuration.md").read_text()
     assert [name for name in Settings.model_fields if f"`ORBIT_{name.upper()}`" not in page] == []
 
 

@@ -1,4 +1,4 @@
-"""The server's settings, from `ORBIT_*` environment variables. `docs/configuration.md` describes each."""
+"""The server's settings, from `ORBIT_*` environment variables. `docs/reference/configuration.md` describes each."""
 
 import os
 from collections.abc import Collection

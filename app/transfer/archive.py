@@ -1,4 +1,4 @@
-"""The format of a backup, which `docs/backup.md` describes. Later releases must go on reading every version of it."""
+"""The format of a backup, which `docs/guides/backup.md` describes. Later releases must read every version of it."""
 
 import base64
 import hashlib

@@ -41,7 +41,7 @@ def finished_runs(owner):
 
 
 def test_the_page_on_connecting(execute, owner, tmp_path):
-    for example in examples("connect.md"):
+    for example in examples("guides/connect.md"):
         execute(*example)
     assert finished_runs(owner) == {"disk-report", "scout", "shell"}
     assert (tmp_path / ".claude/skills/orbit/SKILL.md").read_text().startswith("---\nname: orbit\n")
@@ -49,7 +49,7 @@ def test_the_page_on_connecting(execute, owner, tmp_path):
 
 def test_the_page_on_commands(execute, scout):
     scout.result(content="Teapot prices rose")
-    assert "Teapot prices rose" in "".join(execute(*example) for example in examples("cli.md"))
+    assert "Teapot prices rose" in "".join(execute(*example) for example in examples("reference/cli.md"))
     context = scout.start(project="acme")
     assert (len(context["active_decisions"]), len(context["pending_messages"])) == (1, 1)
 

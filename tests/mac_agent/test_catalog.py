@@ -78,8 +78,8 @@ def test_every_tool_is_described_with_a_flat_schema():
 
 
 def test_the_reference_page_is_current():
-    page = (ROOT / "docs/mac-tools.md").read_text()
-    assert page == reference(), "run: python -m mac_agent.reference > docs/mac-tools.md"
+    page = (ROOT / "docs/mac/tools.md").read_text()
+    assert page == reference(), "run: python -m mac_agent.reference > docs/mac/tools.md"
 
 
 @pytest.mark.parametrize(
