@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.files.decoding import decode
 from app.transfer import layout
 from orbit_client.api import Api
+from orbit_formats.decoding import decode
 
 _NOTES_COMPARED = 20
 # The share of two texts' words that they must have in common, to count as one note that was edited.
@@ -92,7 +92,7 @@ def _was_edited(api: Api, row: Earlier, file: Path) -> bool:
 def _head(file: Path) -> str:
     try:
         with file.open("rb") as content:
-            return (decode(content.read(_HEAD_BYTES)) or ("", ""))[0]
+            return decoded.text if (decoded := decode(content.read(_HEAD_BYTES))) else ""
     except OSError:
         return ""
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 from xml.etree import ElementTree
 
-from app.files.decoding import decode, is_misread
+from orbit_formats.decoding import decode
 
 _WORD_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
 _WORD_BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
@@ -33,9 +33,9 @@ def _start_of_text(file: BinaryIO) -> Iterator[str]:
 
 
 def _decoded(data: bytes) -> str:
-    if (decoded := decode(data)) is None or is_misread(*decoded):
+    if (decoded := decode(data)) is None or decoded.garbled:
         raise Unreadable("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return decoded[0]
+    return decoded.text
 
 
 def _pdf(file: BinaryIO) -> Iterator[str]:

@@ -14,7 +14,6 @@ from app.entries.filing import Draft
 from app.entries.models import Entry
 from app.entries.schemas import EntryCreate, EntryUpdate
 from app.files import blobs
-from app.files.decoding import WESTERN, decode, is_misread
 from app.files.filing import add_file
 from app.files.models import File
 from app.files.schemas import FileUpdate, Placement
@@ -25,6 +24,7 @@ from app.transfer import layout, origins, reimporting
 from app.transfer.models import Imported
 from app.transfer.notes import Note, read_note
 from app.transfer.schemas import ImportCreate, ImportOutcome
+from orbit_formats.decoding import decode
 
 _NOTE_ENDINGS = (".md", ".markdown", ".txt")
 # The longest text and reasoning, in any encoding.
@@ -91,16 +91,15 @@ def _as_text(path: PurePosixPath, spool: Spool) -> str | None:
         return None
     spool.file.seek(0)
     decoded = decode(spool.file.read())
-    if decoded is None or _is_binary(decoded[0]) or is_misread(*decoded):
+    if decoded is None or _is_binary(decoded.text) or decoded.garbled:
         warn(
             "It is not text in UTF-8, UTF-16 or Windows-1252, so it was stored as a file. "
             "If it is a note, save it as UTF-8 and import again."
         )
         return None
-    text, encoding = decoded
-    if encoding == WESTERN and not text.isascii():
+    if decoded.is_windows_1252:
         warn("It is not UTF-8 and was read as Windows-1252. If letters look wrong, save it as UTF-8 and import again.")
-    return text.replace("\0", "")
+    return decoded.text.replace("\0", "")
 
 
 def _is_binary(text: str) -> bool:

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import charset_normalizer
-
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, TooLarge
 from app.tables.sheets.lines import Line, filled_lines
+from orbit_formats.decoding import decode
 
 # On a tie the earlier one wins: values often hold commas, and seldom tabs.
 _SEPARATORS = "\t;,|"
@@ -20,13 +19,6 @@ _SAMPLE_ROWS, _SAMPLE_CHARS = 100, 256 * 1024
 _SEP_LINE = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 # As copied out of a chat with a model.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
-# Single-byte code pages cannot be told apart in a short file, so only the Western one is tried without being named.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Cells are full of symbols, which charset-normalizer would take for a sign of the wrong encoding.
-_ANY_MESS = 100.0
-# What other encodings look like as Windows-1252: whole words of accents (Cyrillic, Greek, Chinese), symbols inside a
-# word (Central European, Mac Roman), or the pairs of damaged UTF-8.
-_GARBLED = re.compile(r"[À-ÿ]{4}|[¡-ÿ]{6}|[A-Za-z][³¹¼¾£¥±¶¦¨¸¿Ÿ‡ˆ†ƒ‰][a-zß-ÿ]|[a-z][ŽŸ]|[ÃÂ][¡-¿]|â€")
 
 
 def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> tuple[list[Line], str]:
@@ -50,24 +42,18 @@ def _decode(data: bytes, encoding: str | None) -> str:
             return data.decode(encoding)
         except (LookupError, ValueError) as error:
             raise Invalid(f"encoding: the file cannot be read as {encoding!r} ({error}).") from None
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS, preemptive_behaviour=False
-    )
-    # What is valid Unicode is Unicode, even where its reading as Windows-1252 scores higher.
-    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
-    if match is None:
+    if (decoded := decode(data)) is None:
         raise Invalid(
             "The file is not xlsx, nor text in UTF-8 or Windows-1252. Name its encoding, or save it as UTF-8."
         )
-    if match.encoding == "cp1252" and not data.isascii():
-        if garbled := _GARBLED.search(text := str(match)):
-            around = text[max(garbled.start() - 10, 0) : garbled.end() + 10]
-            raise Invalid(
-                f"The file is not UTF-8, and as Windows-1252 it reads {around!r}. Save it as UTF-8, or name its "
-                "encoding, such as encoding=windows-1251, windows-1250, mac-roman or windows-1252."
-            )
+    if garbled := decoded.garbled:
+        raise Invalid(
+            f"The file is not UTF-8, and as Windows-1252 it reads {garbled!r}. Save it as UTF-8, or name its "
+            "encoding, such as encoding=windows-1251, windows-1250, mac-roman or windows-1252."
+        )
+    if decoded.is_windows_1252:
         warn("The file is not UTF-8 and was read as Windows-1252. If letters look wrong, name its encoding.")
-    return str(match)
+    return decoded.text
 
 
 def _separator(sample: str) -> str:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
 
+from orbit_formats.decoding import decode
+
 SYSTEM_FOLDERS = (Path("/Applications"), Path("/System/Applications"))
 FINDER = Path("/System/Library/CoreServices/Finder.app")
 _NAME_KEYS = ("CFBundleDisplayName", "CFBundleName")
@@ -74,6 +76,5 @@ def _table(path: Path) -> dict[str, Any]:
     try:
         table = plistlib.loads(data)
     except (ValueError, ExpatError):
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-        return dict(_STRINGS_ENTRY.findall(text))
+        return dict(_STRINGS_ENTRY.findall(decoded.text)) if (decoded := decode(data)) else {}
     return table if isinstance(table, dict) else {}

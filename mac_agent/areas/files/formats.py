@@ -13,11 +13,11 @@ from mac_agent.areas.files.office import office_text
 from mac_agent.context import Context
 from mac_agent.macos import process
 from mac_protocol.errors import MacError, NotPermitted
+from orbit_formats.decoding import decode
 
 TEXTUTIL = "/usr/bin/textutil"
 _MB = 2**20
 _MAX_PDF_MB, _MAX_FILE_MB, _MAX_UNPACKED_MB = 100, 20, 50
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _TEXT = frozenset(
     ".txt .text .md .markdown .rst .log .csv .tsv .json .jsonl .xml .plist .yaml .yml .toml .ini .cfg .conf .tex .srt "
     ".ics .vcf .eml .sql .css .js .py .rb .pl .php .sh .c .h .cpp .m .cs .java .go .rs .swift .strings".split()
@@ -62,7 +62,7 @@ def extract(context: Context, path: Path, wanted_chars: int) -> Extracted:
         return Extracted(_RICH[suffix], _rich(context, path / "TXT.rtf" if path.is_dir() else path))
     if suffix in (".html", ".htm", ".xhtml"):
         return Extracted("HTML", text_of(_decode(path)))
-    return Extracted("text", _decode(path) if suffix in _TEXT else _only_utf8(path))
+    return Extracted("text", _decode(path, known_as_text=suffix in _TEXT))
 
 
 def _check_size(path: Path, most_mb: int) -> None:
@@ -70,21 +70,13 @@ def _check_size(path: Path, most_mb: int) -> None:
         raise NoText(f"it has {size / _MB:.1f} MB, and the limit for its format is {most_mb} MB")
 
 
-def _decode(path: Path) -> str:
-    from charset_normalizer import from_path
-
-    if (match := from_path(path, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=1).best()) is None:
-        raise NoText("it holds no text")
-    return str(match)
-
-
-def _only_utf8(path: Path) -> str:
-    try:
-        if "\0" not in (text := path.read_text("utf-8-sig")):
-            return text
-    except UnicodeDecodeError:
-        pass
-    raise NoText("no text can be taken from its format")
+def _decode(path: Path, *, known_as_text: bool = True) -> str:
+    decoded = decode(path.read_bytes())
+    if not known_as_text and (decoded is None or decoded.is_windows_1252 or "\0" in decoded.text):
+        raise NoText("no text can be taken from its format")
+    if decoded is None or decoded.garbled:
+        raise NoText("it is not text in UTF-8, UTF-16 or Windows-1252")
+    return decoded.text
 
 
 def _archive(path: Path) -> zipfile.ZipFile:
