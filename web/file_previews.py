@@ -13,7 +13,6 @@ from web.markdown import Part, part_of
 
 _TABLES = ("text/csv", "text/tab-separated-values")
 _ROWS, _COLUMNS, _TABLE_CHARS = 200, 50, 200_000
-_UNITS = ("bytes", "kB", "MB", "GB", "TB")
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,3 @@ def _table(text: str) -> Preview | None:
 
 def _rows(text: str, separator: str) -> list[list[str]]:
     return list(islice(filter(any, csv.reader(io.StringIO(text, newline=""), delimiter=separator)), _ROWS + 2))
-
-
-def byte_size(size: int) -> str:
-    step = min((len(str(size)) - 1) // 3, len(_UNITS) - 1)
-    return f"{size / 1000**step:.1f}".removesuffix(".0") + f" {'byte' if size == 1 else _UNITS[step]}"

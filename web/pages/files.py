@@ -10,8 +10,9 @@ from app.files.receiving import store_for_owner
 from app.files.schemas import FileCreate, FileQuery, FileUpdate, OfVersion, ShareCreate
 from app.files.sending import send_version
 from app.projects.service import project_slugs
+from orbit_formats.sizes import byte_size
 from web import slots
-from web.file_previews import byte_size, preview_of
+from web.file_previews import preview_of
 from web.routing import page_router
 from web.visit import CurrentVisit
 

@@ -12,6 +12,7 @@ from mac_agent.tools import Arguments, tool
 from mac_protocol.errors import Invalid, MacError, NotFound, Refused
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Item, Result, Target
+from orbit_formats.sizes import byte_size
 
 
 class WriteFile(Arguments):
@@ -71,7 +72,7 @@ def write_file(context: Context, arguments: WriteFile) -> Plan:
         data = arguments.content.encode()
         with disk.unchanged(path, target.version):
             disk.write(path, data, replacing=replacing)
-        text = f"{'Replaced' if replacing else 'Created'} {target.label} ({rows.size_text(len(data))})."
+        text = f"{'Replaced' if replacing else 'Created'} {target.label} ({byte_size(len(data))})."
         return Result(text, {"path": target.label, "size": len(data), "replaced": replacing}, _items(context, path))
 
     card = Card(

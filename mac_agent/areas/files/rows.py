@@ -12,6 +12,7 @@ from mac_agent.areas.files.launchable import is_package
 from mac_agent.context import Context
 from mac_protocol.content import line, visible
 from mac_protocol.results import Item, Result
+from orbit_formats.sizes import byte_size
 
 _ICLOUD = ("Library", "Mobile Documents")
 
@@ -37,14 +38,6 @@ def existing(paths: Iterable[Path]) -> list[Row]:
     return rows
 
 
-def size_text(size: float) -> str:
-    for unit in ("bytes", "KB", "MB"):
-        if size < 999.5:
-            return f"{size:.3g} {unit}"
-        size /= 1000
-    return f"{size:,.1f} GB"
-
-
 def finder_name(folder: Path, home: Path) -> str:
     """'Documents ▸ Invoices', or 'iCloud Drive ▸ Keynote' for Library/Mobile Documents/com~apple~Keynote/Documents."""
     if not folder.is_relative_to(home):
@@ -66,7 +59,7 @@ def item(context: Context, row: Row) -> Item:
         line(row.path.name),
         finder_name(row.path.parent, context.home),
         dates.show(datetime.fromtimestamp(row.at, UTC), context.zone),
-        details={"Path": shown} | ({} if row.size is None else {"Size": size_text(row.size)}),
+        details={"Path": shown} | ({} if row.size is None else {"Size": byte_size(row.size)}),
         opens=("reveal_in_finder", {"path": shown}) if context.settings.macos else None,
     )
 
