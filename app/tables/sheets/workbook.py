@@ -1,17 +1,15 @@
 """xlsx, and the other workbooks that calamine reads: xls and ods."""
 
-import json
-import subprocess
-import sys
+import tempfile
 
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, TooLarge
 from app.tables.checks import listed
 from app.tables.sheets.lines import MOST_LINES, Line, filled_lines
+from orbit_formats.limited import OverLimit, Unreadable, read_limited
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_READER = "app.tables.sheets.workbook_process"
-_SECONDS = 30
+_SECONDS, _MEMORY_BYTES = 30, 1536 * 1024**2
 _MOST_LINES_OF_NOTES = 5
 _MOST_CHARS = 64 * 1024**2
 
@@ -21,18 +19,20 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_workbook(data: bytes, sheet: str | None) -> list[Line]:
-    command = [sys.executable, "-P", "-m", _READER, sheet or "", str(MOST_LINES + 1), str(_MOST_CHARS)]
+    from app.tables.sheets.workbook_process import read_sheets
+
+    arguments = (sheet or "", MOST_LINES + 1, _MOST_CHARS)
     try:
-        answer = json.loads(
-            subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=True).stdout
-        )
-    except subprocess.SubprocessError:
+        with tempfile.TemporaryFile() as copy:
+            copy.write(data)
+            answer = read_limited(read_sheets, copy, *arguments, seconds=_SECONDS, memory_bytes=_MEMORY_BYTES)
+    except OverLimit:
         raise TooLarge(
             f"The workbook could not be read within the limits of {_SECONDS} seconds, 1.5 GiB of memory and 64 MiB of "
             "text. It may be damaged or have a stray cell far from the rest. Save the sheet as CSV."
         ) from None
-    if "problem" in answer:
-        raise Invalid(f"The file {answer['problem']}. Save it again as xlsx or CSV, with no password.")
+    except Unreadable as problem:
+        raise Invalid(f"The file cannot be read: {problem}. Save it again as xlsx or CSV, with no password.") from None
     if sheet and not answer["sheets"]:
         raise Invalid(f"sheet: there is no sheet {sheet!r}. The sheets are: {listed(answer['names'])}.")
     sheets = {name: lines for name, rows in answer["sheets"].items() if (lines := filled_lines(rows))}

@@ -1,22 +1,18 @@
-"""Reads a workbook from standard input and prints its sheets as JSON. It runs as a process of its own.
+"""Reads a workbook's sheets. It is run through `read_limited`.
 
-calamine lays a sheet out as one rectangle of up to 100 million cells, so a tiny file with one far cell asks for
-gigabytes, and Rust ends a process whose allocation fails. That process must not be the server.
+calamine lays a sheet out as one rectangle of up to 100 million cells, so a tiny file with one far cell needs gigabytes.
 """
 
-import contextlib
 import io
-import json
-import sys
 from datetime import date, datetime, time, timedelta
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from app.tables.sheets.unread import restore_errors, restore_zeros
+from orbit_formats.limited import Unreadable
 
-_MOST_BYTES = 1536 * 1024**2
 _LARGEST_EXACT_INTEGER = 2**53
 
 
@@ -50,24 +46,12 @@ def _sheets(file: io.BytesIO, wanted: str, most_rows: int, most_chars: int) -> d
     return {"names": [each.name for each in sheets], "sheets": read}
 
 
-def main() -> None:
-    # Windows has no such limit, and macOS may refuse it. The caller's time limit holds everywhere.
-    with contextlib.suppress(ImportError, ValueError, OSError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
+def read_sheets(file: IO[bytes], wanted: str, most_rows: int, most_chars: int) -> dict[str, Any]:
     try:
-        file = io.BytesIO(sys.stdin.buffer.read())
-        answer = _sheets(file, sys.argv[1].strip().casefold(), int(sys.argv[2]), int(sys.argv[3]))
+        return _sheets(io.BytesIO(file.read()), wanted.strip().casefold(), most_rows, most_chars)
     except PasswordError:
-        answer = {"problem": "is protected by a password"}
+        raise Unreadable("it is protected by a password") from None
     except CalamineError as error:
         if "limit exceeded" in str(error):
             raise
-        answer = {"problem": "is damaged, is protected by a password, or is not a spreadsheet"}
-    sys.stdout.write(json.dumps(answer))
-
-
-if __name__ == "__main__":
-    main()
+        raise Unreadable("it is damaged, is protected by a password, or is not a spreadsheet") from None
