@@ -4,6 +4,11 @@ import io
 import zipfile
 
 _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_RELATIONSHIPS = (
+    '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="a" '
+    'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" '
+    'Target="word/main.xml"/></Relationships>'
+)
 
 
 def pdf(*pages, encrypted=False):
@@ -32,7 +37,8 @@ def word(body):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("[Content_Types].xml", "<Types/>")
-        archive.writestr("word/document.xml", f'<document xmlns="{_WORD}"><body>{body}</body></document>')
+        archive.writestr("_rels/.rels", _RELATIONSHIPS)
+        archive.writestr("word/main.xml", f'<document xmlns="{_WORD}"><body>{body}</body></document>')
     return file.getvalue()
 
 

@@ -12,7 +12,7 @@ _PARAGRAPHS = (
 def test_text_pdf_and_word_files_become_searchable_whatever_they_are_called(orbit, owner, scout):
     samples = {
         "pdf": (pdf("Harbour fees", "Page two"), "Harbour fees\n\nPage two"),
-        "word": (word(_PARAGRAPHS), "Harbour\tcafé\nFees\n"),
+        "word": (word(_PARAGRAPHS), "Harbour\tcafé\nFees"),
         "western": ("Harbour café".encode("cp1252"), "Harbour café"),
         "wide": ("Harbour café".encode("utf-16"), "Harbour café"),
     }

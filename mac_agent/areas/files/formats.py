@@ -1,19 +1,23 @@
 """The text of a file, by its format."""
 
-import threading
+import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from xml.parsers.expat import ExpatError
 
+from mac_agent import environment
 from mac_agent.areas._html_text import text_of
-from mac_agent.areas.files.office import office_text
+from mac_agent.areas.files.opendocument import opendocument_text
 from mac_agent.context import Context
 from mac_agent.macos import process
 from mac_protocol.errors import MacError, NotPermitted
 from orbit_formats.decoding import decode
+from orbit_formats.documents import pdf_text, word_text
+from orbit_formats.limited import Unreadable, read_limited
 
 TEXTUTIL = "/usr/bin/textutil"
 _MB = 2**20
@@ -22,11 +26,9 @@ _TEXT = frozenset(
     ".txt .text .md .markdown .rst .log .csv .tsv .json .jsonl .xml .plist .yaml .yml .toml .ini .cfg .conf .tex .srt "
     ".ics .vcf .eml .sql .css .js .py .rb .pl .php .sh .c .h .cpp .m .cs .java .go .rs .swift .strings".split()
 )
-_OFFICE = {".docx": ("Word", "word/document.xml"), ".odt": ("OpenDocument text", "content.xml")}
 _RICH = {".rtf": "RTF", ".rtfd": "RTFD", ".doc": "Word"}
 _IWORK = {".pages": "Pages", ".numbers": "Numbers", ".key": "Keynote"}
 _PREVIEW = "QuickLook/Preview.pdf"
-_pdfium = threading.Lock()  # PDFium is not thread-safe
 
 
 class NoText(MacError):
@@ -51,11 +53,16 @@ def extract(context: Context, path: Path, wanted_chars: int) -> Extracted:
     try:
         if suffix == ".pdf":
             return _pdf("PDF", path, wanted_chars)
-        if suffix in _OFFICE:
-            with _archive(path) as archive, archive.open(_OFFICE[suffix][1]) as xml:
-                return Extracted(_OFFICE[suffix][0], office_text(xml))
+        if suffix == ".docx":
+            _archive(path).close()
+            return Extracted("Word", _read(word_text, path, _MAX_UNPACKED_MB * _MB))
+        if suffix == ".odt":
+            with _archive(path) as archive, archive.open("content.xml") as xml:
+                return Extracted("OpenDocument text", opendocument_text(xml))
         if suffix in _IWORK:
             return _pdf(f"{_IWORK[suffix]} preview", _preview(context, path), wanted_chars)
+    except Unreadable as problem:
+        raise NoText(str(problem)) from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ExpatError, EOFError, RuntimeError):
         raise NoText(f"it is damaged, has a password or is no {suffix} file") from None
     if suffix in _RICH:
@@ -100,25 +107,17 @@ def _preview(context: Context, path: Path) -> Path | bytes:
     raise NoText("it holds no preview")
 
 
-def _pdf(name: str, source: Path | bytes, wanted_chars: int) -> Extracted:
-    import pypdfium2
+def _read(reader: Callable[..., Any], source: Path | bytes, most_chars: int) -> Any:
+    with source.open("rb") if isinstance(source, Path) else tempfile.TemporaryFile() as file:
+        if isinstance(source, bytes):
+            file.write(source)
+        env = environment.for_child(*environment.PYTHON)
+        return read_limited(reader, file, most_chars, seconds=30, memory_bytes=1024 * _MB, env=env)
 
-    pages: list[str] = []
-    chars = 0
-    try:
-        with _pdfium, closing(pypdfium2.PdfDocument(source)) as document:
-            total = len(document)
-            while len(pages) < total and chars <= wanted_chars:
-                with closing(document[len(pages)]) as page:
-                    pages.append(page.get_textpage().get_text_bounded().replace("\r\n", "\n").strip())
-                chars += len(pages[-1])
-    except pypdfium2.PdfiumError as error:
-        locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
-        raise NoText("it has a password" if locked else "it is damaged or no PDF") from None
-    if not chars:
-        raise NoText("it has no text layer, as with a scan")
-    note = f"[Read {len(pages)} of {total} pages.]" if len(pages) < total else ""
-    return Extracted(name, "\n\n".join(filter(None, pages)), note)
+
+def _pdf(name: str, source: Path | bytes, wanted_chars: int) -> Extracted:
+    text, read, pages = _read(pdf_text, source, wanted_chars + 1)
+    return Extracted(name, text, f"[Read {read} of {pages} pages.]" if read < pages else "")
 
 
 def _rich(context: Context, path: Path) -> str:

@@ -4,6 +4,8 @@ import zipfile
 
 import pytest
 
+from tests.files.samples import word
+
 GERMAN = "Grüße aus Köln, das macht 5 € für die Straße."
 
 
@@ -43,7 +45,7 @@ def text_of(outcome):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("text", [GERMAN, "café", "“a” – b"])
+@pytest.mark.parametrize("text", [GERMAN, "café", "€5", "“a” – b"])
 def test_text_is_read_however_it_was_saved(mac, encoding, text):
     assert text_of(read(mac, "a.txt", text.encode(encoding))) == text
 
@@ -61,14 +63,7 @@ def test_utf8_is_never_taken_for_something_else(mac, text):
         ("a.rtf", r"{\rtf1 \b Bold}", "Bold"),
         ("a.pages", zipped("QuickLook/Preview.pdf", pdf("Preview")), "Preview"),
         ("a.ts", "let a = 1", "let a = 1"),
-        (
-            "a.docx",
-            zipped(
-                "word/document.xml",
-                "<w:body><w:p><w:t>A</w:t><w:tab/><w:delText>x</w:delText><w:t>B</w:t></w:p><w:p>C</w:p></w:body>",
-            ),
-            "A\tB\nC",
-        ),
+        ("a.docx", word("<p><r><t>A</t><tab/><delText>x</delText><t>B</t></r></p><p><r><t>C</t></r></p>"), "A\tB\nC"),
         ("a.odt", zipped("content.xml", "<o>\n<text:h>A</text:h><text:p>B<text:s/>C</text:p></o>"), "A\nB C"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",

@@ -1,27 +1,27 @@
-"""The text of the XML inside Word and OpenDocument files."""
+"""The text of the XML inside an OpenDocument file."""
 
 from typing import IO
 from xml.parsers import expat
 
-_HIDDEN_XML = frozenset({"w:instrText", "w:delText", "w:pPr", "mc:Fallback", "text:tracked-changes", "wp:posOffset"})
-_XML_MARKS = {"w:tab": "\t", "w:br": "\n", "w:cr": "\n", "text:tab": "\t", "text:line-break": "\n", "text:s": " "}
-_XML_PARAGRAPHS = ("w:p", "text:p", "text:h")
+_DELETED = "text:tracked-changes"
+_XML_MARKS = {"text:tab": "\t", "text:line-break": "\n", "text:s": " "}
+_XML_PARAGRAPHS = ("text:p", "text:h")
 
 
-def office_text(xml: IO[bytes]) -> str:
+def opendocument_text(xml: IO[bytes]) -> str:
     parts: list[str] = []
     hidden = paragraphs = 0
 
     def start(name: str, _: object) -> None:
         nonlocal hidden, paragraphs
-        hidden += name in _HIDDEN_XML
+        hidden += name == _DELETED
         paragraphs += name in _XML_PARAGRAPHS
         add(_XML_MARKS.get(name, ""))
 
     def end(name: str) -> None:
         nonlocal hidden, paragraphs
         add("\n" * (name in _XML_PARAGRAPHS))
-        hidden -= name in _HIDDEN_XML
+        hidden -= name == _DELETED
         paragraphs -= name in _XML_PARAGRAPHS
 
     def add(text: str) -> None:
