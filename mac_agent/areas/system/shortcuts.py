@@ -14,6 +14,7 @@ from mac_protocol.content import cut, fold, line, wrap
 from mac_protocol.errors import Ambiguous, NotFound
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Item, Result, Target
+from orbit_formats.sizes import byte_size
 
 MAX_NAMES = 200
 MAX_FOLDERS = 50
@@ -99,15 +100,9 @@ def _find_shortcut(wanted: str) -> Shortcut:
     raise NotFound(message, disclosed={"shortcut names": len(offered)})
 
 
-def _size(size: int) -> str:
-    if size < 1000:
-        return f"{size} bytes"
-    return f"{size / 1000:.0f} KB" if size < 999_500 else f"{size / 1e6:.1f} MB"
-
-
 def _ran(shortcut: Shortcut, outputs: Sequence[Output]) -> Result:
     text = "\n".join(output.text for output in outputs if output.text)
-    files = [f"Result: {line(each.kind)}, {_size(each.size)}" for each in outputs if each.text is None][:20]
+    files = [f"Result: {line(each.kind)}, {byte_size(each.size)}" for each in outputs if each.text is None][:20]
     described = files or ([] if text else ["No output"])
     wrapped = [wrap("shortcut_output", text, MAX_OUTPUT_CHARS)] if text else []
     return Result(

@@ -73,7 +73,7 @@ def test_a_shortcut_replaced_behind_the_card_does_not_run(mac, shortcuts):
     ("output", "said"),
     [
         (b"", "No output"),
-        (b"\x89PNG" + bytes(245_000), "Result: PNG image, 245 KB"),
+        (b"\x89PNG" + bytes(245_000), "Result: PNG image, 245 kB"),
         (b"\0\1", "Result: file, 2 bytes"),
     ],
     ids=["none", "png", "other"],
