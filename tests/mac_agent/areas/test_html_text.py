@@ -16,6 +16,9 @@ from mac_agent.areas._html_text import text_of
         ("<![if !mso]>a<![endif]><![odd]>", "a"),
         ("<ul>" * 12 + "<li>deep", "  " * 7 + "- deep"),
         ("<pre>a\n  b</pre>", "a\n  b"),
+        ("<html><body>a</body></html><p>Footer</p>", "a\nFooter"),
+        ("<div>&nbsp;&nbsp;indented</div>", "  indented"),
+        pytest.param("<font>" * 3000 + "end", "end", id="tags left open"),
     ],
 )
 def test_html_reads_as_text(html, text):
