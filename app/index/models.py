@@ -1,20 +1,11 @@
 from datetime import datetime
 from typing import Any
 
+from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import BigInteger, ForeignKey, Index, LargeBinary, text
 from sqlalchemy.orm import Mapped, mapped_column
-from sqlalchemy.types import UserDefinedType
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
-
-
-class HalfVector(UserDefinedType[str]):
-    """pgvector's type, of any dimension, written as text."""
-
-    cache_ok = True
-
-    def get_col_spec(self, **_options: Any) -> str:
-        return "halfvec"
 
 
 def _stamp_index() -> Index:
@@ -86,4 +77,4 @@ class PassageVector(Base):
     passage: Mapped[int] = mapped_column(primary_key=True)
     space: Mapped[int] = mapped_column(ForeignKey(Space.id, ondelete="CASCADE"))
     # Of length 1. On SQLite, the bytes of float16 numbers.
-    vector: Mapped[Any] = mapped_column(LargeBinary().with_variant(HalfVector(), "postgresql"))
+    vector: Mapped[Any] = mapped_column(LargeBinary().with_variant(HALFVEC(), "postgresql"))

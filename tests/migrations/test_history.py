@@ -5,7 +5,6 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
-from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from app.core.errors import CannotStart
 from app.core.runtime import Runtime
@@ -13,13 +12,11 @@ from app.core.settings import Settings
 from app.core.storage.columns import Base
 from app.core.storage.migrate import migrate
 from app.core.storage.state import get_state, set_state
-from app.index.models import HalfVector
 from app.main import open_runtime
 from tests.support.databases import postgres_database
 
 
-def test_the_migrations_make_what_the_models_declare(settings, monkeypatch):
-    monkeypatch.setitem(PGDialect.ischema_names, "halfvec", HalfVector)
+def test_the_migrations_make_what_the_models_declare(settings):
     with open_runtime(settings) as runtime, runtime.database.engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"compare_type": True})
         assert compare_metadata(context, Base.metadata) == []

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from pgvector import HalfVector
 from sqlalchemy import Float, Integer, column, insert, text
 
 from app.core.storage.prepared import Prepared
@@ -41,7 +42,7 @@ def drop_index(session: Session, space: int) -> None:
 
 class PostgresVectors:
     def __init__(self, space: int, dimensions: int) -> None:
-        self._space, self._format = space, f"[{','.join(['%.5f'] * dimensions)}]"
+        self._space = space
         query = f"CAST(:vector AS halfvec({dimensions:d}))"
 
         def rows(vector: str) -> str:
@@ -62,11 +63,11 @@ class PostgresVectors:
         )
 
     def add(self, session: Session, key: int, vectors: Array) -> None:
-        rows = [{"passage": number, "vector": self._written(vector)} for number, vector in enumerate(vectors)]
+        rows = [{"passage": number, "vector": vector} for number, vector in enumerate(vectors)]
         session.connection().execute(insert(PassageVector).values(document_key=key, space=self._space), rows)
 
     def search(self, session: Session, probe: Probe) -> tuple[Array, Array, Array]:
-        values = {"vector": self._written(probe.vector), "depth": probe.depth, "chosen": _listed(probe.chosen)}
+        values = {"vector": HalfVector(probe.vector).to_text(), "depth": probe.depth, "chosen": _listed(probe.chosen)}
         # HNSW visits `depth / share` rows to find `depth` that pass. This is where the two scans cost the same.
         if probe.passing_passages <= max(_ALWAYS_EXACT, math.sqrt(_HNSW_ROW_COST * probe.depth * probe.all_passages)):
             rows = self._exact.rows(session, **values, passing=_listed(probe.passing))
@@ -79,9 +80,6 @@ class PostgresVectors:
             rows = self._indexed.rows(session, **values)
         keys, passages, distances = np.array(rows, np.float64).reshape(-1, 3).T
         return keys.astype(np.int64), passages.astype(np.intp), -distances
-
-    def _written(self, vector: Array) -> str:
-        return self._format % tuple(vector.tolist())
 
 
 def _listed(keys: Array) -> str:
