@@ -1,10 +1,8 @@
 """The default embedding model, as int8 ONNX: it loads in a twentieth of torch's time and a fifth of its memory."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -22,8 +20,12 @@ class OnnxEncoder:
         """`folder` holds a copy of the repository. Without one, it comes from the Hugging Face cache or hub."""
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
+        from tokenizers import Tokenizer
 
-        self._tokenizer = _tokenizer(_file(folder, "tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(str(_file(folder, "tokenizer.json")))
+        # The file asks to cut and pad every text to 128 tokens.
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         # Each call stays on its own thread, so that a query never queues behind the backlog.
         options.intra_op_num_threads = 1
@@ -39,8 +41,7 @@ class OnnxEncoder:
         return len(self._tokenizer.encode(word).ids) == 3
 
     def encode_query(self, text: str) -> Array:
-        ids = self._tokenizer.encode(text).ids
-        tokens = np.array([ids[:-1][: _MAX_TOKENS - 1] + ids[-1:]], np.int64)
+        tokens = np.array([self._tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         vector: Array = self._session.run(None, inputs)[0][0].mean(axis=0)
         vector /= np.linalg.norm(vector)
@@ -59,11 +60,3 @@ def _file(folder: Path | None, name: str) -> Path:
     # A cached file is used without asking the hub, which keeps vectors comparable and starts quick when offline.
     cached = try_to_load_from_cache(REPOSITORY, name)
     return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name))
-
-
-def _tokenizer(path: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    # The file cuts and pads to 128 tokens. Editing it works alike in tokenizers 0.x and 1.x, whose calls differ.
-    tokenizer = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes()) | {"truncation": None, "padding": None}))
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
