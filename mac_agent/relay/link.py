@@ -1,12 +1,12 @@
 """The connection to Orbit, which outlasts sleep and restarts of the server."""
 
 import logging
-import random
 import secrets
 import threading
 from typing import Any
 
 from pydantic import BaseModel
+from tenacity import Retrying, retry_if_exception, wait_random_exponential
 
 from orbit_client import Orbit, Refused, Unreachable
 
@@ -30,23 +30,31 @@ class Link:
         self, path: str, body: BaseModel | dict[str, Any] | None = None, *, method: str = "POST", **options: Any
     ) -> Any:
         """Tries until Orbit answers. Raises `Refused` if the answer is no."""
-        sent, wait = body.model_dump(mode="json") if isinstance(body, BaseModel) else body, _FIRST_WAIT
-        while not self.orbit.api.http.is_closed:
-            try:
-                answer = self.orbit.api.json(method, path, body=sent, retry_seconds=0, **options)
-            except (Unreachable, Refused) as error:
-                if isinstance(error, Refused) and error.status < 500 and error.status != 429:
-                    raise
-                self._note_away(error)
-            else:
-                self._note_away(None)
-                return answer
-            if self.closing.wait(wait * random.uniform(0.5, 1)):
-                break
-            wait = min(wait * 2, _LONGEST_WAIT)
-        raise Closing
+        sent = body.model_dump(mode="json") if isinstance(body, BaseModel) else body
+        retrying = Retrying(
+            retry=retry_if_exception(_is_outage),
+            wait=wait_random_exponential(_FIRST_WAIT, _LONGEST_WAIT, min=_FIRST_WAIT / 2),
+            before_sleep=lambda state: self._note_away(state.outcome.exception() if state.outcome else None),
+            sleep=self._wait,
+        )
+        return retrying(self._attempt, method, path, body=sent, **options)
 
-    def _note_away(self, error: Exception | None) -> None:
+    def _attempt(self, method: str, path: str, **options: Any) -> Any:
+        if self.orbit.api.http.is_closed:
+            raise Closing
+        answer = self.orbit.api.json(method, path, retry_seconds=0, **options)
+        self._note_away(None)
+        return answer
+
+    def _wait(self, seconds: float) -> None:
+        if self.closing.wait(seconds):
+            raise Closing
+
+    def _note_away(self, error: BaseException | None) -> None:
         if self._away != bool(error):
             self._away = bool(error)
             log.info(f"{error} Trying again until it answers." if error else "Orbit answers again.")
+
+
+def _is_outage(error: BaseException) -> bool:
+    return error.status >= 500 or error.status == 429 if isinstance(error, Refused) else isinstance(error, Unreachable)

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from tenacity import Retrying, retry_if_result, sleep_using_event, wait_exponential
+
 from app.core.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -41,13 +43,15 @@ class Loading(Generic[T]):
         self._thread.join(_CLOSING_SECONDS)
 
     def _keep_trying(self) -> None:
-        delay = _FIRST_RETRY_SECONDS
-        while not self._attempt():
-            if self._stopping.wait(delay):
-                return
-            delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
+        Retrying(
+            retry=retry_if_result(lambda _: self.loaded is None and not self._stopping.is_set()),
+            wait=wait_exponential(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS),
+            sleep=sleep_using_event(self._stopping),
+        )(self._attempt)
 
-    def _attempt(self) -> bool:
+    def _attempt(self) -> None:
+        if self._stopping.is_set():
+            return
         try:
             self.loaded, self.problem = self._load(), None
         except Exception as error:
@@ -57,4 +61,3 @@ class Loading(Generic[T]):
                 log.warning("Cannot load %s, and will keep trying: %s", self._what, error)
             self.problem = problem
         self._attempted.set()
-        return self.loaded is not None
