@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, takewhile
 
 from markupsafe import Markup, escape
-
-from web.line_matching import shared_start, stretches
+from patiencediff import PatienceSequenceMatcher
 
 _CONTEXT = 2
 _MOST_LINES = 1_000
@@ -30,7 +29,8 @@ def render(old: str, new: str) -> Markup:
 
 
 def _lines(old: list[str], new: list[str]) -> Iterator[Markup]:
-    parts = stretches(old, new)
+    # difflib takes quadratic time or worse on a long text.
+    parts = [(old[a:b], new[c:d]) for _, a, b, c, d in PatienceSequenceMatcher(None, old, new).get_opcodes()]
     marks_left = _MOST_MARKED_LINES
     for place, (before, after) in enumerate(parts):
         if before == after:
@@ -62,7 +62,8 @@ def _unchanged(lines: list[str], *, first: bool, last: bool) -> Iterator[Markup]
 def _marked(old: str, new: str) -> tuple[str, str]:
     if max(len(old), len(new)) > _LONGEST_LINE:
         # Show the place where the two part, which may lie far beyond what a line can show.
-        start = max(0, shared_start(old, new) - 200)
+        shared = sum(takewhile(bool, map(str.__eq__, old, new)))
+        start = max(0, shared - 200)
         return "…" * bool(start) + old[start:], "…" * bool(start) + new[start:]
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     if max(len(before), len(after)) > _MOST_WORDS or (matcher := SequenceMatcher(None, before, after)).ratio() < 0.4:

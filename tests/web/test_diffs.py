@@ -1,7 +1,4 @@
-import random
-
 from web.diffs import render
-from web.line_matching import stretches
 
 
 def test_the_changed_words_are_marked():
@@ -32,10 +29,6 @@ def test_a_rewrite_says_that_it_is_cut():
     assert "49,700 more lines removed" in html and "49,700 more lines added" in html
 
 
-def test_stretches_are_both_texts_whole():
-    chance = random.Random(3)
-    for _ in range(300):
-        old, new = (chance.choices("abcdefghijkl", k=chance.randrange(14)) for _ in range(2))
-        parts = stretches(old, new)
-        assert [line for before, _ in parts for line in before] == old
-        assert [line for _, after in parts for line in after] == new
+def test_a_change_among_repeated_lines_is_shown_alone():
+    html = render("- [ ] call\n" * 50, "- [ ] call\n" * 20 + "- [x] call\n" + "- [ ] call\n" * 29)
+    assert html.count("<del") == html.count("<ins") == 1
