@@ -69,6 +69,8 @@ def measure(served: Served, rows: int) -> bool:
         "First page": {},
         "One row by its key": {"where": {"email": lead(rows // 2)["email"]}},
         "Filtered and ordered page": {"where": {"stage": "won", "value": {"gte": 500}}, "order_by": "-value"},
+        "Ordered by words": {"order_by": "company"},
+        "Ordered by date": {"order_by": "-updated"},
         "First page of an earlier version": {"version": len(writes)},
     }
     for name, query in reads.items():

@@ -28,7 +28,7 @@ _GROUPED_OTHERWISE = re.compile(r"-?[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?|-?[1-9]\d
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[t ]\d\d.*)?", re.ASCII)
 _MONTH = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])", re.ASCII)
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?", re.ASCII)
-_STARTS_A_FIGURE = re.compile(
+STARTS_A_FIGURE = re.compile(
     rf"[-−+(.]*(?:(?:{_CURRENCY}|v)\s?[-−.]?)?\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.? \d"
 )
 _DEPENDS_ON_STYLE = re.compile(r"\d[.,]\d|^\d\d?[-/]\d", re.ASCII)
@@ -59,7 +59,7 @@ def meaning(value: Any, style: Style) -> Meaning:
     text = fold(value)
     if not text or is_placeholder(text):
         return NOTHING
-    if len(text) > _LONGEST_VALUE or not _STARTS_A_FIGURE.match(text):
+    if len(text) > _LONGEST_VALUE or not STARTS_A_FIGURE.match(text):
         return Meaning("text", text)
     if style.versions and DOTTED.fullmatch(text):
         return _version(text)

@@ -19,7 +19,7 @@ from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms
 from app.tables.judging import Judge, Row, Term
 from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion
-from app.tables.plain_numbers import PlainNumbers
+from app.tables.plain_columns import PlainColumns
 from app.tables.schemas import RowQuery
 from app.tables.store import keyed_handle
 
@@ -103,7 +103,7 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
     if by_key := _by_key(shown, query.where or {}):
         filters.conditions += by_key
     else:
-        plain = PlainNumbers(session, shown.rows, shown.key)
+        plain = PlainColumns(session, shown.rows, shown.key, table.id, shown.version)
         filters.hand_over(plain.condition)
         sql_order = [] if filters.tests else plain.order(order) or []
     if filters.tests or (order and not sql_order):

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.api import refusal
+from app.tables import reading
+from app.tables.plain_columns import PlainColumns
+from tests.support.api import Refused, refusal
 
 MONEY = ["$900", "1,200", 120, "(50.00)", "n/a", None]
 GERMAN = ["1.200", "950,50", "n/a", "7"]
@@ -58,6 +60,38 @@ def test_plain_numbers_give_the_same_answers_beside_a_placeholder(ask):
         assert ask(cells, {"gte": -2.5, "lt": 9}) == [-2.5, 0]
         assert ask(cells, [9, 100.25]) == ["9", 100.25]
         assert ask(cells, {"ne": [9, 10]}, limit=4) == [-2.5, None, 0, 100.25]
+
+
+@pytest.mark.parametrize(
+    ("cells", "bound", "plain"),
+    [
+        (["Zoe", "3M", None, "éclair", "Unknown", "ana", "Ana", "v" * 200, "x\ny"], "Ana", True),
+        (["2031-02-01", None, "2030-12-31", "2031-02-02", "2031-02-01"], "2031-02-01", True),
+        (["2031-02-01T23:00Z", "2031-02-02T00:00Z", "2031-02-01T08:00Z"], "2031-02-01", True),
+        (["2031-02-01T00:00", "2031-02-01", "2031-01-31T10:00:00"], "2031-02-01", False),
+        (["2031-02-01T10:00+05:00", "2031-02-01T08:00+00:00"], "2031-02-01", False),
+        (["2031-02-30", "2031-03-01"], "2031-03-01", False),
+        (["USD 900", "USD 1000"], "USD 950", False),
+        (["Zoe", "May 1, 2031", "Ana", "Bo"], "Bo", False),
+        (["2031-02-01\x1f2!2031-02-03", "2031-02-02"], "2031-02-02", False),
+    ],
+)
+def test_the_database_compares_plain_columns_as_the_judge_would(table, monkeypatch, cells, bound, plain):
+    def answers():
+        queries = [{"where": {"v": {word: bound}}} for word in ("gt", "gte", "lt", "lte", "eq", "ne")]
+        for query in [*queries, {"order_by": "v"}, {"order_by": "-v"}]:
+            try:
+                yield table.rows(**query)
+            except Refused as refused:
+                yield refused.detail
+
+    table.write([{"id": n, "v": cell} for n, cell in enumerate(cells)], key="id")
+    with monkeypatch.context() as patch:
+        if plain:
+            patch.delattr(reading, "Judge")
+        quick = list(answers())
+    monkeypatch.setattr(PlainColumns, "_kind", lambda *_: None)
+    assert quick == list(answers())
 
 
 def test_a_cell_that_leaves_a_filter_open_is_named(ask):
