@@ -10,8 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
-from mac_agent.dates_in_words import WEEKDAYS, days_named, elapsed, split_time
 from mac_protocol.errors import Invalid
+from orbit_formats.dates import WEEKDAYS
+from orbit_formats.dates_in_words import days_named, elapsed, split_time
 
 DAY = timedelta(days=1)
 YEARS = range(1800, 3000)

@@ -12,9 +12,9 @@ from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from app.tables.comparing import fold, is_placeholder
-from app.tables.sheets.dates import ORDERS, Order, iso_date
 from app.tables.sheets.numbers import MARKS, Mark, number_in
 from app.tables.sheets.versions import DOTTED, counts_past_nine, names_versions
+from orbit_formats.dates import ORDERS, Order, iso_date
 
 Kind = Literal["number", "version", "date", "time", "text", "none"]
 

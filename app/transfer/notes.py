@@ -13,8 +13,8 @@ from app.core.arguments.fields import MAX_PHRASE_CHARS, excerpt
 from app.core.arguments.slugs import MAX_NAME_CHARS
 from app.core.arguments.warnings import warn
 from app.core.times import moment
-from app.tables.sheets.dates import iso_date
 from app.transfer import front_matter
+from orbit_formats.dates import iso_date
 
 _COMMENT = re.compile(r"\s#\s.*")
 _HEADING = re.compile(r"\A\s*#[ \t]+(\S.*)")

@@ -8,10 +8,10 @@ from typing import Any
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
 from app.tables.comparing import is_placeholder
-from app.tables.sheets.dates import ORDERS, iso_date
 from app.tables.sheets.formulas import unguarded
 from app.tables.sheets.numbers import MARKS, number_in
 from app.tables.sheets.versions import must_stay_text
+from orbit_formats.dates import ORDERS, iso_date
 
 # A column's distinct texts, each with the first row that has it.
 Texts = dict[str, int]

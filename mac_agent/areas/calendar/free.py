@@ -15,12 +15,12 @@ from mac_agent.areas.calendar.look import Ahead
 from mac_agent.areas.calendar.names import Directory
 from mac_agent.areas.calendar.times import Period
 from mac_agent.context import Context
-from mac_agent.dates_in_words import split_time
 from mac_agent.macos.eventkit import CALENDARS, Entity
 from mac_agent.tools import tool
 from mac_protocol.errors import Invalid
 from mac_protocol.plans import Risk
 from mac_protocol.results import Item, Result
+from orbit_formats.dates_in_words import split_time
 
 MINUTE = timedelta(minutes=1)
 

@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field
 from mac_agent import dates
 from mac_agent.areas._inputs import AnyCase, AsList
 from mac_agent.areas._listing import counted
-from mac_agent.dates_in_words import WEEKDAYS, index_of
 from mac_agent.tools import Arguments
 from mac_protocol.errors import Invalid
+from orbit_formats.dates import WEEKDAYS, weekday_named
 
 FREQUENCIES = ("daily", "weekly", "monthly", "yearly")  # in the order of EKRecurrenceFrequency
 _UNITS = dict(zip(FREQUENCIES, ("day", "week", "month", "year"), strict=True))
@@ -20,7 +20,7 @@ MAX_ALARMS = 10
 
 
 def _weekday(value: Any) -> Any:
-    index = index_of(str(value).strip().lower(), WEEKDAYS)
+    index = weekday_named(str(value).strip().lower())
     return value if index is None else WEEKDAYS[index]
 
 

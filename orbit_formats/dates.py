@@ -1,4 +1,7 @@
-"""Columns of dates in a text file, turned into ISO 8601 so that they sort and filter as dates."""
+"""Dates written with their year, such as 14.03.2031 or March 14, 2031, turned into ISO 8601.
+
+The forms are listed here because dateutil's parser guesses: to it, "1.2.24" and "10 10 10 2026" are dates.
+"""
 
 import re
 from datetime import date, time
@@ -7,8 +10,9 @@ from typing import Literal
 Order = Literal["dmy", "mdy"]
 ORDERS: tuple[Order, Order] = ("dmy", "mdy")
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:size]: str(n) for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, len(name))}
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = "january february march april may june july august september october november december".split()
+_MONTH_NUMBERS = {name[:size]: str(n) for n, name in enumerate(_MONTHS, 1) for size in range(3, 10)}
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _TIME = r"(?:,?[ T](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))? ?(?P<half>[ap]m)?)?"
 # A year needs its four digits: 1.2.24 may well be a version.
@@ -24,7 +28,8 @@ _FORMS = [
 _YEARS = range(1800, 2400)
 
 
-def iso_date(text: str, order: Order, *, also_with_dots: bool = False) -> str | None:
+def iso_date(text: str, order: Order, *, also_with_dots: bool = False, years: range = _YEARS) -> str | None:
+    """`order` says whether 01/02/2031 starts with the day or the month. None for what is no date."""
     if not (match := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
         return None
     parts = match.groupdict("")
@@ -38,7 +43,12 @@ def iso_date(text: str, order: Order, *, also_with_dots: bool = False) -> str | 
         written = date(int(parts["year"]), int(month), int(day)).isoformat() + _time(parts)
     except ValueError:
         return None
-    return written if int(parts["year"]) in _YEARS else None
+    return written if int(parts["year"]) in years else None
+
+
+def weekday_named(word: str) -> int | None:
+    """0 for 'mon' or 'monday'. It takes three letters or more."""
+    return next((index for index, name in enumerate(WEEKDAYS) if len(word) >= 3 and name.startswith(word)), None)
 
 
 def _time(parts: dict[str, str]) -> str:

@@ -3,11 +3,10 @@
 import re
 from datetime import date, time, timedelta
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
+from dateutil.relativedelta import relativedelta
+
+from orbit_formats.dates import ORDERS, iso_date, weekday_named
+
 NAMED_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "day after tomorrow": 2}
 STEPS = {"last": -1, "this": 0, "next": 1}
 DISTANCE = re.compile(r"(?P<ahead>in )?(?P<count>\d+|an?) (?P<unit>minute|hour|day|week|month|year)s?(?P<ago> ago)?")
@@ -41,20 +40,12 @@ def days_named(words: str, today: date) -> tuple[date, date]:
     if words in NAMED_DAYS:
         return _one(today + timedelta(NAMED_DAYS[words]))
     count, unit = _distance(words)
-    if unit in ("day", "week"):
-        return _one(today + timedelta(count * (7 if unit == "week" else 1)))
-    if unit in ("month", "year"):
-        first, last = _month(today.year, today.month + count * (12 if unit == "year" else 1))
-        return _one(first.replace(day=min(today.day, last.day)))
+    if unit in ("day", "week", "month", "year"):
+        return _one(today + relativedelta(**{f"{unit}s": count}))
     step, _, name = words.rpartition(" ")
     if (step in STEPS or not step) and (days := _period(name, STEPS.get(step, 0), today)):
         return days
     return _written(words)
-
-
-def index_of(word: str, names: tuple[str, ...]) -> int | None:
-    """Which weekday or month a word names, in full or by three letters or more."""
-    return next((index for index, name in enumerate(names) if len(word) >= 3 and name.startswith(word)), None)
 
 
 def _distance(words: str) -> tuple[int, str]:
@@ -69,11 +60,10 @@ def _period(name: str, step: int, today: date) -> tuple[date, date] | None:
         monday = today + timedelta(7 * step - today.weekday())
         return monday + timedelta(5 if name == "weekend" else 0), monday + timedelta(6)
     if name == "month":
-        return _month(today.year, today.month + step)
+        return _month(today + relativedelta(months=step))
     if name == "year":
         return date(today.year + step, 1, 1), date(today.year + step, 12, 31)
-    weekday = index_of(name, WEEKDAYS)
-    if weekday is None:
+    if (weekday := weekday_named(name)) is None:
         return None
     # A bare weekday may be today; "next" and "last" are the nearest such day after and before today.
     ahead = (weekday - today.weekday()) % 7
@@ -83,30 +73,31 @@ def _period(name: str, step: int, today: date) -> tuple[date, date] | None:
 def _written(words: str) -> tuple[date, date]:
     """A date with its year: '2026-10-05', 'Mon 2026-10-05', '5 Oct 2026', '25/12/2026', '2026-10', 'July 2025'."""
     parts = re.split(r"[ ,./-]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", words))
-    weekday = index_of(parts[0], WEEKDAYS)
-    if weekday is not None:
+    if (weekday := weekday_named(parts[0])) is not None:
         parts = parts[1:]
-    years = [part for part in parts if re.fullmatch(r"\d{4}", part)]
-    if len(years) != 1 or len(parts) not in (2, 3):
+    if len(parts) not in (2, 3):
         raise ValueError("not a date with a year")
-    rest = sorted((part for part in parts if part not in years), key=str.isdigit)
-    named = index_of(rest[0], MONTHS)
-    month, *day = (named + 1 if named is not None else int(rest[0]), *map(int, rest[1:]))
-    if day and named is None and parts[0] not in years:
-        # With the year last, dots mean day first; otherwise only a number above 12 settles the order.
-        if "." in words or month > 12:
-            month, day = day[0], [month]
-        elif day[0] <= 12 and day[0] != month:
-            raise ValueError("day and month could be either way round")
-    found = date(int(years[0]), month, day[0] if day else 1)
+    if whole_month := len(parts) == 2:
+        parts = ["1", *sorted(parts, key=_is_year)]
+    if year_first := _is_year(parts[0]):
+        parts.reverse()
+    # Dots mean that the day comes first. With slashes, only a number above 12 settles the order.
+    between = " " if not "".join(parts).isdigit() else "." if whole_month or year_first or "." in words else "/"
+    readings = [iso_date(between.join(parts), order, years=range(1, 10_000)) for order in ORDERS]
+    if len(days := {date.fromisoformat(reading) for reading in readings if reading}) != 1:
+        raise ValueError("not a date, or its day and month could be either way round")
+    found = days.pop()
     if weekday not in (None, found.weekday()):
         raise ValueError("the weekday contradicts the date")
-    return _one(found) if day else _month(found.year, month)
+    return _month(found) if whole_month else _one(found)
 
 
-def _month(year: int, month: int) -> tuple[date, date]:
-    first, following = (date(year + index // 12, index % 12 + 1, 1) for index in (month - 1, month))
-    return first, following - timedelta(1)
+def _is_year(part: str) -> bool:
+    return len(part) == 4 and part.isdigit()
+
+
+def _month(day: date) -> tuple[date, date]:
+    return day.replace(day=1), day + relativedelta(day=31)
 
 
 def _one(day: date) -> tuple[date, date]:
