@@ -96,9 +96,9 @@ def add_attachments(store: Store, found: Sequence[Message]) -> None:
 
 def add_reactions(store: Store, chat: int, found: Sequence[Message]) -> None:
     """Each person has one reaction to a message: a later one replaces or removes it."""
-    by_guid, kind = {message.guid: message for message in found}, store.newer("associated_message_type")
+    by_guid, kind = {message.guid: message for message in found}, "m.associated_message_type"
     rows = store.db.execute(
-        f"""SELECT {store.newer("associated_message_guid")}, {kind}, {store.newer("associated_message_emoji")},
+        f"""SELECT m.associated_message_guid, {kind}, {store.newer("associated_message_emoji")},
                    CASE WHEN m.is_from_me THEN NULL ELSE ifnull(h.id, '') END
             FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
             LEFT JOIN handle h ON h.ROWID = m.handle_id

@@ -13,10 +13,10 @@ from mac_agent.areas import _stores as stores
 
 EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 _GROUP_STYLE = 43
-_MAX_SECONDS = 10**11  # Larger dates are nanoseconds, as they have been since macOS 10.13.
 _MAX_NANOSECONDS = 2**63 - 1
 _REQUIRED = {
-    "message": "guid text attributedBody handle_id date is_from_me is_read is_sent is_delivered error item_type",
+    "message": "guid text attributedBody handle_id date is_from_me is_read is_sent is_delivered error item_type "
+    "associated_message_type associated_message_guid",
     "chat": "guid style chat_identifier service_name display_name",
     "handle": "id",
     "attachment": "transfer_name",
@@ -27,20 +27,18 @@ _REQUIRED = {
 
 
 def moment(date: int | None) -> datetime | None:
-    if not date:
-        return None
-    return EPOCH + timedelta(microseconds=date // 1000 if abs(date) > _MAX_SECONDS else date * 10**6)
+    """Messages counts nanoseconds."""
+    return EPOCH + timedelta(microseconds=date // 1000) if date else None
 
 
 def between(since: datetime | None, until: datetime | None) -> str:
-    """A clause for both ends inclusive, in either unit of `m.date`."""
+    """A clause that includes both ends."""
     if not (since or until):
         return "1"
     microsecond = timedelta(microseconds=1)
     low = min(max((since - EPOCH) // microsecond * 1000, 0), _MAX_NANOSECONDS) if since else 0
     high = min(max((until - EPOCH) // microsecond * 1000 + 999, -1), _MAX_NANOSECONDS) if until else _MAX_NANOSECONDS
-    in_seconds = f"m.date BETWEEN {-(-low // 10**9)} AND {high // 10**9}"
-    return f"(m.date BETWEEN {max(low, _MAX_SECONDS)} AND {high} OR {in_seconds})"
+    return f"m.date BETWEEN {low} AND {high}"
 
 
 @dataclass(frozen=True)
@@ -59,11 +57,11 @@ class Store:
         self.db = db
         self._columns = stores.columns(db, "message")
         # Reactions, renamings and the like are rows of the same table.
-        self.real = f"m.item_type = 0 AND ifnull({self.newer('associated_message_type')}, 0) < 2000"
+        self.real = "m.item_type = 0 AND ifnull(m.associated_message_type, 0) < 2000"
         self.unread = f"m.is_read = 0 AND m.is_from_me = 0 AND {self.real}"
 
     def newer(self, column: str) -> str:
-        """A column of `message` that older versions of macOS lack."""
+        """A column of `message` that came with macOS 13 or later."""
         return f"m.{column}" if column in self._columns else "NULL"
 
     @cached_property

@@ -105,9 +105,9 @@ def test_a_day_of_a_clock_change_is_a_whole_day(mac, messages, day):
     assert texts(mac, chat_id=chat, since=str(day.date()), until=str(day.date())) == ["first", "last"]
 
 
-def test_an_old_database_counts_seconds_and_lacks_the_newer_columns(mac, messages):
-    messages.add(chat := messages.chat(LISA), "", text="plain", date=473_385_600)
-    for column in ("associated_message_type", "associated_message_guid", "date_edited"):
+def test_a_database_may_lack_the_newest_columns(mac, messages):
+    messages.add(chat := messages.chat(LISA), "", text="plain", date=473_385_600 * 10**9)
+    for column in ("date_retracted", "date_edited"):
         messages.db.execute(f"ALTER TABLE message DROP COLUMN {column}")
     [message] = mac.ok("read_conversation", chat_id=chat, since="2016-01-02", until="2999-01-01").data["messages"]
     assert (message["date"], message["text"]) == ("2016-01-02T01:00:00+01:00", "plain")
