@@ -1,14 +1,13 @@
 """The `orbit` command: finds the one command that was asked for, and shows its errors without a traceback."""
 
-import ast
 import importlib
 import sys
-from pathlib import Path
+from keyword import iskeyword
 from typing import Annotated
 
 import typer
 
-from app.cli import commands
+from app.cli.commands import COMMANDS
 from app.cli.empty_values import NoEmptyValues
 from app.cli.output import CommandError
 from app.core.collector import collect_less_often
@@ -44,19 +43,18 @@ def _program(asked: str) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     program.callback()(_orbit)
-    files = {path.stem.strip("_"): path for path in sorted(Path(commands.__file__).parent.glob("[a-z]*.py"))}
-    if asked not in files:
-        for name, path in files.items():
-            program.command(name, short_help=ast.get_docstring(ast.parse(path.read_bytes())))(lambda: None)
+    if asked not in COMMANDS:
+        for name, summary in COMMANDS.items():
+            program.command(name, short_help=summary)(lambda: None)
         return program
-    module = importlib.import_module(f"{commands.__name__}.{files[asked].stem}")
+    module = importlib.import_module(f"app.cli.commands.{asked}{'_' if iskeyword(asked) else ''}")
     if isinstance(module.command, typer.Typer):
         for subcommand in module.command.registered_commands:
             subcommand.cls = NoEmptyValues
-        program.add_typer(module.command, name=asked, help=module.__doc__)
+        program.add_typer(module.command, name=asked, help=COMMANDS[asked])
     else:
         settings = getattr(module, "CONTEXT_SETTINGS", None)
-        about = module.command.__doc__ or module.__doc__
+        about = module.command.__doc__ or COMMANDS[asked]
         program.command(asked, cls=NoEmptyValues, help=about, context_settings=settings)(module.command)
     return program
 
