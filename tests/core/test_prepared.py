@@ -4,8 +4,9 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import bindparam, exc, func, inspect, select, text, update
+from sqlalchemy import bindparam, func, inspect, select, text, update
 
+from app.core.errors import Conflict
 from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
 from app.core.storage.prepared import Prepared, insert_now, inserting, update_now
 from app.main import open_runtime
@@ -91,8 +92,8 @@ def test_objects_belong_to_the_session_and_keep_their_changes(store):
         assert session.get(Job, 900).attempts == 5
 
 
-def test_a_failure_is_sqlalchemys_error_and_undoes_the_transaction(store):
-    with pytest.raises(exc.IntegrityError), store.write() as session:
+def test_a_repeated_key_is_a_conflict_and_undoes_the_transaction(store):
+    with pytest.raises(Conflict), store.write() as session:
         insert_now(session, request("twice"))
         insert_now(session, request("twice"))
     with store.read() as session:
