@@ -43,7 +43,7 @@ class Timeline:
 
 
 def week_of(session: Session, agent_id: str) -> Timeline:
-    zone = session.runtime.settings.zone
+    zone = session.settings.zone
     now = session.now.astimezone(zone)
     days = {day: Day(day) for day in (now.date() - timedelta(days=back) for back in range(_DAYS))}
     recent = (Run.agent_id == agent_id, Run.started_at >= datetime.combine(min(days), time.min, zone))

@@ -60,7 +60,7 @@ def create_link(session: Session, key_id: str) -> OneTimeLink:
     secret, expires_at = secrets.token_urlsafe(32), session.now + LINK_LIFETIME
     session.execute(delete(SignInLink).where(SignInLink.expires_at <= session.now))
     session.add(SignInLink(secret_hash=hash_secret(secret), key_id=key_id, expires_at=expires_at))
-    return OneTimeLink(url=f"{session.runtime.settings.base_url}/sign-in?code={secret}", expires_at=expires_at)
+    return OneTimeLink(url=f"{session.settings.base_url}/sign-in?code={secret}", expires_at=expires_at)
 
 
 def welcome_link(runtime: Runtime) -> str:

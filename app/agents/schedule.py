@@ -57,7 +57,7 @@ def next_after(schedule: str, zone: ZoneInfo, after: datetime) -> datetime:
 
 
 def zone_of(session: Session, agent: Agent) -> ZoneInfo:
-    return ZoneInfo(agent.timezone or session.runtime.settings.timezone)
+    return ZoneInfo(agent.timezone or session.settings.timezone)
 
 
 def plan_from_now(session: Session, agent: Agent) -> None:

@@ -19,7 +19,7 @@ class Edition:
 
 def morning_edition(session: Session) -> Edition:
     """Everything since the previous edition. Queue it in this same write transaction, so that no stretch is lost."""
-    briefing, base_url = build_briefing(session, next_edition(session)), session.runtime.settings.base_url
+    briefing, base_url = build_briefing(session, next_edition(session)), session.settings.base_url
     return Edition(
         title=f"Orbit: {headline(briefing)}",
         text=as_text(briefing, base_url=base_url),

@@ -33,13 +33,13 @@ def edition_schedule(session: Session) -> EditionSchedule:
 
 def schedule_edition(session: Session, schedule: EditionSchedule) -> None:
     set_state(session, _SEND_AT, schedule.send_at.isoformat())
-    if _day_due(session) is None and session.now.astimezone(session.runtime.settings.zone).time() < schedule.send_at:
+    if _day_due(session) is None and session.now.astimezone(session.settings.zone).time() < schedule.send_at:
         # A time that is still to come today is meant for today.
         set_state(session, _SENT_ON, "")
 
 
 def _day_due(session: Session) -> str | None:
-    now = session.now.astimezone(session.runtime.settings.zone)
+    now = session.now.astimezone(session.settings.zone)
     today = now.date().isoformat()
     return today if now.time() >= edition_schedule(session).send_at and get_state(session, _SENT_ON) != today else None
 

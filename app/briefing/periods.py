@@ -31,7 +31,7 @@ class Period:
 
 
 def day_of(session: Session, moment: datetime) -> Period:
-    zone = session.runtime.settings.zone
+    zone = session.settings.zone
     day = moment.astimezone(zone).date()
     return Period(datetime.combine(day, time.min, zone), datetime.combine(day + timedelta(days=1), time.min, zone), day)
 

@@ -30,7 +30,7 @@ def build_briefing(session: Session, period: Period, cursor: str | None = None) 
         date=period.day,
         since=period.since,
         until=period.until,
-        timezone=session.runtime.settings.timezone,
+        timezone=session.settings.timezone,
         needs_you=list_items(session, InboxQuery(group="needs_action", limit=_SHOWN)).items,
         shipped=newest_shipped(session, period, shippers[:_AGENTS_PER_PAGE]),
         runs=_broken_runs(session, period),

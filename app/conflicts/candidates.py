@@ -14,6 +14,7 @@ from app.index import service as index
 from app.index.keywords.corpus import Corpus
 from app.index.keywords.mirror import Mirror
 from app.index.keywords.wording import parse
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
 
 # In the index's terms, about three for two words. Each group that still fits is compared whole; of the
@@ -54,13 +55,13 @@ class Candidate(NamedTuple):
 
 class Candidates:
     def __init__(
-        self, session: Session, scope: Filters, least_trust: str, without: Collection[str | None] = ()
+        self, session: Session, live: LiveIndex, scope: Filters, least_trust: str, without: Collection[str | None] = ()
     ) -> None:
         self._without = without
         self._whole: list[Candidate] = []
         self._to_search: list[Filters] = []
         groups = _GROUPS[:2] if least_trust == "authoritative" else _GROUPS
-        with session.runtime.component(Mirror).current(session) as corpus:
+        with live.mirror.current(session) as corpus:
             in_scope, room = corpus.catalog.passing(scope, session.now), READ_WHOLE
             for group in groups:
                 # Measured over every project, so that all that is read whole fits in memory together.
@@ -90,7 +91,9 @@ class Candidates:
                 text = " ".join(word for claim in claims[at : at + size] for word in claim.subject_words)
                 query = index.Query(text, replace(parse(text), identifiers=(), phrases=()))
                 for filters in self._to_search:
-                    for place, found in enumerate(index.rank(session, query, filters, _PICKED_PER_SEARCH)):
+                    for place, found in enumerate(
+                        index.rank(session, runtime.component(LiveIndex), query, filters, _PICKED_PER_SEARCH)
+                    ):
                         best_place[found] = min(place, best_place.get(found, place))
             ids = sorted(best_place, key=best_place.__getitem__)[:_MOST_PICKED]
             with runtime.component(Mirror).current(session) as corpus:

@@ -9,6 +9,7 @@ from app.conflicts.raising import raise_conflicts
 from app.conflicts.sides import sides_of
 from app.core.background.jobs import NotYet, job
 from app.core.runtime import Runtime
+from app.index.ranking.query import LiveIndex
 
 _QUESTIONS = 40
 
@@ -17,7 +18,16 @@ _QUESTIONS = 40
 def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
     with runtime.database.read() as session:
         checks = [
-            (side, Candidates(session, scope_of(session, side), side.least_trust_above, (side.id, side.supersedes)))
+            (
+                side,
+                Candidates(
+                    session,
+                    runtime.component(LiveIndex),
+                    scope_of(session, side),
+                    side.least_trust_above,
+                    (side.id, side.supersedes),
+                ),
+            )
             for side in sides_of(session, subject_id)
         ]
     for side, candidates in checks:

@@ -16,6 +16,7 @@ from app.core.arguments.warnings import warn
 from app.core.tools.registry import Call, Output, RunInput, tool
 from app.decisions.service import binds
 from app.index import service as index
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Document, Filters
 from app.runs.acting import Actor, reader
 
@@ -65,8 +66,14 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
     with runtime.database.read() as session:
         actor = reader(session, call.caller, args, args.project)
         scope = _scope(actor, args.project == EVERY_PROJECT)
-        candidates = Candidates(session, scope, "conclusion")
-        matches = index.find(session, query, replace(scope, kinds=("decision", "knowledge")), _MOST_RELEVANT)
+        candidates = Candidates(session, runtime.component(LiveIndex), scope, "conclusion")
+        matches = index.find(
+            session,
+            runtime.component(LiveIndex),
+            query,
+            replace(scope, kinds=("decision", "knowledge")),
+            _MOST_RELEVANT,
+        )
         doubted = disputed(session, [match.document.id for match in matches], call.caller)
     judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
     conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))

@@ -25,8 +25,8 @@ class Runtime:
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
         self.clock = clock
-        self.database = Database(self)
         self.bus = self._open_bus()
+        self.database = Database(settings, clock, self.bus)
         self.stopping = threading.Event()
         self.traffic = Traffic(self.stopping)
         self._components: dict[Callable[..., Any], Any] = {}
@@ -80,7 +80,7 @@ class Runtime:
         self.database.close()
 
     def _open_bus(self) -> Bus:
-        if not self.database.is_postgres:
+        if not self.settings.database_url:
             return Bus()
         # Importing psycopg takes time and memory that a SQLite server does not need to spend.
         from app.core.storage.postgres_bus import PostgresBus

@@ -22,7 +22,7 @@ _DOWNLOAD_WINDOW = timedelta(minutes=15)
 
 def download_url(session: Session, file: File, version: int, key_id: str) -> str:
     promise = f"{file.id}.{version}.{key_id}.{int((session.now + _DOWNLOAD_WINDOW).timestamp())}"
-    return f"{session.runtime.settings.base_url}{API}/downloads/{promise}.{_signature(file, promise)}"
+    return f"{session.settings.base_url}{API}/downloads/{promise}.{_signature(file, promise)}"
 
 
 def open_download(session: Session, token: str) -> FileVersion:
@@ -81,7 +81,7 @@ def open_share(session: Session, token: str) -> FileVersion:
 
 def _view(session: Session, share: Share) -> ShareView:
     return ShareView(
-        url=f"{session.runtime.settings.base_url}/share/{share.token}",
+        url=f"{session.settings.base_url}/share/{share.token}",
         status="revoked" if share.revoked_at else "expired" if share.expires_at <= session.now else "active",
         **{name: getattr(share, name) for name in ShareView.model_fields.keys() - {"url", "status"}},
     )

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Query, Request
@@ -6,6 +7,7 @@ from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
 from app.files import links, schemas, service
+from app.files.blobs import erase_now
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileDetail, ShareView
 
@@ -46,7 +48,7 @@ def remove_file(runtime: CurrentRuntime, file_id: str, purge: bool = False) -> R
     """Archives the file. With `purge`, erases every version, its bytes and its index."""
     with runtime.database.write() as session:
         if purge:
-            service.purge_file(session, file_id)
+            service.purge_file(session, partial(erase_now, runtime), file_id)
         else:
             service.update_file(session, file_id, schemas.FileUpdate(archived=True))
     return Removed(id=file_id, status="purged" if purge else "archived")

@@ -1,5 +1,6 @@
 """Finding, listing, archiving and purging files."""
 
+from collections.abc import Callable
 from functools import partial
 
 from sqlalchemy import delete, select
@@ -84,11 +85,11 @@ def copy_of(version: FileVersion) -> FileVersion:
     return FileVersion(**{name: getattr(version, name) for name in _RESTORED})
 
 
-def purge_file(session: Session, file_id: str) -> None:
+def purge_file(session: Session, erase: Callable[[list[str]], None], file_id: str) -> None:
     file = get_file(session, file_id, hold=True)
     hashes = set(session.scalars(select(FileVersion.sha256).filter_by(file_id=file.id)))
     session.execute(delete(File).where(File.id == file.id))
     keys = blobs.collect(session, hashes)
     index.remove(session, file.id, purge=True)
-    session.after_commit.append(partial(blobs.erase_now, session.runtime, keys))
+    session.after_commit.append(partial(erase, keys))
     publish_purge(session, "file", file.id)

@@ -41,7 +41,7 @@ def begin(session: Session, actor: Actor, key_id: str, wanted: Init) -> Begun:
         **wanted.model_dump(include={*_REMEMBERED, "size", "run_id"}),
     )
     session.add(upload)
-    url = f"{session.runtime.settings.base_url}{API}/uploads/{secret}"
+    url = f"{session.settings.base_url}{API}/uploads/{secret}"
     return Begun(upload_id=upload.id, upload_url=url, expires_at=upload.expires_at)
 
 

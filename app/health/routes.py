@@ -8,6 +8,7 @@ from app.core.background.jobs import waiting_for_index
 from app.core.errors import Unavailable
 from app.health.writing import WriteProbe
 from app.index import service as index
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import IndexStatus
 
 open_router = APIRouter(route_class=ApiRoute, tags=["status"])
@@ -46,7 +47,7 @@ def ready(runtime: CurrentRuntime) -> Health:
 @router.get("/status")
 def status(runtime: CurrentRuntime) -> Status:
     with runtime.database.read() as session:
-        pending, indexed = waiting_for_index(session), index.status(session)
+        pending, indexed = waiting_for_index(session), index.status(session, runtime.component(LiveIndex))
     return Status(
         version=version("orbit"),
         database=runtime.database.name,

@@ -9,6 +9,7 @@ from app.core.tools.registry import Call
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.index import service as index
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
 from app.projects.service import ensure_project, visible_slug
 from app.runs.acting import Actor, default_project
@@ -98,6 +99,8 @@ def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
         wanted = Search.model_construct(query=task, limit=_RELATED)
         knowledge = Filters(projects=(project,), kinds=("knowledge",))
         return Relevant(
-            index.rank(session, query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS),
-            run_search(session, actor, wanted, query).hits,
+            index.rank(
+                session, call.runtime.component(LiveIndex), query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS
+            ),
+            run_search(session, call.runtime.component(LiveIndex), actor, wanted, query).hits,
         )

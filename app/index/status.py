@@ -1,14 +1,14 @@
 from sqlalchemy import func, select
 
 from app.core.storage.session import Session
-from app.index.meaning.loaded_models import Meaning
 from app.index.meaning.spaces import IS_WHOLE, embedded_keys
 from app.index.models import IndexedDocument, PassageVector
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import IndexStatus
 
 
-def status(session: Session) -> IndexStatus:
-    meaning = session.runtime.component(Meaning)
+def status(session: Session, live: LiveIndex) -> IndexStatus:
+    meaning = live.meaning
     total = session.scalar(select(func.count(IndexedDocument.id)).where(IS_WHOLE)) or 0
     if not (meaning.model and (loading := meaning.embedder)):
         return IndexStatus(model=None, state="off", embedded=0, total=total)

@@ -36,7 +36,7 @@ def put(session: Session, document: Document, analysed: Analysed, *, new: bool =
     if not new:
         _delete(session, document.id)
     _insert(session, IndexedDocument, vars(document) | vars(analysed))
-    if chosen_model(session.runtime.settings) and PART_MARK not in document.id:
+    if chosen_model(session.settings) and PART_MARK not in document.id:
         enqueue(session, EMBED, document.id)
 
 
@@ -60,7 +60,7 @@ def rebuild(session: Session) -> None:
             session.connection().execute(update(IndexedDocument).where(this).values(values))
     read_again(session)
     session.execute(delete(PassageVector))
-    if model := chosen_model(session.runtime.settings):
+    if model := chosen_model(session.settings):
         queue_unembedded(session, model)
 
 

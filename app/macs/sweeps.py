@@ -35,4 +35,4 @@ def erase_mac_content(runtime: Runtime) -> None:
             session.execute(update(MacCall).where(MacCall.id.in_(call_ids)).values(erased))
             cards = (InboxItem.kind == CARD, InboxItem.subject_id.in_(call_ids))
             session.execute(update(InboxItem).where(*cards).values(detail=None))
-            session.after_commit.append(runtime.database.drop_erased_pages)
+            session.has_erased = True

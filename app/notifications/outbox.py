@@ -29,7 +29,7 @@ def queue(session: Session, **columns: Any) -> Notice:
 
 def tell(session: Session, destination_id: str, kind: str, title: str, path: str, data: dict[str, Any]) -> Notice:
     """`path` is the dashboard's page for it. The payload has the shape that Standard Webhooks recommends."""
-    data = data | {"title": title, "url": session.runtime.settings.base_url + path}
+    data = data | {"title": title, "url": session.settings.base_url + path}
     payload = {"type": kind, "timestamp": session.now.isoformat(), "data": data}
     return queue(
         session, destination_id=destination_id, type=kind, subject_id=data.get("id"), title=title, payload=payload

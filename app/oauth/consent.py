@@ -74,7 +74,7 @@ def _client_name(session: Session, request: OAuthRequest) -> str:
 
 def _answer(session: Session, request: OAuthRequest, **outcome: str) -> Answered:
     sent = AuthorizationParams(**request.parameters)
-    issuer = session.runtime.settings.base_url
+    issuer = session.settings.base_url
     return Answered(
         redirect_url=construct_redirect_uri(str(sent.redirect_uri), **outcome, state=sent.state, iss=issuer)
     )

@@ -89,7 +89,7 @@ def agents_on_shift(session: Session) -> set[str]:
 
 def month_costs(session: Session, agent_ids: Collection[str]) -> dict[str, float]:
     """What the runs that began this month, in the workspace's zone, have reported."""
-    today = session.now.astimezone(session.runtime.settings.zone)
+    today = session.now.astimezone(session.settings.zone)
     first = today.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
     costs = select(Run.agent_id, func.sum(Run.cost_usd)).where(Run.agent_id.in_(agent_ids), Run.started_at >= first)
     return {agent_id: round(cost or 0, 6) for agent_id, cost in session.execute(costs.group_by(Run.agent_id))}

@@ -5,6 +5,7 @@ from fastapi import Query
 from app.access.routing import CurrentRuntime, OwnerRoute, api_router
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.runtime import Runtime
+from app.index.ranking.query import LiveIndex
 from app.index.service import prepare
 from app.projects.service import GENERAL, visible_slug
 from app.runs.acting import Actor
@@ -19,7 +20,12 @@ def owner_search(runtime: Runtime, wanted: Search) -> Found:
     with runtime.database.read() as session:
         named = wanted.project if wanted.project != EVERY_PROJECT else None
         return run_search(
-            session, Actor(OWNER, visible_slug(session, None, named or GENERAL)), wanted, query, asked=True
+            session,
+            runtime.component(LiveIndex),
+            Actor(OWNER, visible_slug(session, None, named or GENERAL)),
+            wanted,
+            query,
+            asked=True,
         )
 
 

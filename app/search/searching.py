@@ -7,6 +7,7 @@ from app.core.arguments.warnings import did_you_mean, warn
 from app.core.storage.session import Session
 from app.decisions.service import binds
 from app.index import service as index
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters, Match
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
@@ -15,7 +16,9 @@ from app.runs.schemas import Item
 from app.search.schemas import Found, Hit, Search
 
 
-def run_search(session: Session, reader: Actor, wanted: Search, query: index.Query, *, asked: bool = False) -> Found:
+def run_search(
+    session: Session, live: LiveIndex, reader: Actor, wanted: Search, query: index.Query, *, asked: bool = False
+) -> Found:
     """`query` is `index.prepare(runtime, wanted.query)`, which is slow and so comes before the transaction.
 
     Only a reader who `asked` to search is shown other projects' decisions. What a heartbeat offers has none.
@@ -36,7 +39,7 @@ def run_search(session: Session, reader: Actor, wanted: Search, query: index.Que
         since=session.moment(wanted.since),
         until=session.moment(wanted.until, end_of_day=True),
     )
-    matches = index.find(session, query, filters, wanted.limit)
+    matches = index.find(session, live, query, filters, wanted.limit)
     doubted = disputed(session, [match.document.id for match in matches], reader.caller)
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
     if query.keyword_only_reason:

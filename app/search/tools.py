@@ -3,6 +3,7 @@ from sqlalchemy import select
 from app.core.arguments.warnings import warn
 from app.core.tools.registry import Call, Output, tool
 from app.entries.sources import Readable
+from app.index.ranking.query import LiveIndex
 from app.index.service import prepare
 from app.runs.acting import reader
 from app.runs.items import record_read
@@ -31,7 +32,7 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
     query = prepare(call.runtime, args.query)
     with call.runtime.database.read() as session:
         actor = reader(session, call.caller, args, args.project)
-        found = run_search(session, actor, args, query, asked=True)
+        found = run_search(session, call.runtime.component(LiveIndex), actor, args, query, asked=True)
     record_read(call.runtime, actor, as_items(found.hits) if actor.run else [])
     return SearchOutput(project=found.project, hits=found.hits)
 

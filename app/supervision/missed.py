@@ -47,7 +47,7 @@ def forget_unanswered(session: Session, agent: Agent) -> None:
 
 
 def _report(session: Session, agent: Agent, due_at: datetime, times: int, note: str = "") -> None:
-    title = f"{agent.id} missed its run of {due_at.astimezone(session.runtime.settings.zone):%a %d %b, %H:%M}{note}"
+    title = f"{agent.id} missed its run of {due_at.astimezone(session.settings.zone):%a %d %b, %H:%M}{note}"
     item = NewItem("missed_run", agent.id, title, 1, agent.id, agent.project, True, {"due_at": due_at.isoformat()})
     raise_problem(session, item, times=times)
     forget_unanswered(session, agent)

@@ -20,7 +20,7 @@ from app.core.storage.columns import UtcTime
 from app.core.storage.migrate import alembic_config
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session, lock_number
-from app.files.store import CHUNK_BYTES, store_of
+from app.files.store import CHUNK_BYTES, Store, store_of
 from app.index.service import rebuild
 from app.transfer import archive, vacancy
 from app.transfer.archive import Archive, Kind, Manifest, TableListing
@@ -40,15 +40,15 @@ def restore(settings: Settings, path: Path) -> Manifest:
         with hold_home(settings):
             vacancy.check_no_server(settings)
             with closing(Runtime(settings)) as runtime, runtime.database.write() as session:
-                _load(session, backup)
+                _load(session, store_of(runtime), backup)
         return backup.manifest
 
 
-def _load(session: Session, backup: Archive) -> None:
+def _load(session: Session, store: Store, backup: Archive) -> None:
     if session.is_postgres:
         session.execute(sa.select(sa.func.pg_advisory_xact_lock(lock_number("migrate"))))
     vacancy.clear_if_unused(session)
-    store_of(session.runtime).check()
+    store.check()
     config = alembic_config()
     config.attributes["connection"] = session.connection()
     command.upgrade(config, backup.manifest.revision)
@@ -56,10 +56,10 @@ def _load(session: Session, backup: Archive) -> None:
         with backup.members.open(archive.table_member(name)) as lines:
             _load_table(session, name, listing, lines)
     command.upgrade(config, "head")
-    if backup.manifest.database != session.runtime.database.name:
+    if backup.manifest.database != session.connection().dialect.name:
         session.execute(sa.update(FeedItem).values(position=FeedItem.id if session.is_postgres else None))
     rebuild(session)
-    _load_blobs(session.runtime, backup)
+    _load_blobs(store, backup)
 
 
 def _load_table(session: Session, name: str, listing: TableListing, lines: IO[bytes]) -> None:
@@ -79,8 +79,7 @@ def _batches(listing: TableListing, lines: IO[bytes]) -> Iterator[list[dict[str,
         yield [dict(zip(listing.columns, row, strict=True)) for row in rows]
 
 
-def _load_blobs(runtime: Runtime, backup: Archive) -> None:
-    store = store_of(runtime)
+def _load_blobs(store: Store, backup: Archive) -> None:
     for name in backup.members.namelist():
         if not name.startswith(archive.BLOBS):
             continue

@@ -91,7 +91,7 @@ def test_a_backup_shows_one_moment_whatever_happens_while_it_is_read(orbit, scou
     expected, chunks = contents(orbit.runtime), backups.backup(orbit.runtime)
     first = next(chunks)
     scout.table_write(table_ref="late", rows=[{"a": 1}])
-    monkeypatch.setattr(orbit.runtime.database, "drop_erased_pages", lambda: None)
+    monkeypatch.setattr(orbit.runtime.database, "_drop_erased_pages", lambda: None)
     orbit.owner.delete(f"/files/{file['id']}", purge=True)
     orbit.work()
     (tmp_path / "backup").write_bytes(first + b"".join(chunks))

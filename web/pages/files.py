@@ -1,10 +1,13 @@
 """Files in the Vault: the list, and a file with its preview, versions and share links."""
 
+from functools import partial
+
 from fastapi import Response
 
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
 from app.files import links, proposals, service
+from app.files.blobs import erase_now
 from app.files.models import FileVersion
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileCreate, FileQuery, FileUpdate, OfVersion, ShareCreate
@@ -80,7 +83,7 @@ def change_file(visit: CurrentVisit, file_id: str) -> Response:
 @router.post("/files/{file_id}/purge")
 def purge_file(visit: CurrentVisit, file_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        service.purge_file(session, file_id)
+        service.purge_file(session, partial(erase_now, visit.runtime), file_id)
     return visit.redirect("/files", "Purged every version of the file.")
 
 

@@ -11,6 +11,7 @@ from app.access.snippets import Connection, all_snippets, skill
 from app.core.background.jobs import waiting_for_index
 from app.core.storage.paging import PageQuery
 from app.index import service as index
+from app.index.ranking.query import LiveIndex
 from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -27,7 +28,7 @@ def workspace(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
         pending = waiting_for_index(session)
         sign_ins = sign_in.list_sign_ins(session, visit.from_query(PageQuery))
-        indexed = index.status(session)
+        indexed = index.status(session, visit.runtime.component(LiveIndex))
     return visit.render(
         "settings/workspace.html", index=indexed, version=version("orbit"), pending=pending, sign_ins=sign_ins
     )

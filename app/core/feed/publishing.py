@@ -60,4 +60,4 @@ def publish_purge(session: Session, kind: str, subject_id: str) -> None:
     session.execute(delete(FeedItem).where(FeedItem.subject_id == subject_id))
     session.execute(delete(Job).where(Job.subject_id == subject_id))
     publish(session, Happening("purged", f"Purged: one {kind}", subject_id))
-    session.after_commit.append(session.runtime.database.drop_erased_pages)
+    session.has_erased = True

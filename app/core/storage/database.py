@@ -5,16 +5,16 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
 
 from app.core.arguments.jsontext import compact
 from app.core.errors import Conflict, Unavailable
+from app.core.settings import Settings
+from app.core.storage.bus import Bus
 from app.core.storage.session import Session, lock_number
-
-if TYPE_CHECKING:
-    from app.core.runtime import Runtime
+from app.core.times import Clock
 
 log = logging.getLogger(__name__)
 
@@ -62,9 +62,9 @@ def storage_errors() -> Iterator[None]:
 
 
 class Database:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        url = runtime.settings.engine_url
+    def __init__(self, settings: Settings, clock: Clock, bus: Bus) -> None:
+        self._settings, self._clock, self._bus = settings, clock, bus
+        url = settings.engine_url
         self.is_postgres = url.get_backend_name() == "postgresql"
         if self.is_postgres:
             quickly = {"connect_timeout": 5}
@@ -87,7 +87,7 @@ class Database:
     @contextmanager
     def read(self, *, snapshot: bool = False) -> Iterator[Session]:
         """A transaction that takes no write lock. With `snapshot`, its statements see one moment on Postgres too."""
-        with storage_errors(), Session(self._runtime, self._reader) as session:
+        with storage_errors(), Session(self._reader, self._settings, self._clock()) as session:
             if not self.is_postgres:
                 self._begin_sqlite(session, "BEGIN")
             elif snapshot:
@@ -106,15 +106,17 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that commits when the block ends without an error. Never open one inside another."""
-        with self._writing(), Session(self._runtime, self.engine) as session:
+        with self._writing(), Session(self.engine, self._settings, self._clock()) as session:
             if not self.is_postgres:
                 self._begin_sqlite(session, "BEGIN IMMEDIATE")
             yield session
             session.commit()
         for topic in session.topics:
-            self._runtime.bus.signal(topic)
+            self._bus.signal(topic)
         for callback in session.after_commit:
             callback()
+        if session.has_erased:
+            self._drop_erased_pages()
 
     @contextmanager
     def alone(self, name: str) -> Iterator[bool]:
@@ -125,7 +127,7 @@ class Database:
         with storage_errors(), self.engine.begin() as connection:
             yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(lock_number(name)))))
 
-    def drop_erased_pages(self) -> None:
+    def _drop_erased_pages(self) -> None:
         """Empty SQLite's write-ahead log, which still holds the pages of what was just purged."""
         if not self.is_postgres:
             with storage_errors(), self._turn_to_write(), self.engine.connect() as connection:

@@ -4,15 +4,13 @@ import hashlib
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, Engine, orm
 from sqlalchemy.dialects import postgresql, sqlite
 
+from app.core.settings import Settings
 from app.core.times import moment
-
-if TYPE_CHECKING:
-    from app.core.runtime import Runtime
 
 
 def lock_number(name: str) -> int:
@@ -20,11 +18,12 @@ def lock_number(name: str) -> int:
 
 
 class Session(orm.Session):
-    def __init__(self, runtime: "Runtime", engine: Engine) -> None:
+    def __init__(self, engine: Engine, settings: Settings, now: datetime) -> None:
         super().__init__(engine, expire_on_commit=False)
-        self.runtime = runtime
-        self.now = runtime.clock()
-        self.is_postgres = runtime.database.is_postgres
+        self.settings, self.now = settings, now
+        self.is_postgres = engine.dialect.name == "postgresql"
+        # Set by a purge, so that after the commit its text leaves SQLite's write-ahead log too.
+        self.has_erased = False
         self.topics: set[str] = set()
         self.after_commit: list[Callable[[], object]] = []
         self.kept: list[object] = []
@@ -47,4 +46,4 @@ class Session(orm.Session):
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
     def moment(self, text: str | None, *, end_of_day: bool = False) -> datetime | None:
-        return moment(text, self.runtime.settings.zone, end_of_day=end_of_day) if text else None
+        return moment(text, self.settings.zone, end_of_day=end_of_day) if text else None

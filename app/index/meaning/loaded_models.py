@@ -50,4 +50,4 @@ class Meaning:
                 raise CannotLoad("no worker has started with this model yet")
             if session.is_postgres:
                 return Embedder(encoder, calibration, PostgresVectors(space.id, len(calibration.centre)))
-            return Embedder(encoder, calibration, MemoryVectors(session, space.id, calibration.centre))
+            return Embedder(encoder, calibration, MemoryVectors(database, session, space.id, calibration.centre))

@@ -8,6 +8,7 @@ import threading
 import numpy as np
 from sqlalchemy import func, insert, select
 
+from app.core.storage.database import Database
 from app.core.storage.session import Session
 from app.index.arrays import Array, Growing, best
 from app.index.meaning.vectors import Probe
@@ -58,8 +59,8 @@ class _Rows:
 class MemoryVectors:
     """The rows of a document that is gone stay in memory for a while. No filter passes its key."""
 
-    def __init__(self, session: Session, space: int, centre: Array) -> None:
-        self._runtime, self._space, self._centre = session.runtime, space, centre
+    def __init__(self, database: Database, session: Session, space: int, centre: Array) -> None:
+        self._database, self._space, self._centre = database, space, centre
         self._adding = threading.Lock()
         # The number of rows at which to look whether most of them are waste.
         self._next_look = 0
@@ -86,7 +87,7 @@ class MemoryVectors:
         with self._adding:
             self._rows.extend(np.full(len(vectors), key), np.arange(len(vectors)), vectors)
             if len(self._rows.keys) >= self._next_look:
-                with self._runtime.database.read() as session:
+                with self._database.read() as session:
                     stored = session.scalar(select(func.count()).select_from(PassageVector)) or 0
                     self._next_look = len(self._rows.keys) + _TOLERATED_WASTE
                     if len(self._rows.keys) > 2 * stored:

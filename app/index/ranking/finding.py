@@ -2,10 +2,9 @@
 
 from app.core.storage.session import Session
 from app.index.arrays import Array
-from app.index.meaning.loaded_models import Meaning
 from app.index.ranking.fusion import Ranking, candidates, newest
 from app.index.ranking.hits import read_hits
-from app.index.ranking.query import Query
+from app.index.ranking.query import LiveIndex, Query
 from app.index.ranking.variety import varied_scores
 from app.index.schemas import Filters, Match
 from app.index.text.snippets import beginnings, snippet
@@ -16,36 +15,36 @@ _GREATEST_DEPTH = 2000
 _RERANKED, _RERANKER_SHARE = 20, 0.5
 
 
-def find(session: Session, query: Query, filters: Filters, limit: int) -> list[Match]:
-    matches, ranked = _find(session, query, filters, limit)
+def find(session: Session, live: LiveIndex, query: Query, filters: Filters, limit: int) -> list[Match]:
+    matches, ranked = _find(session, live, query, filters, limit)
     if len(matches) == ranked:
         return matches
     # A hit was replaced during the search. A new transaction sees its new version.
-    with session.runtime.database.read() as later:
-        return _find(later, query, filters, limit)[0]
+    with live.database.read() as later:
+        return _find(later, live, query, filters, limit)[0]
 
 
-def rank(session: Session, query: Query, filters: Filters, limit: int) -> list[str]:
+def rank(session: Session, live: LiveIndex, query: Query, filters: Filters, limit: int) -> list[str]:
     """The ids of what is relevant, best first. Cheaper than `find`: it reads no text and keeps near-duplicates."""
     if query.lists_newest:
-        ranking = newest(session, filters, limit)
+        ranking = newest(session, live, filters, limit)
     else:
-        ranking = candidates(session, query, filters, max(limit, _DEPTH))
+        ranking = candidates(session, live, query, filters, max(limit, _DEPTH))
     order = ranking.order(ranking.scores)
     return [ranking.corpus.catalog.ids[slot] for slot in ranking.slots[order[:limit]].tolist()]
 
 
-def _find(session: Session, query: Query, filters: Filters, limit: int) -> tuple[list[Match], int]:
+def _find(session: Session, live: LiveIndex, query: Query, filters: Filters, limit: int) -> tuple[list[Match], int]:
     if query.lists_newest:
-        ranking = newest(session, filters, limit)
+        ranking = newest(session, live, filters, limit)
         scores = ranking.scores
     else:
-        ranking = candidates(session, query, filters, max(2 * limit, _DEPTH))
+        ranking = candidates(session, live, query, filters, max(2 * limit, _DEPTH))
         scores, families = varied_scores(ranking, limit)
         if families < limit and ranking.cut:
-            ranking = candidates(session, query, filters, _GREATEST_DEPTH)
+            ranking = candidates(session, live, query, filters, _GREATEST_DEPTH)
             scores, _ = varied_scores(ranking, limit)
-        if _rerank(session, query, ranking, ranking.order(scores)[: max(limit, _RERANKED)]):
+        if _rerank(session, live, query, ranking, ranking.order(scores)[: max(limit, _RERANKED)]):
             scores, _ = varied_scores(ranking, limit)
     places = ranking.order(scores)[:limit]
     if not len(places):
@@ -57,11 +56,11 @@ def _find(session: Session, query: Query, filters: Filters, limit: int) -> tuple
     ], len(places)
 
 
-def _rerank(session: Session, query: Query, ranking: Ranking, places: Array) -> bool:
+def _rerank(session: Session, live: LiveIndex, query: Query, ranking: Ranking, places: Array) -> bool:
     """Blend a reranker's verdict on the best candidates into their fit. False if there is none."""
-    loading = session.runtime.component(Meaning).reranker
+    loading = live.meaning.reranker
     # It takes most of a second on a CPU, which is too long to hold SQLite's one write lock.
-    writing = not session.is_postgres and session.bind is session.runtime.database.engine
+    writing = not session.is_postgres and session.bind is live.database.engine
     if writing or not (reranker := loading and loading.loaded) or not (hits := read_hits(session, ranking, places)):
         return False
     verdicts = reranker.judge(query.text, [f"{document.title}\n{passage}" for document, passage in hits.values()])

@@ -8,10 +8,8 @@ from app.core.storage.session import Session
 from app.index.arrays import Array, best, ranges
 from app.index.keywords import bm25
 from app.index.keywords.corpus import Corpus
-from app.index.keywords.mirror import Mirror
-from app.index.meaning.loaded_models import Meaning
 from app.index.meaning.vectors import Probe
-from app.index.ranking.query import Query
+from app.index.ranking.query import LiveIndex, Query
 from app.index.schemas import Filters
 
 # By level of trust. A factor, so that what is hardly relevant gains hardly anything.
@@ -68,8 +66,8 @@ class Ranking:
         return np.lexsort((self.corpus.catalog.keys.view[self.slots], self.created, scores))[::-1]
 
 
-def newest(session: Session, filters: Filters, limit: int) -> Ranking:
-    with session.runtime.component(Mirror).current(session) as corpus:
+def newest(session: Session, live: LiveIndex, filters: Filters, limit: int) -> Ranking:
+    with live.mirror.current(session) as corpus:
         slots = np.flatnonzero(corpus.catalog.passing(filters, session.now) & ~corpus.catalog.is_part.view)
     created = corpus.catalog.created.view[slots]
     slots = slots[created >= created[best(created, limit)].min(initial=np.inf)]
@@ -81,9 +79,9 @@ def _unranked(corpus: Corpus, slots: Array) -> Ranking:
     return Ranking(corpus, slots, corpus.first_passage.view[slots], ones, np.zeros(len(slots)), ones)
 
 
-def candidates(session: Session, query: Query, filters: Filters, depth: int) -> Ranking:
+def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters, depth: int) -> Ranking:
     """The best `depth` documents by keyword and passages by meaning, each judged by both."""
-    with session.runtime.component(Mirror).current(session) as corpus:
+    with live.mirror.current(session) as corpus:
         passing = corpus.catalog.passing(filters, session.now)
         if not passing.any():
             return _unranked(corpus, np.zeros(0, np.intp))
@@ -93,7 +91,7 @@ def candidates(session: Session, query: Query, filters: Filters, depth: int) -> 
     distinct = corpus.catalog.best_parts(sharing, promise)
     chosen = sharing[distinct[best(promise[distinct], depth)]]
 
-    near, closeness = _by_meaning(session, corpus, query, passing, chosen, depth)
+    near, closeness = _by_meaning(session, live, corpus, query, passing, chosen, depth)
     near_slots = corpus.slot_of.view[near]
     slots = np.union1d(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
     counts = corpus.passage_count.view[slots]
@@ -128,10 +126,10 @@ def _fused(by_word: Array, by_meaning: Array) -> Array:
 
 
 def _by_meaning(
-    session: Session, corpus: Corpus, query: Query, passing: Array, chosen: Array, depth: int
+    session: Session, live: LiveIndex, corpus: Corpus, query: Query, passing: Array, chosen: Array, depth: int
 ) -> tuple[Array, Array]:
     """The nearest passages and those of the chosen documents, by their numbers in the corpus, and how close each is."""
-    loading = session.runtime.component(Meaning).embedder
+    loading = live.meaning.embedder
     if query.vector is None or not (embedder := loading and loading.loaded):
         return np.zeros(0, np.intp), np.zeros(0)
     # Another search may have added documents since `passing` was worked out.

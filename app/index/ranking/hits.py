@@ -43,7 +43,7 @@ def read_hits(session: Session, ranking: Ranking, places: Array) -> dict[int, tu
     rows = np.column_stack((wholes, parts, spans["start"], spans["end"] - spans["start"])).tolist()
     wanted = compact([dict(zip(_WANTED, row, strict=True)) for row in rows])
     found = {}
-    for *values, key, passage in _STATEMENTS[session.runtime.database.name].rows(session, wanted=wanted):
+    for *values, key, passage in _STATEMENTS[session.held_connection.dialect.name].rows(session, wanted=wanted):
         named = dict(zip(_NAMES, values, strict=True))
         named["tags"] = tuple(named["tags"])
         found[key] = Document(**named), passage

@@ -6,6 +6,7 @@ import numpy as np
 
 from app.core.runtime import Runtime
 from app.index.arrays import Array
+from app.index.keywords.mirror import Mirror
 from app.index.keywords.wording import Wording, parse
 from app.index.meaning.loaded_models import Meaning
 
@@ -24,6 +25,14 @@ class Query:
     @property
     def lists_newest(self) -> bool:
         return self.text == _NEWEST
+
+
+class LiveIndex:
+    """What a search uses of a running Orbit. Get it with `runtime.component(LiveIndex)`."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.mirror, self.meaning = runtime.component(Mirror), runtime.component(Meaning)
+        self.database = runtime.database
 
 
 def prepare(runtime: Runtime, text: str) -> Query:
