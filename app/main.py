@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from app.access.tool_routes import tool_router
-from app.core.background.threads import running_in_background
+from app.background import running_in_background
 from app.core.home import hold_home
 from app.core.http.errors import Problem, answer_errors_as_problems
 from app.core.http.guard import Guard

@@ -7,7 +7,7 @@ from types import FrameType
 import uvicorn
 
 from app.access.key_files import ensure_key_files
-from app.core.background.threads import running_in_background
+from app.background import running_in_background
 from app.core.collector import spare_what_exists
 from app.core.errors import CannotStart
 from app.core.logs import configure_logs

@@ -9,8 +9,8 @@ from sqlalchemy import insert, text
 from app.agents.models import Agent
 from app.agents.schemas import AgentUpdate
 from app.briefing.periods import note_look
-from app.core.caller import Caller
 from app.core.feed.reading import number_new_rows
+from app.core.principal import AgentPrincipal, Owner
 from app.core.runtime import Runtime
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session
@@ -24,14 +24,14 @@ from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
 from app.projects.service import ensure_project
 from app.roster.service import update_agent
-from app.runs.acting import THE_OWNER, Actor
+from app.runs.acting import Actor, as_owner
 from app.runs.lifecycle import close_run, open_run
 from app.runs.receipts import Line, add_to_receipt
 
 DAYS, AGENTS, EVENTS_PER_ENTRY = 30, 12, 20
 _BATCH = 250
 _EVENT = insert(FeedItem)
-_KEY = Caller("key", "agent.key", "agent")
+_KEY = AgentPrincipal("key", role="agent")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
@@ -68,9 +68,13 @@ def fill(runtime: Runtime, entries: int) -> None:
             for number in batch:
                 _run(session, writer, number, start + (end - start) * (number / entries), given)
     with runtime.database.write() as session:
-        create_entry(session, EntryCreate(content=writer.report(), ref="fact-0", trust="authoritative"))
+        create_entry(
+            session, Owner("benchmark"), EntryCreate(content=writer.report(), ref="fact-0", trust="authoritative")
+        )
         for _ in range(2):
-            create_entry(session, EntryCreate(content=writer.report(7_000)[:2_000_000], ref="longest"))
+            create_entry(
+                session, Owner("benchmark"), EntryCreate(content=writer.report(7_000)[:2_000_000], ref="longest")
+            )
     file_old_items(runtime)
     number_new_rows(runtime)
     if runtime.database.is_postgres:
@@ -86,25 +90,29 @@ def _set_up(session: Session, writer: _Writer) -> set[Line]:
         profile = {"department": f"team-{number % 3}", "project": f"project-{number % 5}", "schedule": "@yearly"}
         for _ in range(3):
             change = AgentUpdate.parse(profile | {"instructions": writer.report(), "timeout_seconds": 86_400})
-            update_agent(session, f"agent-{number}", change)
+            update_agent(session, Owner("benchmark"), f"agent-{number}", change)
     facts = (EntryCreate(content=writer.report(1), ref=f"fact-{number}", trust="authoritative") for number in range(10))
-    decisions = [file_decision(session, THE_OWNER, DecisionCreate(text=writer.sentence())) for _ in range(25)]
-    knowledge = {("entry", create_entry(session, fact).id, 1) for fact in facts}
+    decisions = [
+        file_decision(session, as_owner(Owner("benchmark")), DecisionCreate(text=writer.sentence())) for _ in range(25)
+    ]
+    knowledge = {("entry", create_entry(session, Owner("benchmark"), fact).id, 1) for fact in facts}
     return knowledge | {("decision", decision.id, 1) for decision in decisions}
 
 
 def _run(session: Session, writer: _Writer, number: int, at: datetime, given: set[Line]) -> None:
     session.now, agent = at, session.get_one(Agent, f"agent-{number % AGENTS}")
-    project = ensure_project(session, None, agent.project or "")
-    run = open_run(session, agent, project, None, writer.sentence(5), "cron")
+    project = ensure_project(session, Owner("benchmark"), agent.project or "")
+    run = open_run(session, Owner("benchmark"), agent, project, None, writer.sentence(5), "cron")
     add_to_receipt(session, run, agent.instructions_version, given)
     shared = {"kind": "event", "agent_id": agent.id, "project": project, "run_key": run.id, "created_at": at}
     session.connection().execute(_EVENT, [shared | {"text": writer.sentence(6), "level": "info"}] * EVENTS_PER_ENTRY)
-    actor = Actor(agent.id, project, _KEY, agent, run)
+    actor = Actor(agent.id, project, _KEY.named(agent.id), agent, run)
     file_entry(
         session, actor, Draft.of(Filing(content=writer.report(), trust=None if number % 50 else "authoritative"))
     )
     if number % 53 == 0:
-        send_message(session, THE_OWNER, MessageCreate(to=f"agent:{agent.id}", text=writer.sentence()))
+        send_message(
+            session, as_owner(Owner("benchmark")), MessageCreate(to=f"agent:{agent.id}", text=writer.sentence())
+        )
     run.summary, run.cost_usd = writer.sentence(8), 0.05
-    close_run(session, agent, run, failed=number % 97 == 0)
+    close_run(session, actor.by, agent, run, failed=number % 97 == 0)

@@ -10,6 +10,7 @@ import statistics
 import time
 
 from app.conflicts.jobs import check_for_conflicts
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.decisions.changes import file_decision
@@ -17,7 +18,7 @@ from app.decisions.schemas import DecisionCreate
 from app.entries.editing import create_entry
 from app.entries.schemas import EntryCreate
 from app.main import open_runtime
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 from benchmarks.conflicts import read_pairs
 from benchmarks.serving import DATABASES, empty_storage
 
@@ -36,11 +37,15 @@ def fill(runtime: Runtime, decisions: int, knowledge: int) -> list[str]:
 
     with runtime.database.write() as session:
         for _ in range(decisions):
-            file_decision(session, THE_OWNER, DecisionCreate(text=text("existing", 60)))
+            file_decision(session, as_owner(Owner("benchmark")), DecisionCreate(text=text("existing", 60)))
         for _ in range(knowledge):
-            create_entry(session, EntryCreate(content=text("existing", KNOWLEDGE_CHARS), trust="authoritative"))
+            create_entry(
+                session,
+                Owner("benchmark"),
+                EntryCreate(content=text("existing", KNOWLEDGE_CHARS), trust="authoritative"),
+            )
         results = (EntryCreate(content=text("new", RESULT_CHARS), trust="exploratory") for _ in range(RESULTS + 1))
-        return [create_entry(session, result).id for result in results]
+        return [create_entry(session, Owner("benchmark"), result).id for result in results]
 
 
 def milliseconds(runtime: Runtime, entry_id: str) -> float:

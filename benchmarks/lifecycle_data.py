@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import insert, text
 
 from app.core.feed.reading import number_new_rows
+from app.core.principal import Owner
 from app.core.settings import Settings
 from app.core.storage.models import FeedItem
 from app.decisions.changes import file_decision
@@ -14,7 +15,7 @@ from app.entries.editing import create_entry
 from app.entries.filing import Draft, file_entry
 from app.entries.schemas import EntryCreate, Filing
 from app.main import open_runtime
-from app.runs.acting import THE_OWNER, Actor, owner_in
+from app.runs.acting import as_owner, owner_in
 from benchmarks.search_vault import give_random_vectors
 from benchmarks.serving import Storage
 
@@ -41,9 +42,15 @@ def fill(storage: Storage, entries: int) -> None:
         for first in range(0, entries - KNOWLEDGE, 200):
             with runtime.database.write() as session:
                 session.now -= timedelta(days=60 * (1 - first / entries) + 2)
-                project = owner_in(session, PROJECT if first % 1000 == 0 else f"project-{first % 7}").project
+                project = owner_in(
+                    session, Owner("benchmark"), PROJECT if first % 1000 == 0 else f"project-{first % 7}"
+                ).project
                 for _ in range(200):
-                    file_entry(session, Actor("owner", project), Draft.of(Filing(content=prose(900), title=prose(40))))
+                    file_entry(
+                        session,
+                        as_owner(Owner("benchmark"), project),
+                        Draft.of(Filing(content=prose(900), title=prose(40))),
+                    )
                 event = {"kind": "event", "level": "info", "project": project, "created_at": session.now}
                 rows = [
                     event
@@ -53,9 +60,11 @@ def fill(storage: Storage, entries: int) -> None:
                 session.connection().execute(insert(FeedItem), rows)
         with runtime.database.write() as session:
             for _ in range(DECISIONS):
-                file_decision(session, THE_OWNER, DecisionCreate(text=prose(80)))
+                file_decision(session, as_owner(Owner("benchmark")), DecisionCreate(text=prose(80)))
             for _ in range(KNOWLEDGE):
-                create_entry(session, EntryCreate(content=prose(300), title=prose(40), trust="authoritative"))
+                create_entry(
+                    session, Owner("benchmark"), EntryCreate(content=prose(300), title=prose(40), trust="authoritative")
+                )
         give_random_vectors(runtime)
         number_new_rows(runtime)
         if storage.database_url:

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from app.access.routing import caller_of, check_query, runtime_of
+from app.access.routing import check_query, principal_of, runtime_of
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.errors import OrbitError, Unauthorized
 from app.core.http.errors import problem_response
@@ -37,7 +37,7 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            request.state.caller = await caller_of(request)
+            request.state.by = await principal_of(request)
             check_query(request, {})
             body = await _envelope(request) if request.method == "POST" else b""
         except OrbitError as error:

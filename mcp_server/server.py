@@ -39,19 +39,19 @@ def _request(context: Context) -> Request:
 
 
 async def _list_tools(context: Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[describe(tool) for tool in tools_for(_request(context).state.caller)])
+    return types.ListToolsResult(tools=[describe(tool) for tool in tools_for(_request(context).state.by)])
 
 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
     request = _request(context)
-    runtime, caller = runtime_of(request), request.state.caller
+    runtime, by = runtime_of(request), request.state.by
     try:
-        count_call(runtime, caller)
+        count_call(runtime, by)
         tool = TOOLS.get(params.name.removeprefix("orbit_"))
         if tool is None:
-            known = [each.full_name for each in tools_for(caller)]
+            known = [each.full_name for each in tools_for(by)]
             raise NotFound(f"There is no tool {params.name[:100]!r}.{did_you_mean(params.name, known)}")
-        answer = await invoke(runtime, tool, caller, request.state.arguments)
+        answer = await invoke(runtime, tool, by, request.state.arguments)
     except OrbitError as error:
         return _refusal(error.detail)
     except Exception:

@@ -19,6 +19,7 @@ from app.access.sign_in import SignInView
 from app.core.arguments.inputs import Input
 from app.core.arguments.slugs import MAX_NAME_CHARS
 from app.core.errors import Invalid
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 
 Model = TypeVar("Model", bound=Input)
@@ -60,6 +61,11 @@ class Visit:
         self.position = 0
         # `submit` when a script posts a form, `refresh` when it renders the open page again.
         self.purpose = request.headers.get("orbit-purpose")
+
+    @property
+    def owner(self) -> Owner:
+        assert self.sign_in, "only a signed-in page acts as the owner"
+        return Owner(self.sign_in.key_id)
 
     def from_form(self, model: type[Model], *, without: Sequence[str] = (), **more: Any) -> Model:
         """The fields of the form that the model knows, checked as a REST body would be."""

@@ -10,6 +10,7 @@ from app.access.models import Key
 from app.access.schemas import KeyCreate, Role
 from app.access.service import create_key, hash_secret, new_secret
 from app.core.errors import CannotStart
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 
@@ -57,7 +58,7 @@ def _use_preset(session: Session, path: Path, secret: str) -> None:
 def _register(session: Session, secret: str, name: str, role: Role) -> None:
     key = session.scalar(select(Key).where(Key.secret_hash == hash_secret(secret)))
     if key is None:
-        create_key(session, KeyCreate(name=name, role=role), secret)
+        create_key(session, ORBIT, KeyCreate(name=name, role=role), secret)
     elif key.revoked_at:
         log.warning("The key in %s was revoked. Remove it and restart to get a new one.", name)
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access import service
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.access.schemas import KeyCreate, KeyView, NewKey
 from app.core.storage.paging import Page, PageQuery
 
@@ -17,12 +17,12 @@ def list_keys(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> 
 
 
 @router.post("/keys", status_code=201)
-def create_key(runtime: CurrentRuntime, wanted: KeyCreate) -> NewKey:
+def create_key(runtime: CurrentRuntime, owner: CurrentOwner, wanted: KeyCreate) -> NewKey:
     with runtime.database.write() as session:
-        return service.create_key(session, wanted)
+        return service.create_key(session, owner, wanted)
 
 
 @router.delete("/keys/{key_id}")
-def revoke_key(runtime: CurrentRuntime, key_id: str) -> KeyView:
+def revoke_key(runtime: CurrentRuntime, owner: CurrentOwner, key_id: str) -> KeyView:
     with runtime.database.write() as session:
-        return service.revoke_key(session, key_id)
+        return service.revoke_key(session, owner, key_id)

@@ -11,13 +11,13 @@ from starlette.requests import HTTPConnection
 from starlette.responses import StreamingResponse
 
 from app.access.rate import RateLimiter
-from app.access.service import caller_with
+from app.access.service import principal_with
 from app.core.arguments.inputs import Input, empty_value, is_blank, refuse_unknown
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.arguments.warnings import collect_warnings
-from app.core.caller import Caller
 from app.core.errors import Forbidden, Invalid, Unauthorized
 from app.core.http.errors import MEDIA_TYPE
+from app.core.principal import AgentPrincipal, Owner
 from app.core.runtime import Runtime
 
 API = "/api/v1"
@@ -33,22 +33,22 @@ def runtime_of(connection: HTTPConnection) -> Runtime:
     return runtime
 
 
-async def caller_of(connection: HTTPConnection) -> Caller:
+async def principal_of(connection: HTTPConnection) -> AgentPrincipal:
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthorized("Send a key in the header 'Authorization: Bearer KEY'. Orbit's home folder has agent.key.")
     runtime = runtime_of(connection)
 
-    def look_up() -> Caller:
+    def look_up() -> AgentPrincipal:
         with runtime.database.glance() as database:
-            return caller_with(database, secret.strip(), runtime.clock())
+            return principal_with(database, secret.strip(), runtime.clock())
 
     # SQLite answers in microseconds and its readers wait for no writer, so a thread would only add its hand-over.
     return await runtime.in_thread(look_up) if runtime.database.is_postgres else look_up()
 
 
-def count_call(runtime: Runtime, caller: Caller) -> None:
-    runtime.component(RateLimiter).admit(caller.key_id, caller.calls_per_minute, "calls with this key")
+def count_call(runtime: Runtime, by: AgentPrincipal) -> None:
+    runtime.component(RateLimiter).admit(by.key_id, by.calls_per_minute, "calls with this key")
 
 
 def check_query(request: Request, parameters: Mapping[str, bool]) -> None:
@@ -78,10 +78,10 @@ class ApiRoute(APIRoute):
     async def admit(self, request: Request) -> None:
         if self.roles is None:
             return
-        caller = request.state.caller = await caller_of(request)
-        if caller.role not in self.roles:
-            raise Forbidden(f"This route needs a key with the role {' or '.join(self.roles)}, not {caller.role}.")
-        count_call(runtime_of(request), caller)
+        by = request.state.by = await principal_of(request)
+        if by.role not in self.roles:
+            raise Forbidden(f"This route needs a key with the role {' or '.join(self.roles)}, not {by.role}.")
+        count_call(runtime_of(request), by)
 
     @cached_property
     def _query_parameters(self) -> dict[str, bool]:
@@ -166,12 +166,18 @@ async def _runtime(request: Request) -> Runtime:
     return runtime_of(request)
 
 
-async def _caller(request: Request) -> Caller:
-    caller: Caller = request.state.caller
-    return caller
+async def _by(request: Request) -> AgentPrincipal:
+    by: AgentPrincipal = request.state.by
+    return by
+
+
+async def _owner(request: Request) -> Owner:
+    assert isinstance(request.scope["route"], OwnerRoute), "only an owner's route acts as the owner"
+    return Owner(request.state.by.key_id)
 
 
 # A route opens its own transaction. A session opened in a dependency deadlocks the thread pool against the
 # connection pool under load.
 CurrentRuntime = Annotated[Runtime, Depends(_runtime)]
-CurrentCaller = Annotated[Caller, Depends(_caller)]
+CurrentKey = Annotated[AgentPrincipal, Depends(_by)]
+CurrentOwner = Annotated[Owner, Depends(_owner)]

@@ -8,13 +8,13 @@ from sqlalchemy import Connection, bindparam, select
 
 from app.access.models import Key
 from app.access.schemas import KeyCreate, KeyView, NewKey
-from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound, Unauthorized
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import AgentPrincipal, OrbitItself, Owner
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import KeyCreated, KeyRevoked, publish
 
 _BY_SECRET = Prepared(select(Key).where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None)))
 
@@ -28,14 +28,14 @@ def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create_key(session: Session, wanted: KeyCreate, secret: str | None = None) -> NewKey:
+def create_key(session: Session, by: Owner | OrbitItself, wanted: KeyCreate, secret: str | None = None) -> NewKey:
     secret = secret or new_secret()
     key = Key(
         id=new_id("key"), secret_hash=hash_secret(secret), hint=secret[-4:], created_at=session.now, **dict(wanted)
     )
     session.add(key)
     session.flush()
-    publish(session, Happening("key.created", f"Created the {key.role} key {key.name}", key.id))
+    publish(session, KeyCreated(by, f"Created the {key.role} key {key.name}", key.id))
     return NewKey(**dict(KeyView.model_validate(key)), key=secret)
 
 
@@ -43,7 +43,7 @@ def list_keys(session: Session, query: PageQuery) -> Page[KeyView]:
     return paged(session, select(Key), query, (Key.id,), KeyView.model_validate)
 
 
-def revoke_key(session: Session, key_id: str) -> KeyView:
+def revoke_key(session: Session, by: Owner | OrbitItself, key_id: str) -> KeyView:
     session.lock("keys")
     key = session.get(Key, key_id)
     if key is None:
@@ -53,19 +53,20 @@ def revoke_key(session: Session, key_id: str) -> KeyView:
         if key.role == "owner" and not session.scalar(other_owner):
             raise Conflict("This is the last owner key. Create another one first, so that you are not locked out.")
         key.revoked_at = session.now
-        publish(session, Happening("key.revoked", f"Revoked the key {key.name}", key.id))
+        publish(session, KeyRevoked(by, f"Revoked the key {key.name}", key.id))
     return KeyView.model_validate(key)
 
 
-def authenticate(session: Session, secret: str) -> Caller:
-    return caller_with(session.held_connection, secret, session.now)
+def authenticate(session: Session, secret: str) -> AgentPrincipal:
+    return principal_with(session.held_connection, secret, session.now)
 
 
-def caller_with(connection: Connection, secret: str, now: datetime) -> Caller:
+def principal_with(connection: Connection, secret: str, now: datetime) -> AgentPrincipal:
     key = next(iter(_BY_SECRET.rows(connection, hash=hash_secret(secret))), None)
     if key is None or (key.expires_at and key.expires_at <= now):
         raise Unauthorized("This key is not valid: it is mistyped, revoked or expired, or belongs to another Orbit.")
     projects = tuple(key.projects) if key.projects else None
-    return Caller(
-        key.id, key.name, key.role, key.agent_id, projects, key.mac_access, key.mac_grant, key.calls_per_minute
+    mac = {"mac_access": key.mac_access, "mac_grant": key.mac_grant}
+    return AgentPrincipal(
+        key.id, projects, role=key.role, agent_id=key.agent_id, calls_per_minute=key.calls_per_minute, **mac
     )

@@ -11,10 +11,12 @@ from app.access.service import authenticate, hash_secret
 from app.access.sign_in_models import SignIn, SignInLink
 from app.core.errors import NotFound, Unauthorized
 from app.core.ids import new_id
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import SignInChanged, publish
 
 LINK_LIFETIME = timedelta(minutes=15)
 IDLE_LIFETIME = timedelta(days=30)
@@ -56,17 +58,17 @@ class OneTimeLink(BaseModel):
     expires_at: datetime
 
 
-def create_link(session: Session, key_id: str) -> OneTimeLink:
+def create_link(session: Session, owner: Owner) -> OneTimeLink:
     secret, expires_at = secrets.token_urlsafe(32), session.now + LINK_LIFETIME
     session.execute(delete(SignInLink).where(SignInLink.expires_at <= session.now))
-    session.add(SignInLink(secret_hash=hash_secret(secret), key_id=key_id, expires_at=expires_at))
+    session.add(SignInLink(secret_hash=hash_secret(secret), key_id=owner.key_id, expires_at=expires_at))
     return OneTimeLink(url=f"{session.settings.base_url}/sign-in?code={secret}", expires_at=expires_at)
 
 
 def welcome_link(runtime: Runtime) -> str:
     """The link that a first start prints."""
     with runtime.database.write() as session:
-        return create_link(session, session.scalars(_OWNER_KEYS.limit(1)).one()).url
+        return create_link(session, Owner(session.scalars(_OWNER_KEYS.limit(1)).one())).url
 
 
 def sign_in_with_link(session: Session, code: str, user_agent: str) -> str:
@@ -80,10 +82,10 @@ def sign_in_with_link(session: Session, code: str, user_agent: str) -> str:
 
 
 def sign_in_with_key(session: Session, key: str, user_agent: str) -> str:
-    caller = authenticate(session, key.strip())
-    if caller.role != "owner":
+    by = authenticate(session, key.strip())
+    if by.role != "owner":
         raise Unauthorized("That is an agent's key. The dashboard needs the owner key, which is in owner.key.")
-    return _begin(session, caller.key_id, user_agent)
+    return _begin(session, by.key_id, user_agent)
 
 
 def find_sign_in(session: Session, secret: str) -> SignInView | None:
@@ -100,10 +102,11 @@ def list_sign_ins(session: Session, query: PageQuery) -> Page[SignInView]:
     return paged(session, current, query, (SignIn.id,), SignInView.model_validate)
 
 
-def revoke_sign_in(session: Session, sign_in_id: str) -> SignInView:
+def revoke_sign_in(session: Session, owner: Owner, sign_in_id: str) -> SignInView:
     ended = session.scalar(delete(SignIn).where(SignIn.id == sign_in_id).returning(SignIn))
     if ended is None:
         raise NotFound(f"There is no sign-in with the id {sign_in_id[:60]!r}. It may have ended already.")
+    publish(session, SignInChanged(owner, f"Signed out {ended.device}", ended.id))
     return SignInView.model_validate(ended)
 
 
@@ -112,14 +115,8 @@ def _begin(session: Session, key_id: str, user_agent: str) -> str:
     session.execute(delete(SignIn).where(SignIn.seen_at <= session.now - IDLE_LIFETIME))
     browser = next((name for mark, name in _BROWSERS.items() if mark in user_agent), "A browser")
     system = next((f" on {name}" for mark, name in _SYSTEMS.items() if mark in user_agent), "")
-    session.add(
-        SignIn(
-            id=new_id("sig"),
-            secret_hash=hash_secret(secret),
-            key_id=key_id,
-            device=browser + system,
-            created_at=session.now,
-            seen_at=session.now,
-        )
-    )
+    new = SignIn(id=new_id("sig"), secret_hash=hash_secret(secret), key_id=key_id, device=browser + system)
+    new.created_at = new.seen_at = session.now
+    session.add(new)
+    publish(session, SignInChanged(Owner(key_id), f"Signed in {new.device}", new.id))
     return secret

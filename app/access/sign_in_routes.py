@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access import sign_in
-from app.access.routing import CurrentCaller, CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.access.sign_in import OneTimeLink, SignInView
 from app.core.storage.paging import Page, PageQuery
 
@@ -11,10 +11,10 @@ router = api_router(OwnerRoute, "sign-ins")
 
 
 @router.post("/sign-in-links", status_code=201)
-def create_sign_in_link(runtime: CurrentRuntime, caller: CurrentCaller) -> OneTimeLink:
+def create_sign_in_link(runtime: CurrentRuntime, owner: CurrentOwner) -> OneTimeLink:
     """A link that signs one browser in to the dashboard, within 15 minutes."""
     with runtime.database.write() as session:
-        return sign_in.create_link(session, caller.key_id)
+        return sign_in.create_link(session, owner)
 
 
 @router.get("/sign-ins")
@@ -24,6 +24,6 @@ def list_sign_ins(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()])
 
 
 @router.delete("/sign-ins/{sign_in_id}")
-def revoke_sign_in(runtime: CurrentRuntime, sign_in_id: str) -> SignInView:
+def revoke_sign_in(runtime: CurrentRuntime, owner: CurrentOwner, sign_in_id: str) -> SignInView:
     with runtime.database.write() as session:
-        return sign_in.revoke_sign_in(session, sign_in_id)
+        return sign_in.revoke_sign_in(session, owner, sign_in_id)

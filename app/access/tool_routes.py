@@ -48,7 +48,7 @@ def _endpoint(tool: Tool) -> Handler:
         request_id = request.headers.get("idempotency-key")
         if request_id and takes_request_id and isinstance(sent, dict) and sent.get("request_id") in (None, ""):
             sent["request_id"] = request_id
-        answer = await invoke(runtime_of(request), tool, request.state.caller, sent)
+        answer = await invoke(runtime_of(request), tool, request.state.by, sent)
         return Response(answer.json, media_type="application/json")
 
     return call

@@ -4,14 +4,21 @@ from sqlalchemy import select
 
 from app.agents.models import Agent, InstructionsVersion
 from app.agents.schemas import InstructionsView
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import Principal
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
+from app.events import InstructionsChanged, publish
 from app.inbox.service import replace_items
 
 
 def set_instructions(
-    session: Session, agent: Agent, text: str, author: str, reason: str | None = None, run_key: str | None = None
+    session: Session,
+    by: Principal,
+    agent: Agent,
+    text: str,
+    author: str,
+    reason: str | None = None,
+    run_key: str | None = None,
 ) -> bool:
     """False if the text is what the held agent has already."""
     if text == agent.instructions:
@@ -30,7 +37,7 @@ def set_instructions(
     )
     replace_items(session, agent.id, ["instructions"])
     summary = f"The instructions of {agent.id} are at version {agent.instructions_version}"
-    publish(session, Happening("instructions.changed", summary, agent_id=agent.id, run_key=run_key))
+    publish(session, InstructionsChanged(by, summary, agent_id=agent.id, run_key=run_key))
     return True
 
 

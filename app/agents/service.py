@@ -9,11 +9,11 @@ from app.agents.models import Agent
 from app.agents.schedule import plan_from_now
 from app.core.arguments.slugs import EVERYONE, OWNER
 from app.core.arguments.warnings import did_you_mean, warn
-from app.core.caller import Caller
 from app.core.errors import Forbidden, Invalid, NotFound
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import AgentChanged, AgentCreated, publish
 from app.projects.aliases import current_slug
 from app.projects.service import ensure_project
 
@@ -51,53 +51,54 @@ def similar_agent(session: Session, agent_id: str) -> str:
     return did_you_mean(agent_id, session.scalars(select(Agent.id).where(~Agent.archived)))
 
 
-def identify(session: Session, caller: Caller, named: str | None, *, hold: bool) -> tuple[str, Agent | None]:
+def identify(session: Session, by: AgentPrincipal, named: str | None, *, hold: bool) -> tuple[str, Agent | None]:
     """The id that a call acts under, and its agent if that exists yet."""
-    wanted = named or caller.agent_id
+    wanted = named or by.agent_id
     if wanted is None:
         raise Invalid("agent_id is required, since this key is not bound to an agent. Send the same one on every call.")
     if wanted == OWNER:
         raise Invalid("agent_id 'owner' is reserved: a tool call is always an agent's act. Choose another.")
     agent = find_agent(session, wanted, hold=hold)
     agent_id = agent.id if agent else wanted
-    if caller.agent_id:
-        if agent_id != caller.agent_id:
-            raise Forbidden(f"This key is bound to the agent {caller.agent_id!r}. Send that agent_id, or none.")
-    elif caller.role != "owner" and _BOUND_KEY.scalar(session, id=agent_id):
+    if by.agent_id:
+        if agent_id != by.agent_id:
+            raise Forbidden(f"This key is bound to the agent {by.agent_id!r}. Send that agent_id, or none.")
+    elif by.role != "owner" and _BOUND_KEY.scalar(session, id=agent_id):
         raise Forbidden(f"The agent {wanted!r} has a key of its own. Use that key, or another agent_id.")
     return agent_id, agent
 
 
-def hold_or_create(session: Session, caller: Caller, named: str | None) -> Agent:
-    agent_id, agent = identify(session, caller, named, hold=True)
+def hold_or_create(session: Session, by: AgentPrincipal, named: str | None) -> tuple[AgentPrincipal, Agent]:
+    """The principal, which now names its agent, and that agent with its row locked."""
+    agent_id, agent = identify(session, by, named, hold=True)
     if agent:
-        return agent
+        return by.named(agent_id), agent
     # Agents' names can give away what other projects are about.
-    hint = "" if caller.projects or caller.agent_id else similar_agent(session, agent_id)
+    hint = "" if by.limited or by.agent_id else similar_agent(session, agent_id)
     new = session.upsert(Agent).values(id=agent_id, created_at=session.now).on_conflict_do_nothing()
     if session.scalar(new.returning(Agent.id)):
-        publish(session, Happening("agent.created", f"{agent_id} made its first call", agent_id=agent_id))
+        publish(session, AgentCreated(by.named(agent_id), f"{agent_id} made its first call", agent_id=agent_id))
         if hint:
             warn(f"Created the agent {agent_id!r}.{hint}")
-    return get_agent(session, agent_id, hold=True)
+    return by.named(agent_id), get_agent(session, agent_id, hold=True)
 
 
-def change_agent(session: Session, caller: Caller | None, agent: Agent, values: dict[str, Any]) -> None:
-    """Set these columns of a held agent, and publish those that really changed. No `caller` means the owner."""
+def change_agent(session: Session, by: Principal, agent: Agent, values: dict[str, Any]) -> None:
+    """Set these columns of a held agent, and publish those that really changed."""
     if values.get("project"):
-        values["project"] = ensure_project(session, caller, values["project"])
+        values["project"] = ensure_project(session, by, values["project"])
     if values.get("reports_to"):
         values["reports_to"] = _manager(session, agent, values["reports_to"])
     changed = sorted(name for name, value in values.items() if getattr(agent, name) != value)
-    if changed and caller and agent.paused:
+    if changed and isinstance(by, AgentPrincipal) and agent.paused:
         raise agent_paused(agent, "It cannot change its profile or schedule until the owner resumes it.")
     for name in changed:
         setattr(agent, name, values[name])
     if _PLAN_DEPENDS_ON.intersection(changed):
         plan_from_now(session, agent)
     if changed:
-        happening = Happening("agent.changed", _summary(agent, changed), agent_id=agent.id, data={"fields": changed})
-        publish(session, happening)
+        event = AgentChanged(by, _summary(agent, changed), agent_id=agent.id, fields=changed)
+        publish(session, event)
 
 
 def _summary(agent: Agent, changed: list[str]) -> str:

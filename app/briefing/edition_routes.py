@@ -1,4 +1,4 @@
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.briefing.edition_sweeps import EditionSchedule, edition_schedule, schedule_edition
 
 router = api_router(OwnerRoute, "briefing")
@@ -11,8 +11,10 @@ def read_briefing_schedule(runtime: CurrentRuntime) -> EditionSchedule:
 
 
 @router.patch("/briefing/schedule")
-def update_briefing_schedule(runtime: CurrentRuntime, schedule: EditionSchedule) -> EditionSchedule:
+def update_briefing_schedule(
+    runtime: CurrentRuntime, owner: CurrentOwner, schedule: EditionSchedule
+) -> EditionSchedule:
     """When the morning edition goes to the destinations that have the topic `briefing`."""
     with runtime.database.write() as session:
-        schedule_edition(session, schedule)
+        schedule_edition(session, owner, schedule)
     return schedule

@@ -7,9 +7,11 @@ from pydantic import Field, field_validator
 from app.briefing.edition import morning_edition
 from app.core.arguments.inputs import Input
 from app.core.background.sweeps import sweep
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.core.storage.state import get_state, set_state
+from app.events import BriefingScheduled, publish
 from app.notifications.outbox import subscribers, tell
 
 _SEND_AT = "briefing.send_at"
@@ -31,8 +33,9 @@ def edition_schedule(session: Session) -> EditionSchedule:
     return EditionSchedule(send_at=get_state(session, _SEND_AT) or time(7))
 
 
-def schedule_edition(session: Session, schedule: EditionSchedule) -> None:
+def schedule_edition(session: Session, owner: Owner, schedule: EditionSchedule) -> None:
     set_state(session, _SEND_AT, schedule.send_at.isoformat())
+    publish(session, BriefingScheduled(owner, f"The briefing goes out at {schedule.send_at:%H:%M}"))
     if _day_due(session) is None and session.now.astimezone(session.settings.zone).time() < schedule.send_at:
         # A time that is still to come today is meant for today.
         set_state(session, _SENT_ON, "")

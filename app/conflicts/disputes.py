@@ -7,7 +7,7 @@ from sqlalchemy import BindParameter, bindparam, delete, select, update
 
 from app.conflicts.models import Dispute
 from app.core.background.jobs import enqueue
-from app.core.caller import Caller
+from app.core.principal import Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.inbox.models import InboxItem
@@ -29,12 +29,12 @@ _OPEN = Prepared(
 _UNRESOLVED = select(Dispute.item_id, Dispute.new_id).join(InboxItem).where(_INVOLVING, InboxItem.state != "resolved")
 
 
-def disputed(session: Session, ids: Sequence[str], caller: Caller | None = None) -> set[str]:
+def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
     """Those of these that are a side of an open conflict. A key must see both sides to learn of it."""
     found: set[str] = set()
     for first in range(0, len(ids), len(_NAMES)):
         for row in _OPEN.rows(session, **dict(zip_longest(_NAMES, ids[first : first + len(_NAMES)]))):
-            if caller is None or (caller.sees(row.new_project) and caller.sees(row.existing_project)):
+            if by.sees(row.new_project) and by.sees(row.existing_project):
                 found |= {row.existing_id} if row.held_back else {row.existing_id, row.new_id}
     return found.intersection(ids)
 

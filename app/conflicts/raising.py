@@ -13,6 +13,7 @@ from app.conflicts.models import KIND, Dispute
 from app.conflicts.sides import Side, hold
 from app.core.arguments.slugs import OWNER
 from app.core.background.jobs import enqueue
+from app.core.principal import ORBIT
 from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.service import NewItem, open_item
@@ -114,7 +115,7 @@ def _open(session: Session, pairs: list[_Pair], fingerprints: list[str]) -> None
     }
     # The title is copied to the feed under the new side's id, so purging the other side would miss it.
     title, agent_id = f"Disputed: {clash.new.sentence}", None if new.author == OWNER else new.author
-    item_id = open_item(session, NewItem(KIND, new.id, title, new.version, agent_id, new.project, detail=detail))
+    item_id = open_item(session, ORBIT, NewItem(KIND, new.id, title, new.version, agent_id, new.project, detail=detail))
     session.get_one(InboxItem, item_id).count = count
     session.add(
         Dispute(

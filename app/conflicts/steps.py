@@ -7,6 +7,7 @@ from typing import Any
 
 from app.conflicts.sides import TRUST_LEVELS, is_decision
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
+from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.decisions.changes import get_decision, revise
 from app.entries import versions
@@ -14,42 +15,44 @@ from app.inbox.kinds import KINDS, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.inbox.service import NewItem, open_item, open_items
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 
 
-def drop(session: Session, subject_id: str, version: int) -> Snapshot:
+def drop(session: Session, owner: Owner, subject_id: str, version: int) -> Snapshot:
     """Close a decision, decline a version that is held back, or archive an entry."""
     if is_decision(subject_id):
-        return _as_inbox(session, "decision", subject_id, version, Resolve(resolution="reject"))
-    held_back = version != versions.get_entry(session, subject_id).version
+        return _as_inbox(session, owner, "decision", subject_id, version, Resolve(resolution="reject"))
+    held_back = version != versions.get_entry(session, owner, subject_id).version
     kind = "ratification" if held_back else "result"
-    return _as_inbox(session, kind, subject_id, version, Resolve(resolution="reject"))
+    return _as_inbox(session, owner, kind, subject_id, version, Resolve(resolution="reject"))
 
 
-def retire(session: Session, subject_id: str, successor_id: str) -> Snapshot:
+def retire(session: Session, owner: Owner, subject_id: str, successor_id: str) -> Snapshot:
     if is_decision(subject_id):
-        decision = get_decision(session, subject_id)
-        revise(session, THE_OWNER, decision, {"status": "superseded"})
+        decision = get_decision(session, as_owner(owner), subject_id)
+        revise(session, as_owner(owner), decision, {"status": "superseded"})
         undo = {subject_id: [decision.version - 1, decision.version]}
         return {"kind": "decision", "id": subject_id, "version": decision.version, "undo": undo, "asked": False}
-    entry = versions.get_entry(session, subject_id)
-    step = drop(session, subject_id, entry.version)
+    entry = versions.get_entry(session, owner, subject_id)
+    step = drop(session, owner, subject_id, entry.version)
     # Only an entry can be an entry's successor. One that a decision overrules stays archived.
     if not is_decision(successor_id):
         entry.status, entry.superseded_by = "superseded", successor_id
     return step
 
 
-def raise_to(session: Session, subject_id: str, version: int, replaced: dict[str, Any]) -> Snapshot | None:
+def raise_to(
+    session: Session, owner: Owner, subject_id: str, version: int, replaced: dict[str, Any]
+) -> Snapshot | None:
     """Approve it if it waits, and give it the standing of what it replaces, if that is of its own sort."""
     if is_decision(subject_id):
-        step = _as_inbox(session, "decision", subject_id, version, Resolve(resolution="approve"))
-        decision = get_decision(session, subject_id)
+        step = _as_inbox(session, owner, "decision", subject_id, version, Resolve(resolution="approve"))
+        decision = get_decision(session, as_owner(owner), subject_id)
         if replaced["trust"] == "authoritative":
-            revise(session, THE_OWNER, decision, {"source": OWNER})
+            revise(session, as_owner(owner), decision, {"source": OWNER})
         step["undo"][subject_id][1] = decision.version
         return step
-    entry = versions.get_entry(session, subject_id)
+    entry = versions.get_entry(session, owner, subject_id)
     if entry.pending_review and version != entry.latest_version:
         # Approving this version would settle a later one, which the owner has not seen here.
         return None
@@ -59,26 +62,26 @@ def raise_to(session: Session, subject_id: str, version: int, replaced: dict[str
         wanted = own.proposed_trust if entry.pending_review and own.proposed_trust else own.trust
         how.edits = {"trust": max(wanted, replaced["trust"], key=TRUST_LEVELS.index)}
         how.project = EVERY_PROJECT if replaced["project"] is None and not entry.workspace_wide else None
-    step = _as_inbox(session, "ratification", subject_id, version, how)
+    step = _as_inbox(session, owner, "ratification", subject_id, version, how)
     versions.retire_items(session, entry)
     return step
 
 
-def take_back(session: Session, step: Snapshot) -> int:
+def take_back(session: Session, owner: Owner, step: Snapshot) -> int:
     """Returns the version that now stands for the one which the step was about."""
     item = InboxItem(kind=step["kind"], subject_id=step["id"], version=step["version"])
-    KINDS[item.kind].undo(session, item, step["undo"])
+    KINDS[item.kind].undo(session, owner, item, step["undo"])
     if step["asked"] and not _is_asked(session, item.subject_id):
-        _ask_again(session, item.subject_id)
+        _ask_again(session, owner, item.subject_id)
     if item.kind == "decision":
         return item.version
-    entry = versions.get_entry(session, item.subject_id)
+    entry = versions.get_entry(session, owner, item.subject_id)
     return entry.version if item.kind == "result" else entry.latest_version if entry.pending_review else entry.version
 
 
-def _as_inbox(session: Session, kind: str, subject_id: str, version: int, how: Resolve) -> Snapshot:
+def _as_inbox(session: Session, owner: Owner, kind: str, subject_id: str, version: int, how: Resolve) -> Snapshot:
     asked = _is_asked(session, subject_id)
-    undo = KINDS[kind].resolve(session, InboxItem(kind=kind, subject_id=subject_id, version=version), how)
+    undo = KINDS[kind].resolve(session, owner, InboxItem(kind=kind, subject_id=subject_id, version=version), how)
     return {"kind": kind, "id": subject_id, "version": version, "undo": undo, "asked": asked}
 
 
@@ -86,13 +89,13 @@ def _is_asked(session: Session, subject_id: str) -> bool:
     return any(open_items(session, subject_id, kind) for kind in ("result", "ratification", "decision"))
 
 
-def _ask_again(session: Session, subject_id: str) -> None:
+def _ask_again(session: Session, owner: Owner, subject_id: str) -> None:
     if is_decision(subject_id):
-        decision = get_decision(session, subject_id)
+        decision = get_decision(session, as_owner(owner), subject_id)
         waits, detail = decision.status == "proposed", {"scope": decision.scope}
         where = decision.version, decision.author, decision.project
-        open_item(session, NewItem("decision", subject_id, decision.text, *where, waits, detail))
+        open_item(session, owner, NewItem("decision", subject_id, decision.text, *where, waits, detail))
     else:
-        entry = versions.get_entry(session, subject_id)
+        entry = versions.get_entry(session, owner, subject_id)
         number = entry.latest_version if entry.pending_review else entry.version
-        versions.ask_owner(session, entry, versions.get_version(session, entry, number))
+        versions.ask_owner(session, owner, entry, versions.get_version(session, entry, number))

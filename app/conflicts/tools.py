@@ -64,7 +64,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
     contradicts, and what else is relevant: read that too, as not every conflict is caught. Stores nothing."""
     runtime, query = call.runtime, index.prepare(call.runtime, args.text)
     with runtime.database.read() as session:
-        actor = reader(session, call.caller, args, args.project)
+        actor = reader(session, call.by, args, args.project)
         scope = _scope(actor, args.project == EVERY_PROJECT)
         candidates = Candidates(session, runtime.component(LiveIndex), scope, "conclusion")
         matches = index.find(
@@ -74,7 +74,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
             replace(scope, kinds=("decision", "knowledge")),
             _MOST_RELEVANT,
         )
-        doubted = disputed(session, [match.document.id for match in matches], call.caller)
+        doubted = disputed(session, [match.document.id for match in matches], call.by)
     judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
     conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))
     if judge.problem:
@@ -89,10 +89,8 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
 
 
 def _scope(actor: Actor, everywhere: bool) -> Filters:
-    allowed = actor.caller.projects if actor.caller else None
-    return Filters(
-        projects=allowed if everywhere else (actor.project,), audiences=tuple(actor.scopes), addressed_from=allowed
-    )
+    projects = None if everywhere else (actor.project,)
+    return Filters(seen_by=actor.by, projects=projects, audiences=tuple(actor.scopes), addressed_from_anywhere=True)
 
 
 def _shown(actor: Actor, trusted: Document | Side) -> dict[str, Any]:

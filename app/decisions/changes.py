@@ -7,16 +7,17 @@ from app.agents.service import find_agent, similar_agent
 from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Forbidden, Invalid, NotFound, check_version
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import Owner, find_visible
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionUpdate, Promotion
+from app.events import DecisionChanged, DecisionEvent, DecisionFiled, publish
 from app.inbox.service import NewItem, open_item, replace_items, short_title
 from app.index import service as index
 from app.index.schemas import Document
 from app.projects.service import ensure_project
-from app.runs.acting import THE_OWNER, Actor
+from app.runs.acting import Actor, as_owner
 from app.runs.membership import current_scope
 
 WORDING = ("text", "rationale", "scope", "source", "status", "expires_at")
@@ -26,18 +27,19 @@ def hold_decision(session: Session, decision_id: str) -> Decision | None:
     return session.get(Decision, decision_id, with_for_update=True)
 
 
-def get_decision(session: Session, decision_id: str, *, hold: bool = False, actor: Actor = THE_OWNER) -> Decision:
-    decision = hold_decision(session, decision_id) if hold else session.get(Decision, decision_id)
-    if decision is None or not may_read(actor, decision):
+def find_decision(session: Session, actor: Actor, decision_id: str, *, hold: bool = False) -> Decision | None:
+    """A key that is limited to some projects reads only the decisions that its agent made or is meant to follow."""
+    decision = find_visible(session, actor.by, Decision, decision_id, hold=hold)
+    if decision is None or not actor.by.limited or decision.author == actor.name:
+        return decision
+    meant_for_it = decision.scope in actor.scopes or decision.scope.startswith("project:")
+    return decision if meant_for_it and decision.status != "proposed" else None
+
+
+def get_decision(session: Session, actor: Actor, decision_id: str, *, hold: bool = False) -> Decision:
+    if (decision := find_decision(session, actor, decision_id, hold=hold)) is None:
         raise NotFound(f"There is no decision with the id {decision_id[:200]!r}.")
     return decision
-
-
-def may_read(actor: Actor, decision: Decision) -> bool:
-    if not actor.limited or not actor.sees(decision.project):
-        return not actor.limited
-    meant_for_it = decision.scope in actor.scopes or decision.scope.startswith("project:")
-    return decision.author == actor.name or (meant_for_it and decision.status != "proposed")
 
 
 def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Decision:
@@ -45,7 +47,7 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
     default_scope = old.scope if old else EVERYONE if actor.is_owner else f"project:{actor.project}"
     scope = _scope(session, actor, wanted.scope or default_scope)
     own_scopes = (f"agent:{actor.name}", f"project:{actor.run.project if actor.run else actor.project}")
-    if actor.limited and scope not in own_scopes and not scope.startswith("project:"):
+    if actor.by.limited and scope not in own_scopes and not scope.startswith("project:"):
         raise Forbidden(f"scope: this key's decisions stay inside its projects. Use {' or '.join(own_scopes)}.")
     expires_at = _expiry(session, wanted.expires_at)
     if old and expires_at and expires_at <= session.now:
@@ -69,44 +71,44 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
         created_at=session.now,
     )
     session.add(decision)
-    _record(session, actor, decision, "decision.filed")
+    _record(session, actor, decision, DecisionFiled)
     if decision.status == "open":
         retire_predecessor(session, actor, decision)
     if not actor.is_owner:
         waits = decision.status == "proposed"
         item = NewItem("decision", decision.id, decision.text, 1, actor.name, actor.project, waits, {"scope": scope})
-        open_item(session, item)
+        open_item(session, actor.by, item)
     return decision
 
 
 def end_decision(session: Session, actor: Actor, decision_id: str, status: str, rationale: str | None) -> Decision:
     """A rationale says why it ended. The earlier one stays with the earlier version."""
-    decision = get_decision(session, decision_id, hold=True, actor=actor)
+    decision = get_decision(session, actor, decision_id, hold=True)
     if decision.status != status or decision.author != actor.name:
         values = {"status": status, "rationale": rationale or decision.rationale}
         revise(session, actor, _own_and_standing(session, actor, decision_id, "end"), values)
     return decision
 
 
-def update_decision(session: Session, decision_id: str, change: DecisionUpdate) -> Decision:
-    decision = get_decision(session, decision_id, hold=True)
+def update_decision(session: Session, owner: Owner, decision_id: str, change: DecisionUpdate) -> Decision:
+    decision = get_decision(session, as_owner(owner), decision_id, hold=True)
     check_version(change.expected_version, decision.version, "the decision")
     values = change.changes(clearable=("rationale", "expires_at"), without=("expected_version",))
     if "expires_at" in values:
         values["expires_at"] = _expiry(session, change.expires_at)
     if change.scope:
-        values["scope"] = _scope(session, THE_OWNER, change.scope)
-    revise(session, THE_OWNER, decision, values)
+        values["scope"] = _scope(session, as_owner(owner), change.scope)
+    revise(session, as_owner(owner), decision, values)
     return decision
 
 
-def promote_decision(session: Session, decision_id: str, how: Promotion) -> Decision:
-    decision = get_decision(session, decision_id, hold=True)
+def promote_decision(session: Session, owner: Owner, decision_id: str, how: Promotion) -> Decision:
+    decision = get_decision(session, as_owner(owner), decision_id, hold=True)
     check_version(how.expected_version, decision.version, "the decision")
     if decision.status not in ("open", "proposed"):
         raise Conflict(f"This decision is {decision.status}. Open it again first, or file a new one.")
-    scope = _scope(session, THE_OWNER, how.scope) if how.scope else decision.scope
-    revise(session, THE_OWNER, decision, {"source": OWNER, "status": "open", "scope": scope})
+    scope = _scope(session, as_owner(owner), how.scope) if how.scope else decision.scope
+    revise(session, as_owner(owner), decision, {"source": OWNER, "status": "open", "scope": scope})
     return decision
 
 
@@ -122,13 +124,13 @@ def revise(session: Session, actor: Actor, decision: Decision, values: dict[str,
         decision.project = _project_of(decision.scope)
     decision.version += 1
     replace_items(session, decision.id, ["decision"])
-    _record(session, actor, decision, "decision.changed")
+    _record(session, actor, decision, DecisionChanged)
     if approved:
         retire_predecessor(session, actor, decision)
     if decision.status == "proposed" and "status" not in changes:
         detail = {"scope": decision.scope}
         item = NewItem("decision", decision.id, decision.text, decision.version, decision.author, detail=detail)
-        open_item(session, item)
+        open_item(session, actor.by, item)
 
 
 def retire_predecessor(session: Session, actor: Actor, decision: Decision) -> None:
@@ -139,7 +141,7 @@ def retire_predecessor(session: Session, actor: Actor, decision: Decision) -> No
 
 
 def _own_and_standing(session: Session, actor: Actor, decision_id: str, verb: str) -> Decision:
-    decision = get_decision(session, decision_id, hold=True, actor=actor)
+    decision = get_decision(session, actor, decision_id, hold=True)
     if not actor.is_owner and (decision.source == OWNER or decision.author != actor.name):
         raise Forbidden(f"An agent can {verb} only its own decisions. Ask the owner with orbit_message.")
     if decision.status not in ("open", "proposed"):
@@ -154,11 +156,11 @@ def _owner_opened(session: Session, decision: Decision) -> bool:
 
 
 def _scope(session: Session, actor: Actor, named: str) -> str:
-    scope = current_scope(session, actor.caller, named)
+    scope = current_scope(session, actor.by, named)
     kind, name = split_scope(scope)
     if kind == "project":
-        ensure_project(session, actor.caller, name)
-    elif kind == "agent" and not actor.limited and not find_agent(session, name):
+        ensure_project(session, actor.by, name)
+    elif kind == "agent" and not actor.by.limited and not find_agent(session, name):
         warn(f"No agent {name!r} has called yet.{similar_agent(session, name)}")
     return scope
 
@@ -175,16 +177,28 @@ def _expiry(session: Session, text: str | None) -> datetime | None:
     return expires_at
 
 
-def _record(session: Session, actor: Actor, decision: Decision, kind: str) -> None:
+def _record(session: Session, actor: Actor, decision: Decision, event: type[DecisionEvent]) -> None:
     decision.updated_at = session.now
     session.flush()
     wording = {name: getattr(decision, name) for name in WORDING}
     made = {"changed_by": actor.name, "created_at": session.now}
     session.add(DecisionVersion(decision_id=decision.id, version=decision.version, **made, **wording))
     _reindex(session, decision)
-    data = {"version": decision.version, "status": decision.status, "scope": decision.scope}
     title = short_title(decision.text)
-    publish(session, Happening(kind, title, decision.id, actor.agent_id, decision.project, actor.run_key, data=data))
+    publish(
+        session,
+        event(
+            actor.by,
+            title,
+            decision.id,
+            actor.agent_id,
+            decision.project,
+            actor.run_key,
+            version=decision.version,
+            status=decision.status,
+            scope=decision.scope,
+        ),
+    )
 
 
 def _reindex(session: Session, decision: Decision) -> None:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.decisions import changes, service
 from app.decisions.schemas import (
@@ -14,45 +14,49 @@ from app.decisions.schemas import (
     DecisionView,
     Promotion,
 )
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 
 router = api_router(OwnerRoute, "decisions")
 
 
 @router.get("/decisions")
-def list_decisions(runtime: CurrentRuntime, query: Annotated[DecisionQuery, Query()]) -> Page[DecisionView]:
+def list_decisions(
+    runtime: CurrentRuntime, owner: CurrentOwner, query: Annotated[DecisionQuery, Query()]
+) -> Page[DecisionView]:
     with runtime.database.read() as session:
-        return service.list_decisions(session, query)
+        return service.list_decisions(session, owner, query)
 
 
 @router.post("/decisions", status_code=201)
-def create_decision(runtime: CurrentRuntime, wanted: DecisionCreate) -> DecisionView:
+def create_decision(runtime: CurrentRuntime, owner: CurrentOwner, wanted: DecisionCreate) -> DecisionView:
     with runtime.database.write() as session:
-        return service.decision_view(session, changes.file_decision(session, THE_OWNER, wanted))
+        return service.decision_view(session, changes.file_decision(session, as_owner(owner), wanted))
 
 
 @router.get("/decisions/{decision_id}")
-def read_decision(runtime: CurrentRuntime, decision_id: str) -> DecisionDetail:
+def read_decision(runtime: CurrentRuntime, owner: CurrentOwner, decision_id: str) -> DecisionDetail:
     with runtime.database.read() as session:
-        return service.decision_detail(session, changes.get_decision(session, decision_id))
+        return service.decision_detail(session, owner, changes.get_decision(session, as_owner(owner), decision_id))
 
 
 @router.patch("/decisions/{decision_id}")
-def update_decision(runtime: CurrentRuntime, decision_id: str, change: DecisionUpdate) -> DecisionView:
+def update_decision(
+    runtime: CurrentRuntime, owner: CurrentOwner, decision_id: str, change: DecisionUpdate
+) -> DecisionView:
     with runtime.database.write() as session:
-        return service.decision_view(session, changes.update_decision(session, decision_id, change))
+        return service.decision_view(session, changes.update_decision(session, owner, decision_id, change))
 
 
 @router.post("/decisions/{decision_id}/promote")
-def promote_decision(runtime: CurrentRuntime, decision_id: str, how: Promotion) -> DecisionView:
+def promote_decision(runtime: CurrentRuntime, owner: CurrentOwner, decision_id: str, how: Promotion) -> DecisionView:
     """Makes an agent's decision the owner's."""
     with runtime.database.write() as session:
-        return service.decision_view(session, changes.promote_decision(session, decision_id, how))
+        return service.decision_view(session, changes.promote_decision(session, owner, decision_id, how))
 
 
 @router.get("/decisions/{decision_id}/versions")
 def list_decision_versions(
-    runtime: CurrentRuntime, decision_id: str, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, decision_id: str, query: Annotated[PageQuery, Query()]
 ) -> Page[DecisionVersionView]:
     with runtime.database.read() as session:
-        return service.decision_history(session, changes.get_decision(session, decision_id), query)
+        return service.decision_history(session, changes.get_decision(session, as_owner(owner), decision_id), query)

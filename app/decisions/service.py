@@ -5,6 +5,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, select
 
 from app.core.arguments.slugs import split_scope
+from app.core.principal import Principal
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
@@ -43,9 +44,9 @@ def decision_view(session: Session, decision: Decision) -> DecisionView:
     return view
 
 
-def decision_detail(session: Session, decision: Decision) -> DecisionDetail:
+def decision_detail(session: Session, by: Principal, decision: Decision) -> DecisionDetail:
     received = agents_given(session, decision.id, decision.version)
-    in_scope = agents_in(session, decision.scope) if decision.status_at(session.now) == "open" else []
+    in_scope = agents_in(session, by, decision.scope) if decision.status_at(session.now) == "open" else []
     return DecisionDetail(
         **dict(decision_view(session, decision)),
         received_by=sorted(received),
@@ -53,12 +54,12 @@ def decision_detail(session: Session, decision: Decision) -> DecisionDetail:
     )
 
 
-def list_decisions(session: Session, query: DecisionQuery) -> Page[DecisionView]:
+def list_decisions(session: Session, by: Principal, query: DecisionQuery) -> Page[DecisionView]:
     statement = select(Decision)
     if query.status:
         statement = statement.where(has_status(session, query.status))
     if query.scope:
-        statement = statement.filter_by(scope=current_scope(session, None, query.scope))
+        statement = statement.filter_by(scope=current_scope(session, by, query.scope))
     if query.source:
         statement = statement.filter_by(source=query.source)
     return paged(session, statement, query, (Decision.created_at, Decision.id), partial(decision_view, session))

@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select
 
 from app.core.errors import Forbidden, NotFound
+from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.entries.schemas import AttachmentView
@@ -11,8 +12,8 @@ from app.runs.schemas import Item
 
 
 def check_attachable(session: Session, actor: Actor, entry_id: str) -> Entry:
-    entry = session.get(Entry, entry_id)
-    if entry is None or not actor.sees(entry.shown_project):
+    entry = find_visible(session, actor.by, Entry, entry_id)
+    if entry is None:
         raise NotFound(f"entry_id: there is no entry with the id {entry_id!r}. orbit_result returns one.")
     if entry.protected and not actor.is_owner:
         raise Forbidden("entry_id: an agent cannot attach to knowledge or to what the owner wrote. Leave it out.")

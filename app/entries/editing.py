@@ -4,13 +4,14 @@ from sqlalchemy import delete, select
 
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.errors import Conflict, Invalid, check_version
-from app.core.feed.publishing import publish_purge
+from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.entries import versions
 from app.entries.filing import Draft, file_entry
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryEdits, EntryUpdate, Filed
 from app.entries.titles import first_line, given_title
+from app.events import publish_purge
 from app.index import service as index
 from app.projects.service import ensure_project
 from app.runs.acting import owner_in
@@ -20,7 +21,7 @@ _ONLY_KNOWLEDGE = (
 )
 
 
-def create_entry(session: Session, wanted: EntryCreate, draft: Draft | None = None) -> Filed:
+def create_entry(session: Session, owner: Owner, wanted: EntryCreate, draft: Draft | None = None) -> Filed:
     if wanted.project == EVERY_PROJECT and wanted.trust != "authoritative":
         raise Invalid(_ONLY_KNOWLEDGE)
     project = None if wanted.project == EVERY_PROJECT else wanted.project
@@ -29,12 +30,12 @@ def create_entry(session: Session, wanted: EntryCreate, draft: Draft | None = No
         # Workspace-wide knowledge keeps its ref in the project that it came from.
         project = session.scalar(select(Entry.project).where(Entry.ref == wanted.ref, Entry.workspace_wide))
     written_at = session.moment(wanted.created_at)
-    actor = owner_in(session, project)
+    actor = owner_in(session, owner, project)
     return file_entry(session, actor, draft or Draft.of(wanted), workspace_wide=everywhere, written_at=written_at)
 
 
-def update_entry(session: Session, entry_id: str, change: EntryUpdate) -> Entry:
-    entry = versions.get_entry(session, entry_id, hold=True)
+def update_entry(session: Session, owner: Owner, entry_id: str, change: EntryUpdate) -> Entry:
+    entry = versions.get_entry(session, owner, entry_id, hold=True)
     check_version(change.expected_version, entry.latest_version, "the entry")
     served = versions.get_version(session, entry)
     restored = change.restore_version is not None
@@ -47,11 +48,11 @@ def update_entry(session: Session, entry_id: str, change: EntryUpdate) -> Entry:
         entry.pending_review = False
         versions.retire_items(session, entry)
     if change.project:
-        place(session, entry, change.project)
+        place(session, owner, entry, change.project)
     if edits or change.project:
-        versions.changed(session, entry, "Edited")
+        versions.changed(session, owner, entry, "Edited")
     if change.archived is not None and entry.status != (status := "archived" if change.archived else "active"):
-        versions.set_status(session, entry, status)
+        versions.set_status(session, owner, entry, status)
     return entry
 
 
@@ -67,21 +68,21 @@ def edited_fields(source: EntryVersion, edits: EntryEdits) -> dict[str, object]:
     return fields
 
 
-def place(session: Session, entry: Entry, project: str) -> None:
+def place(session: Session, owner: Owner, entry: Entry, project: str) -> None:
     if project == EVERY_PROJECT:
         if not entry.is_knowledge:
             raise Invalid(_ONLY_KNOWLEDGE)
         entry.workspace_wide = True
         return
-    project = ensure_project(session, None, project)
+    project = ensure_project(session, owner, project)
     taken = select(Entry.id).where(Entry.ref == entry.ref, Entry.project == project, Entry.id != entry.id)
     if entry.ref and session.scalar(taken):
         raise Conflict(f"The project {project!r} already has an entry with the ref {entry.ref!r}.")
     entry.project, entry.workspace_wide = project, False
 
 
-def purge_entry(session: Session, entry_id: str) -> None:
-    entry = versions.get_entry(session, entry_id, hold=True)
+def purge_entry(session: Session, owner: Owner, entry_id: str) -> None:
+    entry = versions.get_entry(session, owner, entry_id, hold=True)
     session.execute(delete(Entry).where(Entry.id == entry.id))
     index.remove(session, entry.id, purge=True)
-    publish_purge(session, "entry", entry.id)
+    publish_purge(session, owner, "entry", entry.id)

@@ -9,7 +9,6 @@ from sqlalchemy import bindparam, select
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.errors import Conflict, check_version
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
 from app.core.runtime import Runtime
 from app.core.storage.prepared import insert_now
@@ -19,6 +18,7 @@ from app.entries.models import Entry, EntryVersion
 from app.entries.repeats import repeated_entry
 from app.entries.schemas import Filed, Filing
 from app.entries.titles import first_line, given_title
+from app.events import EntryFiled, publish
 from app.index import service as index
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
@@ -109,7 +109,7 @@ def file_entry(
     if not held_back:
         versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
     if replaced and not guarded:
-        versions.supersede(session, replaced, entry.id)
+        versions.supersede(session, actor.by, replaced, entry.id)
     _announce(session, actor, entry, version, review or entry.pending_review)
     return _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
@@ -159,7 +159,7 @@ def _description(filing: Filing, before: EntryVersion | None) -> dict[str, objec
 def _replaced(session: Session, actor: Actor, filing: Filing, entry: Entry | None) -> Entry | None:
     if filing.supersedes is None or (entry and entry.id == filing.supersedes):
         return None
-    old = versions.get_entry(session, filing.supersedes, hold=True, actor=actor)
+    old = versions.get_entry(session, actor.by, filing.supersedes, hold=True)
     if old.status != "superseded":
         return old
     if entry and old.superseded_by == entry.id:
@@ -191,12 +191,21 @@ def _store(session: Session, entry: Entry, version: EntryVersion, is_new: bool) 
 
 
 def _announce(session: Session, actor: Actor, entry: Entry, version: EntryVersion, review: bool) -> None:
-    data = {"version": version.version, "trust": version.trust, "pending_review": entry.pending_review}
     title = excerpt(version.title, MAX_TITLE_CHARS)
-    filed = Happening("entry.filed", title, entry.id, actor.agent_id, entry.project, actor.run_key, data=data)
+    filed = EntryFiled(
+        actor.by,
+        title,
+        entry.id,
+        actor.agent_id,
+        entry.project,
+        actor.run_key,
+        version=version.version,
+        trust=version.trust,
+        pending_review=entry.pending_review,
+    )
     publish(session, filed)
     if review and not actor.is_owner:
-        versions.ask_owner(session, entry, version)
+        versions.ask_owner(session, actor.by, entry, version)
 
 
 def _shipped(

@@ -1,8 +1,8 @@
-from app.core.feed.publishing import Happening, listens
 from app.core.storage.session import Session
 from app.entries.attachments import detach
+from app.events import Purged, listens
 
 
-@listens("purged")
-def erase_attachment(session: Session, purged: Happening) -> None:
+@listens(Purged)
+def erase_attachment(session: Session, purged: Purged) -> None:
     detach(session, purged.subject_id)

@@ -1,6 +1,7 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, case, text
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.arguments.slugs import OWNER
@@ -62,9 +63,14 @@ class Entry(Base):
     def shown_kind(self) -> str:
         return "knowledge" if self.is_knowledge else self.kind
 
-    @property
+    @hybrid_property
     def shown_project(self) -> str | None:
         return None if self.workspace_wide else self.project
+
+    @shown_project.inplace.expression
+    @classmethod
+    def _shown_project(cls) -> ColumnElement[str | None]:
+        return case((~cls.workspace_wide, cls.project))
 
 
 class EntryVersion(Base):

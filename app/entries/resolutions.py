@@ -2,6 +2,7 @@
 
 from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
+from app.core.principal import Owner, Principal
 from app.core.storage.session import Session
 from app.entries import versions
 from app.entries.editing import edited_fields, place
@@ -14,31 +15,31 @@ from app.inbox.schemas import Resolve
 _STANDING = ("version", "trust", "status", "project", "workspace_wide", "pending_review")
 
 
-def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
-    entry = versions.get_entry(session, item.subject_id)
+def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> Snapshot:
+    entry = versions.get_entry(session, owner, item.subject_id)
     version = versions.get_version(session, entry, item.version)
     before: Snapshot = {name: getattr(entry, name) for name in _STANDING}
     before["reviewed_trust"] = version.trust
     revision = entry.revision
     if how.resolution == "approve":
-        before["replaced"] = _approve(session, entry, version, how)
+        before["replaced"] = _approve(session, owner, entry, version, how)
     elif item.kind == "result":
-        versions.set_status(session, entry, "archived")
+        versions.set_status(session, owner, entry, "archived")
     else:
-        decline(session, entry, version)
+        decline(session, owner, entry, version)
     return {"before": before, "revision": entry.revision, "changed": entry.revision != revision}
 
 
-def decline(session: Session, entry: Entry, version: EntryVersion) -> None:
+def decline(session: Session, owner: Owner, entry: Entry, version: EntryVersion) -> None:
     """A proposal keeps the trust that it has, and a version that was held back is never served."""
     entry.pending_review = False
     if version.state == "pending":
         version.state = "rejected"
     versions.retire_items(session, entry)
-    versions.changed(session, entry, "Not ratified")
+    versions.changed(session, owner, entry, "Not ratified")
 
 
-def _approve(session: Session, entry: Entry, version: EntryVersion, how: Resolve) -> Snapshot | None:
+def _approve(session: Session, owner: Owner, entry: Entry, version: EntryVersion, how: Resolve) -> Snapshot | None:
     """Returns the state of the entry that this one replaced, if any."""
     if how.edits and (unknown := how.edits.keys() - EntryEdits.model_fields.keys()):
         raise Invalid(f"edits: {min(unknown)[:60]!r} cannot be edited. Use {', '.join(EntryEdits.model_fields)}.")
@@ -56,24 +57,24 @@ def _approve(session: Session, entry: Entry, version: EntryVersion, how: Resolve
     entry.status, entry.superseded_by, entry.pending_review = "active", None, False
     versions.serve(entry, version)
     entry.updated_at = session.now
-    replaced = _take_over(session, entry, version) if proposal else None
+    replaced = _take_over(session, owner, entry, version) if proposal else None
     if how.project:
-        place(session, entry, how.project)
-    versions.changed(session, entry, "Ratified" if entry.is_knowledge else "Approved")
+        place(session, owner, entry, how.project)
+    versions.changed(session, owner, entry, "Ratified" if entry.is_knowledge else "Approved")
     return replaced
 
 
-def _take_over(session: Session, entry: Entry, version: EntryVersion) -> Snapshot | None:
+def _take_over(session: Session, by: Principal, entry: Entry, version: EntryVersion) -> Snapshot | None:
     old = versions.hold_entry(session, version.supersedes) if version.supersedes else None
     if old is None or old.status != "active":
         return None
     entry.workspace_wide = entry.is_knowledge and (entry.workspace_wide or old.workspace_wide)
-    versions.supersede(session, old, entry.id)
+    versions.supersede(session, by, old, entry.id)
     return {"id": old.id, "revision": old.revision}
 
 
-def _undo(session: Session, item: InboxItem, snapshot: Snapshot) -> None:
-    entry, before = versions.get_entry(session, item.subject_id), snapshot["before"]
+def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -> None:
+    entry, before = versions.get_entry(session, owner, item.subject_id), snapshot["before"]
     replaced = before.get("replaced")
     old = versions.hold_entry(session, replaced["id"]) if replaced else None
     if entry.revision != snapshot["revision"] or (old and old.revision != replaced["revision"]):
@@ -87,12 +88,12 @@ def _undo(session: Session, item: InboxItem, snapshot: Snapshot) -> None:
     if reviewed is not served:
         trust = before.get("reviewed_trust", "conclusion")
         versions.copy_version(session, entry, reviewed, OWNER, state="pending", trust=trust)
-    place(session, entry, before["project"])
+    place(session, owner, entry, before["project"])
     entry.status, entry.workspace_wide = before["status"], before["workspace_wide"]
     entry.pending_review, item.version = before["pending_review"], entry.latest_version
-    versions.changed(session, entry, "Undone")
+    versions.changed(session, owner, entry, "Undone")
     if old:
-        versions.set_status(session, old, "active")
+        versions.set_status(session, owner, old, "active")
 
 
 for _kind in ("result", "ratification"):

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.arguments.fields import Version
 from app.core.storage.paging import Page, PageQuery
 from app.entries import editing, service
@@ -28,50 +28,52 @@ def list_entries(runtime: CurrentRuntime, query: Annotated[EntryQuery, Query()])
 
 
 @router.post("/entries", status_code=201)
-def create_entry(runtime: CurrentRuntime, wanted: EntryCreate) -> EntryDetail:
+def create_entry(runtime: CurrentRuntime, owner: CurrentOwner, wanted: EntryCreate) -> EntryDetail:
     draft = prepare_draft(runtime, wanted)
     with runtime.database.write() as session:
-        filed = editing.create_entry(session, wanted, draft)
-        detail = service.entry_detail(session, get_entry(session, filed.id))
+        filed = editing.create_entry(session, owner, wanted, draft)
+        detail = service.entry_detail(session, get_entry(session, owner, filed.id))
     detail.duplicate = filed.duplicate
     return detail
 
 
 @router.get("/entries/{entry_id}")
-def read_entry(runtime: CurrentRuntime, entry_id: str, version: Version | None = None) -> EntryDetail:
+def read_entry(
+    runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, version: Version | None = None
+) -> EntryDetail:
     with runtime.database.read() as session:
-        return service.entry_detail(session, get_entry(session, entry_id), version)
+        return service.entry_detail(session, get_entry(session, owner, entry_id), version)
 
 
 @router.patch("/entries/{entry_id}")
-def update_entry(runtime: CurrentRuntime, entry_id: str, change: EntryUpdate) -> EntryDetail:
+def update_entry(runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, change: EntryUpdate) -> EntryDetail:
     with runtime.database.write() as session:
-        return service.entry_detail(session, editing.update_entry(session, entry_id, change))
+        return service.entry_detail(session, editing.update_entry(session, owner, entry_id, change))
 
 
 @router.delete("/entries/{entry_id}")
-def remove_entry(runtime: CurrentRuntime, entry_id: str, purge: bool = False) -> Removed:
+def remove_entry(runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, purge: bool = False) -> Removed:
     """Archives the entry. With `purge`, erases every version and its index."""
     with runtime.database.write() as session:
         if purge:
-            editing.purge_entry(session, entry_id)
+            editing.purge_entry(session, owner, entry_id)
         else:
-            editing.update_entry(session, entry_id, EntryUpdate(archived=True))
+            editing.update_entry(session, owner, entry_id, EntryUpdate(archived=True))
     return Removed(id=entry_id, status="purged" if purge else "archived")
 
 
 @router.get("/entries/{entry_id}/versions")
 def list_entry_versions(
-    runtime: CurrentRuntime, entry_id: str, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, query: Annotated[PageQuery, Query()]
 ) -> Page[VersionView]:
     with runtime.database.read() as session:
-        return service.entry_history(session, get_entry(session, entry_id), query)
+        return service.entry_history(session, get_entry(session, owner, entry_id), query)
 
 
 @router.get("/entries/{entry_id}/versions/{version}/runs")
 def list_runs_given_entry(
-    runtime: CurrentRuntime, entry_id: str, version: Version, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, version: Version, query: Annotated[PageQuery, Query()]
 ) -> Page[RunView]:
     """The runs whose heartbeat carried this version."""
     with runtime.database.read() as session:
-        return runs_given(session, get_entry(session, entry_id).id, version, query)
+        return runs_given(session, get_entry(session, owner, entry_id).id, version, query)

@@ -4,13 +4,13 @@ from typing import Any
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.errors import NotFound
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import Principal, find_visible
 from app.core.storage.session import Session
 from app.entries.models import Entry, EntryVersion
+from app.events import EntryChanged, publish
 from app.inbox.service import NewItem, open_item, replace_items
 from app.index import service as index
 from app.index.schemas import Document
-from app.runs.acting import Actor
 
 _COPIED = (
     "kind",
@@ -31,9 +31,8 @@ def hold_entry(session: Session, entry_id: str) -> Entry | None:
     return session.get(Entry, entry_id, with_for_update=True)
 
 
-def get_entry(session: Session, entry_id: str, *, hold: bool = False, actor: Actor | None = None) -> Entry:
-    entry = hold_entry(session, entry_id) if hold else session.get(Entry, entry_id)
-    if entry is None or (actor and not actor.sees(entry.shown_project)):
+def get_entry(session: Session, by: Principal, entry_id: str, *, hold: bool = False) -> Entry:
+    if (entry := find_visible(session, by, Entry, entry_id, hold=hold)) is None:
         raise NotFound(f"There is no entry with the id {entry_id[:200]!r}.")
     return entry
 
@@ -90,33 +89,37 @@ def retire_items(session: Session, entry: Entry) -> None:
     replace_items(session, entry.id, ["result", "ratification"])
 
 
-def changed(session: Session, entry: Entry, what: str) -> None:
+def changed(session: Session, by: Principal, entry: Entry, what: str) -> None:
     """The last step of a change by the owner, or to an entry that another replaced."""
     entry.revision += 1
     reindex(session, entry)
-    data = {"version": entry.version, "status": entry.status, "trust": entry.trust}
     said = f"{what}: {excerpt(entry.title, MAX_TITLE_CHARS)}"
-    publish(session, Happening("entry.changed", said, entry.id, None, entry.project, data=data))
+    publish(
+        session,
+        EntryChanged(
+            by, said, entry.id, None, entry.project, version=entry.version, status=entry.status, trust=entry.trust
+        ),
+    )
 
 
-def supersede(session: Session, old: Entry, by_id: str) -> None:
+def supersede(session: Session, by: Principal, old: Entry, by_id: str) -> None:
     old.status, old.superseded_by, old.pending_review = "superseded", by_id, False
     retire_items(session, old)
-    changed(session, old, "Superseded")
+    changed(session, by, old, "Superseded")
 
 
-def set_status(session: Session, entry: Entry, status: str) -> None:
+def set_status(session: Session, by: Principal, entry: Entry, status: str) -> None:
     """Archive an entry, or make it active again."""
     entry.status, entry.superseded_by, entry.pending_review = status, None, False
     retire_items(session, entry)
-    changed(session, entry, "Archived" if status == "archived" else "Restored")
+    changed(session, by, entry, "Archived" if status == "archived" else "Restored")
 
 
-def ask_owner(session: Session, entry: Entry, version: EntryVersion) -> None:
+def ask_owner(session: Session, by: Principal, entry: Entry, version: EntryVersion) -> None:
     kind = "ratification" if entry.pending_review else "result"
     replaced = entry.version if version.state == "pending" else version.version - 1
     detail = {"previous_version": replaced or None, "supersedes": version.supersedes, "run_key": version.run_key}
     item = NewItem(
         kind, entry.id, version.title, version.version, version.author, entry.project, entry.pending_review, detail
     )
-    open_item(session, item)
+    open_item(session, by, item)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from app.access.routing import AgentRoute, ApiRoute, CurrentCaller, CurrentRuntime, api_router
+from app.access.routing import AgentRoute, ApiRoute, CurrentKey, CurrentRuntime, api_router
 from app.core.storage.session import Session
 from app.files import links, service, uploads
 from app.files.models import FileVersion, Upload
@@ -33,13 +33,13 @@ def _download(router: APIRouter, path: str) -> Callable[[Endpoint], Endpoint]:
 @_download(with_key, "/files/{file_id}/content")
 def download_file(
     runtime: CurrentRuntime,
-    caller: CurrentCaller,
+    by: CurrentKey,
     request: Request,
     file_id: str,
     wanted: Annotated[OfVersion, Query()],
 ) -> Response:
     def find(session: Session) -> FileVersion:
-        return service.get_version(session, service.get_file(session, file_id, caller), wanted.version)
+        return service.get_version(session, service.get_file(session, by, file_id), wanted.version)
 
     return send_version(runtime, request, find)
 

@@ -9,10 +9,11 @@ from sqlalchemy import select
 
 from app.core.background.jobs import enqueue
 from app.core.errors import Conflict, check_version
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import Principal
 from app.core.storage.session import Session
 from app.entries.attachments import attach
+from app.events import FileChanged, FileStored, publish
 from app.files import blobs, proposals
 from app.files.models import File, FileVersion
 from app.files.naming import BINARY, type_by_name
@@ -85,7 +86,7 @@ def add_file(
         return proposals.ask_owner(session, actor, file, add_file(session, actor, beside, content, text=text))
     blobs.take_over(session, content)
     if file and duplicate:
-        _relabel(session, file, name, content_type)
+        _relabel(session, actor.by, file, name, content_type)
     else:
         file = file or File(
             id=new_id("fil"),
@@ -117,7 +118,7 @@ def add_version(
     session: Session, actor: Actor, file: File, version: FileVersion, at: datetime, text: KnownText | None = None
 ) -> None:
     version.file_id, version.version, version.created_at = file.id, file.version + 1, at
-    version.author, version.run_key, file.updated_at = actor.name, actor.run_key, at
+    version.author, version.run_key, file.updated_at = version.author or actor.name, actor.run_key, at
     for name in _REPEATED:
         setattr(file, name, getattr(version, name))
     # With no relationship between the two models, the session would not know to insert the file first.
@@ -128,8 +129,13 @@ def add_version(
     reindex(session, file, text)
     if version.searchable is None:
         enqueue(session, EXTRACT_JOB, file.id)
-    said, data = f"Stored the file {file.name}", {"ref": file.ref, "version": file.version}
-    publish(session, Happening("file.stored", said, file.id, actor.agent_id, file.project, actor.run_key, data=data))
+    said = f"Stored the file {file.name}"
+    publish(
+        session,
+        FileStored(
+            actor.by, said, file.id, actor.agent_id, file.project, actor.run_key, ref=file.ref, version=file.version
+        ),
+    )
 
 
 def reindex(session: Session, file: File, text: KnownText | None = None) -> None:
@@ -151,7 +157,7 @@ def stored(file: File, version: File | FileVersion, *, duplicate: bool = False) 
     return Stored(id=file.id, ref=file.ref, project=file.project, duplicate=duplicate, **fields)
 
 
-def _relabel(session: Session, file: File, name: str, content_type: str) -> None:
+def _relabel(session: Session, by: Principal, file: File, name: str, content_type: str) -> None:
     if (file.name, file.content_type) == (name, content_type):
         return
     version = session.get_one(FileVersion, (file.id, file.version))
@@ -160,4 +166,4 @@ def _relabel(session: Session, file: File, name: str, content_type: str) -> None
         version.searchable, version.note = None, None
         enqueue(session, EXTRACT_JOB, file.id)
     reindex(session, file)
-    publish(session, Happening("file.changed", f"Relabelled the file {name}", file.id, project=file.project))
+    publish(session, FileChanged(by, f"Relabelled the file {name}", file.id, project=file.project))

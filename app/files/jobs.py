@@ -1,8 +1,9 @@
 from sqlalchemy import select
 
 from app.core.background.jobs import job
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
+from app.events import FileRead, publish
 from app.files import blobs, filing
 from app.files.extracting import extract
 from app.files.models import File, FileVersion
@@ -31,4 +32,4 @@ def extract_text(runtime: Runtime, file_id: str) -> None:
             if version.version == file.version and text:
                 filing.reindex(session, file, known)
             said = f"Read the text of {seen.name}" if text else f"Found no text in {seen.name}"
-            publish(session, Happening("file.read", said, file.id, project=file.project))
+            publish(session, FileRead(ORBIT, said, file.id, project=file.project))

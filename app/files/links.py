@@ -9,10 +9,11 @@ from sqlalchemy import select
 from app.access.models import Key
 from app.access.routing import API
 from app.core.errors import Conflict, NotFound
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import Owner
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
+from app.events import FileShared, publish
 from app.files.models import File, FileVersion, Share
 from app.files.schemas import ShareCreate, ShareView
 from app.files.service import get_file, get_version
@@ -36,8 +37,8 @@ def open_download(session: Session, token: str) -> FileVersion:
     raise NotFound("This download link has expired or is mistyped. orbit_get gives a new one.")
 
 
-def create_share(session: Session, file_id: str, wanted: ShareCreate) -> ShareView:
-    file = get_file(session, file_id, hold=True)
+def create_share(session: Session, owner: Owner, file_id: str, wanted: ShareCreate) -> ShareView:
+    file = get_file(session, owner, file_id, hold=True)
     if file.archived_at:
         raise Conflict("The file is archived, so a link to it would not work. Restore it first.")
     share = Share(
@@ -50,7 +51,7 @@ def create_share(session: Session, file_id: str, wanted: ShareCreate) -> ShareVi
         expires_at=session.now + timedelta(seconds=wanted.expires_in_seconds),
     )
     session.add(share)
-    publish(session, Happening("file.shared", f"Shared the file {file.name}", file.id, project=file.project))
+    publish(session, FileShared(owner, f"Shared the file {file.name}", file.id, project=file.project))
     return _view(session, share)
 
 
@@ -59,21 +60,21 @@ def list_shares(session: Session, file: File, query: PageQuery) -> Page[ShareVie
     return paged(session, statement, query, (Share.id,), lambda share: _view(session, share))
 
 
-def revoke_share(session: Session, file_id: str, share_id: str) -> ShareView:
-    file = get_file(session, file_id, hold=True)
+def revoke_share(session: Session, owner: Owner, file_id: str, share_id: str) -> ShareView:
+    file = get_file(session, owner, file_id, hold=True)
     share = session.get(Share, share_id)
     if share is None or share.file_id != file.id:
         raise NotFound(f"This file has no share link with the id {share_id[:200]!r}.")
     if share.revoked_at is None:
         share.revoked_at = session.now
-        publish(session, Happening("file.shared", f"Revoked a link to {file.name}", file.id, project=file.project))
+        publish(session, FileShared(owner, f"Revoked a link to {file.name}", file.id, project=file.project))
     return _view(session, share)
 
 
 def open_share(session: Session, token: str) -> FileVersion:
     share = session.scalar(select(Share).filter_by(token=token))
     if share and _view(session, share).status == "active":
-        file = get_file(session, share.file_id)
+        file = session.get_one(File, share.file_id)
         if not file.archived_at:
             return get_version(session, file, share.version)
     raise NotFound("This link has expired, was revoked or is mistyped. Ask whoever sent it for a new one.")

@@ -40,6 +40,10 @@ def ask_owner(session: Session, actor: Actor, file: File, proposal: Stored) -> S
     if not (proposal.duplicate and open_items(session, proposal.id, KIND)):
         replace_items(session, proposal.id, [KIND])
         title, detail = f"A new version of {proposal.name}", {"replaces": file.id, "previous_version": file.version}
-        open_item(session, NewItem(KIND, proposal.id, title, proposal.version, actor.name, file.project, True, detail))
+        open_item(
+            session,
+            actor.by,
+            NewItem(KIND, proposal.id, title, proposal.version, actor.name, file.project, True, detail),
+        )
     warn(f"A change to {file.ref!r} needs the owner's approval. Until then yours has the ref {proposal.ref!r}.")
     return proposal.model_copy(update={"pending_review": True})

@@ -1,5 +1,6 @@
 """A file as `orbit_get` gives it: its text, and a link to its bytes."""
 
+from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.entries.sources import Readable, Source, register_source
 from app.files.links import download_url
@@ -11,8 +12,8 @@ _PENDING = "Its text is still being extracted. Ask again shortly, or use downloa
 
 
 def read_file(session: Session, actor: Actor, file_id: str, number: int | None) -> Readable | None:
-    file = session.get(File, file_id)
-    if file is None or file.archived_at or not actor.sees(file.project):
+    file = find_visible(session, actor.by, File, file_id)
+    if file is None or file.archived_at:
         return None
     version = get_version(session, file, number)
     return Readable(
@@ -28,7 +29,7 @@ def read_file(session: Session, actor: Actor, file_id: str, number: int | None) 
         author=version.author,
         created_at=version.created_at,
         run_key=version.run_key,
-        download_url=download_url(session, file, version.version, actor.caller.key_id) if actor.caller else None,
+        download_url=download_url(session, file, version.version, actor.by.key_id) if actor.by.key_id else None,
         note=_PENDING if version.searchable is None else version.note,
     )
 

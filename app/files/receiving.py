@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 
 from app.core.errors import Invalid, TooLarge
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.files import blobs
@@ -70,9 +71,9 @@ async def keep(runtime: Runtime, spool: Spool, record: Callable[[Session, blobs.
     return await run_in_threadpool(work)
 
 
-async def store_for_owner(runtime: Runtime, request: Request, wanted: FileCreate) -> Stored:
+async def store_for_owner(runtime: Runtime, owner: Owner, request: Request, wanted: FileCreate) -> Stored:
     def record(session: Session, content: blobs.Kept) -> Stored:
-        actor, written_at = owner_in(session, wanted.project), session.moment(wanted.created_at)
+        actor, written_at = owner_in(session, owner, wanted.project), session.moment(wanted.created_at)
         return add_file(session, actor, wanted, content, written_at=written_at)
 
     async with received(runtime, request) as spool:

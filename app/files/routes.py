@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Request
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
 from app.files import links, schemas, service
@@ -25,56 +25,58 @@ def list_files(runtime: CurrentRuntime, query: Annotated[schemas.FileQuery, Quer
 
 @router.post("/files", status_code=201, openapi_extra=FILE_AS_BODY)
 async def create_file(
-    runtime: CurrentRuntime, wanted: Annotated[schemas.FileCreate, Query()], request: Request
+    runtime: CurrentRuntime, owner: CurrentOwner, wanted: Annotated[schemas.FileCreate, Query()], request: Request
 ) -> schemas.Stored:
     """The body is the file. A ref that exists gets a new version."""
-    return await store_for_owner(runtime, request, wanted)
+    return await store_for_owner(runtime, owner, request, wanted)
 
 
 @router.get("/files/{file_id}")
-def read_file(runtime: CurrentRuntime, file_id: str) -> FileDetail:
+def read_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str) -> FileDetail:
     with runtime.database.read(snapshot=True) as session:
-        return service.detail(session, service.get_file(session, file_id))
+        return service.detail(session, service.get_file(session, owner, file_id))
 
 
 @router.patch("/files/{file_id}")
-def update_file(runtime: CurrentRuntime, file_id: str, change: schemas.FileUpdate) -> FileDetail:
+def update_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, change: schemas.FileUpdate) -> FileDetail:
     with runtime.database.write() as session:
-        return service.detail(session, service.update_file(session, file_id, change))
+        return service.detail(session, service.update_file(session, owner, file_id, change))
 
 
 @router.delete("/files/{file_id}")
-def remove_file(runtime: CurrentRuntime, file_id: str, purge: bool = False) -> Removed:
+def remove_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, purge: bool = False) -> Removed:
     """Archives the file. With `purge`, erases every version, its bytes and its index."""
     with runtime.database.write() as session:
         if purge:
-            service.purge_file(session, partial(erase_now, runtime), file_id)
+            service.purge_file(session, owner, partial(erase_now, runtime), file_id)
         else:
-            service.update_file(session, file_id, schemas.FileUpdate(archived=True))
+            service.update_file(session, owner, file_id, schemas.FileUpdate(archived=True))
     return Removed(id=file_id, status="purged" if purge else "archived")
 
 
 @router.get("/files/{file_id}/versions")
 def list_file_versions(
-    runtime: CurrentRuntime, file_id: str, query: Annotated[PageQuery, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, query: Annotated[PageQuery, Query()]
 ) -> Page[schemas.FileVersionView]:
     with runtime.database.read() as session:
-        return service.list_versions(session, service.get_file(session, file_id), query)
+        return service.list_versions(session, service.get_file(session, owner, file_id), query)
 
 
 @router.get("/files/{file_id}/shares")
-def list_shares(runtime: CurrentRuntime, file_id: str, query: Annotated[PageQuery, Query()]) -> Page[ShareView]:
+def list_shares(
+    runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, query: Annotated[PageQuery, Query()]
+) -> Page[ShareView]:
     with runtime.database.read() as session:
-        return links.list_shares(session, service.get_file(session, file_id), query)
+        return links.list_shares(session, service.get_file(session, owner, file_id), query)
 
 
 @router.post("/files/{file_id}/shares", status_code=201)
-def create_share(runtime: CurrentRuntime, file_id: str, wanted: schemas.ShareCreate) -> ShareView:
+def create_share(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, wanted: schemas.ShareCreate) -> ShareView:
     with runtime.database.write() as session:
-        return links.create_share(session, file_id, wanted)
+        return links.create_share(session, owner, file_id, wanted)
 
 
 @router.delete("/files/{file_id}/shares/{share_id}")
-def revoke_share(runtime: CurrentRuntime, file_id: str, share_id: str) -> ShareView:
+def revoke_share(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, share_id: str) -> ShareView:
     with runtime.database.write() as session:
-        return links.revoke_share(session, file_id, share_id)
+        return links.revoke_share(session, owner, file_id, share_id)

@@ -5,29 +5,27 @@ from functools import partial
 
 from sqlalchemy import delete, select
 
-from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound, check_version
-from app.core.feed.publishing import Happening, publish, publish_purge
+from app.core.principal import AgentPrincipal, Owner, Principal, find_visible
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
+from app.events import FileChanged, publish, publish_purge
 from app.files import blobs, filing
 from app.files.models import File, FileVersion
 from app.files.schemas import FileDetail, FileQuery, FileUpdate, FileVersionView, FileView
 from app.index import service as index
 from app.projects.aliases import current_slug
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 
 _ENTRIES_LISTED = 5
 _RESTORED = ("name", "content_type", "size", "sha256", "searchable", "note", "text")
 
 
-def get_file(session: Session, file_id: str, caller: Caller | None = None, *, hold: bool = False) -> File:
-    """With no caller, as the owner sees it. Only the owner sees an archived file."""
-    file = session.get(File, file_id, with_for_update=hold or None)
-    if file is None or (
-        caller and not (caller.sees(file.project) and (caller.role == "owner" or not file.archived_at))
-    ):
+def get_file(session: Session, by: Principal, file_id: str, *, hold: bool = False) -> File:
+    """An archived file is hidden from agents' keys."""
+    file = find_visible(session, by, File, file_id, hold=hold)
+    if file is None or (file.archived_at and isinstance(by, AgentPrincipal) and by.role != "owner"):
         raise NotFound(f"There is no file with the id {file_id[:200]!r}.")
     return file
 
@@ -64,20 +62,20 @@ def entries_with(session: Session, file: File) -> list[Entry]:
     return list(session.scalars(attached.order_by(Entry.id.desc()).limit(_ENTRIES_LISTED)))
 
 
-def update_file(session: Session, file_id: str, change: FileUpdate) -> File:
-    file = get_file(session, file_id, hold=True)
+def update_file(session: Session, owner: Owner, file_id: str, change: FileUpdate) -> File:
+    file = get_file(session, owner, file_id, hold=True)
     check_version(change.expected_version, file.version, f"the file {file.ref!r}")
     if change.archived is not None and change.archived != bool(file.archived_at):
         file.archived_at = session.now if change.archived else None
         filing.reindex(session, file)
         said = f"{'Archived' if change.archived else 'Restored'} the file {file.name}"
-        publish(session, Happening("file.changed", said, file.id, project=file.project))
+        publish(session, FileChanged(owner, said, file.id, project=file.project))
     if change.restore_version is not None:
         if file.archived_at:
             raise Conflict("The file is archived. Restore it before going back to a version.")
         earlier = get_version(session, file, change.restore_version)
         if (earlier.sha256, earlier.name, earlier.content_type) != (file.sha256, file.name, file.content_type):
-            filing.add_version(session, THE_OWNER, file, copy_of(earlier), session.now)
+            filing.add_version(session, as_owner(owner), file, copy_of(earlier), session.now)
     return file
 
 
@@ -85,11 +83,11 @@ def copy_of(version: FileVersion) -> FileVersion:
     return FileVersion(**{name: getattr(version, name) for name in _RESTORED})
 
 
-def purge_file(session: Session, erase: Callable[[list[str]], None], file_id: str) -> None:
-    file = get_file(session, file_id, hold=True)
+def purge_file(session: Session, owner: Owner, erase: Callable[[list[str]], None], file_id: str) -> None:
+    file = get_file(session, owner, file_id, hold=True)
     hashes = set(session.scalars(select(FileVersion.sha256).filter_by(file_id=file.id)))
     session.execute(delete(File).where(File.id == file.id))
     keys = blobs.collect(session, hashes)
     index.remove(session, file.id, purge=True)
     session.after_commit.append(partial(erase, keys))
-    publish_purge(session, "file", file.id)
+    publish_purge(session, owner, "file", file.id)

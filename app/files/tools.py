@@ -15,7 +15,7 @@ def file_put_text(call: Call, args: PutText) -> Stored:
     if len(data) > call.runtime.settings.max_upload_bytes:
         raise over_the_limit(call.runtime)
     with call.runtime.database.read() as session:
-        project = reader(session, call.caller, args, args.project).project
+        project = reader(session, call.by, args, args.project).project
         name = filing.name_for(args, filing.find_file(session, project, args.ref))
     text = filing.KnownText(name, index.analyse(name, args.content))
     store.check()
@@ -33,14 +33,14 @@ def file_init(call: Call, args: Init) -> Begun:
     if args.size > call.runtime.settings.max_upload_bytes:
         raise over_the_limit(call.runtime)
     actor = act(call, args, args.project)
-    return uploads.begin(call.begin(), actor, call.caller.key_id, args)
+    return uploads.begin(call.begin(), actor, call.by.key_id, args)
 
 
 @tool("file_commit", writes=True)
 def file_commit(call: Call, args: Commit) -> Stored:
     """Finish an upload, making it the file's newest version. sha256, if given, must match."""
-    upload = uploads.visible_upload(call.begin(), call.caller, args.upload_id)
-    agent_id = args.agent_id or call.caller.agent_id or upload.author
+    upload = uploads.visible_upload(call.begin(), call.by, args.upload_id)
+    agent_id = args.agent_id or call.by.agent_id or upload.author
     run_id = args.run_id or (upload.run_id if agent_id == upload.author else None)
     actor = act(call, WriteInput(agent_id=agent_id, run_id=run_id), upload.project)
     return uploads.commit(call.begin(), actor, upload.id, args.sha256)

@@ -7,9 +7,9 @@ from sqlalchemy import select
 from app.access.models import Key
 from app.access.routing import API
 from app.access.service import hash_secret, new_secret
-from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
+from app.core.principal import Principal, find_visible
 from app.core.storage.session import Session
 from app.entries.attachments import check_attachable
 from app.files import blobs, filing, proposals
@@ -61,9 +61,9 @@ def receive(session: Session, content: blobs.Kept, upload_id: str) -> Received:
     return Received(upload_id=upload.id, size=content.size, sha256=content.sha256)
 
 
-def visible_upload(session: Session, caller: Caller, upload_id: str) -> Upload:
-    upload = session.get(Upload, upload_id)
-    if upload is None or not caller.sees(upload.project):
+def visible_upload(session: Session, by: Principal, upload_id: str) -> Upload:
+    upload = find_visible(session, by, Upload, upload_id)
+    if upload is None:
         raise _no_such_upload(upload_id)
     return upload
 

@@ -62,7 +62,7 @@ _PREVIOUS_RUN = Prepared(
 
 def decisions_for(session: Session, actor: Actor) -> list[ActiveDecision]:
     rows = _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes)))
-    return [ActiveDecision(**row._asdict()) for row in rows if actor.sees(row.project)]
+    return [ActiveDecision(**row._asdict()) for row in rows if actor.by.sees(row.project)]
 
 
 def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create
 from app.core.arguments.warnings import warn
-from app.core.caller import Caller
+from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.heartbeat.schemas import Closed, HeartbeatInput
@@ -45,46 +45,46 @@ class Outcome:
 
 
 def check_out(call: Call, args: HeartbeatInput) -> Closed:
-    session, caller = call.begin(), call.caller
-    agent = hold_or_create(session, caller, args.agent_id)
-    project = args.project and visible_slug(session, caller, args.project)
+    session, by = call.begin(), call.by
+    by, agent = hold_or_create(session, by, args.agent_id)
+    project = args.project and visible_slug(session, by, args.project)
     outcome = Outcome("failed" if args.status == "failed" else "completed", args.summary, args.cost_usd, args.tokens)
     if args.run_id:
-        run = get_named_run(session, caller, agent.id, args.run_id)
+        run = get_named_run(session, by, agent.id, args.run_id)
         if run.closed and not outcome.agrees_with(Outcome.of(run)):
-            _correct_a_wrong_guess(session, agent, run)
-    elif found := _find_run(session, caller, agent, project, outcome):
+            _correct_a_wrong_guess(session, by, agent, run)
+    elif found := _find_run(session, by, agent, project, outcome):
         run = found
     elif agent.paused:
         raise agent_paused(agent, "It has no open run to close. To close one that went silent, send its run_id.")
     else:
         # A job that only reports its end has still run.
-        project = ensure_project(session, caller, project or default_project(caller, agent))
-        run = open_run(session, agent, project, None, args.task, args.surface)
-    _close(session, agent, run, outcome)
+        project = ensure_project(session, by, project or default_project(by, agent))
+        run = open_run(session, by, agent, project, None, args.task, args.surface)
+    _close(session, by, agent, run, outcome)
     return Closed(run_id=run.run_id, status=run.status, shipped=items_of(session, run.id, "shipped"))
 
 
-def _close(session: Session, agent: Agent, run: Run, outcome: Outcome) -> None:
+def _close(session: Session, by: Principal, agent: Agent, run: Run, outcome: Outcome) -> None:
     if not run.closed:
-        close_run(session, agent, run, failed=outcome.status == "failed", summary=outcome.summary)
+        close_run(session, by, agent, run, failed=outcome.status == "failed", summary=outcome.summary)
         if run.status == "completed":
             acknowledge(session, agent.id, [item.id for item in items_of(session, run.id, "given")])
     else:
         warn(f"The run was already {run.status}, and stays so. Open each run with status running.")
         if (run.status, outcome.status) == ("completed", "failed"):
-            report_late_failure(session, agent, run, outcome.summary)
+            report_late_failure(session, by, agent, run, outcome.summary)
         elif not run.summary:
             run.summary = outcome.summary
-    report_usage(session, run, outcome.cost_usd, outcome.tokens)
+    report_usage(session, by, run, outcome.cost_usd, outcome.tokens)
 
 
-def _find_run(session: Session, caller: Caller, agent: Agent, project: str | None, outcome: Outcome) -> Run | None:
+def _find_run(session: Session, by: AgentPrincipal, agent: Agent, project: str | None, outcome: Outcome) -> Run | None:
     """The run that a close with no run_id is for. None if it is for one that never opened."""
-    runs = open_runs(session, caller, agent.id, project)
+    runs = open_runs(session, by, agent.id, project)
     if runs and project in (None, *(run.project for run in runs)):
         return _among_open_runs(session, runs, outcome)
-    of_agent = select(Run).where(Run.agent_id == agent.id, caller.visible(Run.project))
+    of_agent = select(Run).where(Run.agent_id == agent.id, by.visible(Run.project))
     in_project = of_agent.where(Run.project == project) if project else of_agent
     last = session.scalar(in_project.order_by(Run.started_at.desc(), Run.id.desc()).limit(1))
     if last and (_is_retry(session, last, outcome) if last.closed else not agent.paused):
@@ -115,7 +115,7 @@ def _among_open_runs(session: Session, runs: list[Run], outcome: Outcome) -> Run
     return run
 
 
-def _correct_a_wrong_guess(session: Session, agent: Agent, run: Run) -> None:
+def _correct_a_wrong_guess(session: Session, by: Principal, agent: Agent, run: Run) -> None:
     """A closed run reports another outcome under its own name. If its close was a guess, that was the older run's."""
     passed_over = select(Run).where(
         Run.agent_id == agent.id, Run.status.in_(("running", "incomplete")), Run.guessed_close.is_not(None)
@@ -129,4 +129,4 @@ def _correct_a_wrong_guess(session: Session, agent: Agent, run: Run) -> None:
                 setattr(run, name, value)
             older.guessed_close = None
             session.flush()
-            _close(session, agent, older, Outcome(**guess["sent"]))
+            _close(session, by, agent, older, Outcome(**guess["sent"]))

@@ -47,10 +47,10 @@ class Giving:
 
     def fill(self, result: Opened, args: HeartbeatInput, relevant: Relevant) -> None:
         """`result` already holds the run's own fields and the call's warnings, which count towards `max_chars`."""
-        session, caller = self.session, self.actor.caller
+        session, by = self.session, self.actor.by
         decisions = candidates.decisions_for(session, self.actor)
         knowledge_ids = candidates.knowledge_ids(session, self.run.project, relevant.knowledge_ids)
-        waiting = waiting_for(session, caller, self.agent.id) if args.deliver == "all" else {}
+        waiting = waiting_for(session, by, self.agent.id) if args.deliver == "all" else {}
         given_before = self._given_before() if waiting else set()
         messages = candidates.messages_for(session, waiting, given_before)
 
@@ -71,7 +71,7 @@ class Giving:
         room -= used
         previous = candidates.last_run_before(session, self.run)
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
-        projects, related, more_messages = Part(project_slugs(session, caller)), Part(relevant.hits), Part(messages)
+        projects, related, more_messages = Part(project_slugs(session, by)), Part(relevant.hits), Part(messages)
         agents = Part(with_short_rationale((each for each in decisions if each.source != OWNER), excerpt_chars))
         knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars))
         if not left_out:

@@ -2,8 +2,8 @@
 
 from app.agents.models import Agent
 from app.agents.service import hold_or_create, identify
-from app.core.caller import Caller
 from app.core.errors import Conflict
+from app.core.principal import AgentPrincipal
 from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.heartbeat.context import Giving, Relevant
@@ -25,34 +25,36 @@ _RELATED = 3
 _SMALLEST_ENTRY_CHARS = 100
 
 
-class RunClosed(Conflict):
+class AlreadyClosed(Conflict):
     code = "run_closed"
 
 
 def check_in(call: Call, args: HeartbeatInput) -> Opened:
     relevant = _search_for_task(call, args, args.task) if args.task and args.deliver != "none" else Relevant()
-    session, caller, settings = call.begin(), call.caller, call.runtime.settings
-    agent = hold_or_create(session, caller, args.agent_id)
-    run = named_run(session, caller, agent.id, args.run_id) if args.run_id else None
+    session, by, settings = call.begin(), call.by, call.runtime.settings
+    by, agent = hold_or_create(session, by, args.agent_id)
+    run = named_run(session, by, agent.id, args.run_id) if args.run_id else None
     is_new_run = run is None
     if run is None:
-        project = args.project or default_project(caller, agent)
+        project = args.project or default_project(by, agent)
         if agent.paused:
-            project = visible_slug(session, caller, project)
+            project = visible_slug(session, by, project)
         else:
-            project = ensure_project(session, caller, project)
-            run = open_run(session, agent, project, args.run_id, args.task, args.surface)
+            project = ensure_project(session, by, project)
+            run = open_run(session, by, agent, project, args.run_id, args.task, args.surface)
     elif run.closed:
-        raise RunClosed(f"The run {run.run_id!r} is already {run.status}. Send a new run_id, or none, to open another.")
+        raise AlreadyClosed(
+            f"The run {run.run_id!r} is already {run.status}. Send a new run_id, or none, to open another."
+        )
     else:
-        if (project := _project_for(session, caller, agent, run, args)) != run.project:
-            run.project = ensure_project(session, caller, project)
+        if (project := _project_for(session, by, agent, run, args)) != run.project:
+            run.project = ensure_project(session, by, project)
         run.task = args.task or run.task
-        keep_alive(session, agent, run, named=True)
+        keep_alive(session, by, agent, run, named=True)
     if run:
         if args.summary:
             run.summary = args.summary
-        report_usage(session, run, args.cost_usd, args.tokens)
+        report_usage(session, by, run, args.cost_usd, args.tokens)
         if run.status_at(session.now) != "running":
             # It went silent, and a paused agent cannot reopen it.
             run = None
@@ -67,17 +69,15 @@ def check_in(call: Call, args: HeartbeatInput) -> Opened:
         instructions_version=agent.instructions_version,
     )
     if run and not agent.paused and args.deliver != "none":
-        Giving(session, Actor(agent.id, project, caller, agent, run), agent, run, is_new_run).fill(
-            result, args, relevant
-        )
+        Giving(session, Actor(agent.id, project, by, agent, run), agent, run, is_new_run).fill(result, args, relevant)
     return result
 
 
-def _project_for(session: Session, caller: Caller, agent: Agent, run: Run, args: HeartbeatInput) -> str:
+def _project_for(session: Session, by: AgentPrincipal, agent: Agent, run: Run, args: HeartbeatInput) -> str:
     """A script that joins the run which `orbit run` opened for it may move it, as long as the run has filed nothing."""
     if not args.project or args.project == run.project or args.deliver == "none" or agent.paused:
         return run.project
-    wanted = visible_slug(session, caller, args.project)
+    wanted = visible_slug(session, by, args.project)
     if wanted != run.project and items_of(session, run.id, "shipped"):
         raise Conflict(
             f"The run {run.run_id!r} has filed work in {run.project}, so it cannot move to {wanted}. "
@@ -87,17 +87,17 @@ def _project_for(session: Session, caller: Caller, agent: Agent, run: Run, args:
 
 
 def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
-    query, caller = index.prepare(call.runtime, task), call.caller
+    query, by = index.prepare(call.runtime, task), call.by
     with call.runtime.database.read() as session:
-        agent_id, agent = identify(session, caller, args.agent_id, hold=False)
-        run = named_run(session, caller, agent_id, args.run_id) if args.run_id else None
+        agent_id, agent = identify(session, by, args.agent_id, hold=False)
+        run = named_run(session, by, agent_id, args.run_id) if args.run_id else None
         if agent and run:
-            project = _project_for(session, caller, agent, run, args)
+            project = _project_for(session, by, agent, run, args)
         else:
-            project = visible_slug(session, caller, args.project or default_project(caller, agent))
-        actor = Actor(agent_id, project, caller, agent, run)
+            project = visible_slug(session, by, args.project or default_project(by, agent))
+        actor = Actor(agent_id, project, by, agent, run)
         wanted = Search.model_construct(query=task, limit=_RELATED)
-        knowledge = Filters(projects=(project,), kinds=("knowledge",))
+        knowledge = Filters(seen_by=by, projects=(project,), kinds=("knowledge",))
         return Relevant(
             index.rank(
                 session, call.runtime.component(LiveIndex), query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS

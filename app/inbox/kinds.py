@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
@@ -16,9 +17,9 @@ class InboxKind:
     name: str
     resolutions: tuple[str, ...]
     # Applies a resolution that is one of the above, and returns what `undo` needs, or None if it cannot be undone.
-    resolve: Callable[[Session, InboxItem, Resolve], Snapshot | None] = lambda _session, _item, _how: {}
+    resolve: Callable[[Session, Owner, InboxItem, Resolve], Snapshot | None] = lambda *_: {}
     # Restores the earlier state or raises Conflict. It sets `item.version` if it made a new version.
-    undo: Callable[[Session, InboxItem, Snapshot], None] = lambda _session, _item, _snapshot: None
+    undo: Callable[[Session, Owner, InboxItem, Snapshot], None] = lambda *_: None
     # Locks the subject. Writers lock a subject before its items, so resolving must too, or the two deadlock.
     hold: Callable[[Session, str], object] = lambda _session, _subject_id: None
 

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.storage.columns import AgentSlug, Base, ProjectSlug
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText
 
 _STANDING = text("standing_since IS NOT NULL")
 
@@ -39,6 +39,7 @@ class InboxItem(Base):
     # What its kind needs to take the resolution back.
     undo: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
+    resolved_by: Mapped[str | None] = mapped_column(ScopeText)
     resolved_at: Mapped[datetime | None]
     # When it last came up, or was resolved.
     sorted_at: Mapped[datetime]

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import ORBIT, Owner
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import ProblemCleared, ProblemRaised, publish
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
@@ -29,12 +30,12 @@ _STANDING = Prepared(
 )
 
 
-def _end(_session: Session, item: InboxItem, _how: Resolve) -> Snapshot:
+def _end(_session: Session, owner: Owner, item: InboxItem, _how: Resolve) -> Snapshot:
     item.standing_since = None
     return {}
 
 
-def _stand_again(_session: Session, item: InboxItem, _snapshot: Snapshot) -> None:
+def _stand_again(_session: Session, owner: Owner, item: InboxItem, _snapshot: Snapshot) -> None:
     item.standing_since = item.created_at
 
 
@@ -63,9 +64,20 @@ def raise_problem(session: Session, new: NewItem, *, notify: bool = True, times:
         if told or not notify or item.state != "open":
             return
     else:
-        item_id = open_item(session, replace(new, detail=detail), problem=True, times=times)
-    data = {"item_id": item_id, "kind": new.kind, "notify": notify}
-    publish(session, Happening("problem.raised", title, new.subject_id, new.agent_id, level="warning", data=data))
+        item_id = open_item(session, ORBIT, replace(new, detail=detail), problem=True, times=times)
+    publish(
+        session,
+        ProblemRaised(
+            ORBIT,
+            title,
+            new.subject_id,
+            new.agent_id,
+            level="warning",
+            item_id=item_id,
+            item_kind=new.kind,
+            notify=notify,
+        ),
+    )
 
 
 def _repeats(item: InboxItem, new: NewItem) -> bool:
@@ -81,11 +93,15 @@ def clear_problems(session: Session, agent_id: str, kinds: Collection[str], *, n
     for item in items:
         item.standing_since = item.undo = None
         if item.state == "open":
-            item.state, item.group = "cleared", "recently_actioned"
+            item.state, item.group, item.resolved_by = "cleared", "recently_actioned", ORBIT.label
             item.resolved_at = item.sorted_at = session.now
     if items:
         cleared = sorted({item.kind for item in items})
         notified = any((item.detail or {}).get("notify") for item in items)
-        data = {"item_id": items[-1].id, "kinds": cleared, "notify": notify and notified}
         text = f"{agent_id} has recovered: {', '.join(cleared).replace('_', ' ')}"
-        publish(session, Happening("problem.cleared", text, agent_id=agent_id, data=data))
+        publish(
+            session,
+            ProblemCleared(
+                ORBIT, text, agent_id=agent_id, item_id=items[-1].id, kinds=cleared, notify=notify and notified
+            ),
+        )

@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from app.core.arguments.inputs import refuse_unknown
 from app.core.errors import Conflict, Invalid, NotFound
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.inbox.kinds import KINDS
@@ -40,7 +41,7 @@ def _hold(session: Session, item_id: str) -> InboxItem:
     return item
 
 
-def resolve_item(session: Session, item_id: str, how: Resolve) -> ItemView:
+def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> ItemView:
     item = _hold(session, item_id)
     kind, how.resolution = KINDS[item.kind], how.resolution.lower().replace(" ", "_").replace("-", "_")
     if item.state != "open":
@@ -48,10 +49,10 @@ def resolve_item(session: Session, item_id: str, how: Resolve) -> ItemView:
     if how.resolution not in kind.resolutions:
         raise Invalid(f"resolution: for a {kind.name} item it must be {' or '.join(kind.resolutions)}.")
     _refuse_unused(item.kind, how)
-    undo = kind.resolve(session, item, how)
+    undo = kind.resolve(session, owner, item, how)
     # Answering a question resolves its item, whether that is done from here or from the thread.
     if item.state != "resolved":
-        mark_resolved(session, item, how.resolution, undo)
+        mark_resolved(session, owner, item, how.resolution, undo)
     return item_view(item)
 
 
@@ -64,18 +65,18 @@ def _refuse_unused(kind: str, how: Resolve) -> None:
         refuse_unknown(how.edits, _EDITABLE[kind], "edit")
 
 
-def undo_item(session: Session, item_id: str) -> ItemView:
+def undo_item(session: Session, owner: Owner, item_id: str) -> ItemView:
     item = _hold(session, item_id)
     if item.state != "resolved":
         raise Conflict(f"This item is {item.state}, so there is nothing to undo.")
     if item.undo is None:
         raise Conflict(f"This {item.kind.replace('_', ' ')} cannot be undone.")
-    KINDS[item.kind].undo(session, item, item.undo)
-    reopen(session, item)
+    KINDS[item.kind].undo(session, owner, item, item.undo)
+    reopen(session, owner, item)
     return item_view(item)
 
 
-def resolve_many(runtime: Runtime, how: ResolveMany) -> ResolvedMany:
+def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMany:
     """Each item has its own transaction, so one that is refused holds back no other."""
     if (how.ids is None) == (how.agent_id is None):
         raise Invalid("Send either ids or agent_id.")
@@ -87,7 +88,7 @@ def resolve_many(runtime: Runtime, how: ResolveMany) -> ResolvedMany:
         try:
             with runtime.database.write() as session:
                 resolution = _fitting(session, item_id, how.resolution)
-                resolve_item(session, item_id, Resolve(resolution=resolution, text=how.text))
+                resolve_item(session, owner, item_id, Resolve(resolution=resolution, text=how.text))
             outcome.resolved.append(item_id)
         except (Conflict, Invalid, NotFound) as error:
             outcome.refused.append(Refusal(id=item_id, detail=error.detail))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page
 from app.inbox import resolving
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolvedMany, ResolveMany
@@ -18,8 +18,8 @@ def list_inbox(runtime: CurrentRuntime, query: Annotated[InboxQuery, Query()]) -
 
 
 @router.post("/inbox/resolve")
-def resolve_items(runtime: CurrentRuntime, how: ResolveMany) -> ResolvedMany:
-    return resolving.resolve_many(runtime, how)
+def resolve_items(runtime: CurrentRuntime, owner: CurrentOwner, how: ResolveMany) -> ResolvedMany:
+    return resolving.resolve_many(runtime, owner, how)
 
 
 @router.get("/inbox/{item_id}")
@@ -29,12 +29,12 @@ def read_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
 
 
 @router.post("/inbox/{item_id}/resolve")
-def resolve_item(runtime: CurrentRuntime, item_id: str, how: Resolve) -> ItemView:
+def resolve_item(runtime: CurrentRuntime, owner: CurrentOwner, item_id: str, how: Resolve) -> ItemView:
     with runtime.database.write() as session:
-        return resolving.resolve_item(session, item_id, how)
+        return resolving.resolve_item(session, owner, item_id, how)
 
 
 @router.post("/inbox/{item_id}/undo")
-def undo_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
+def undo_item(runtime: CurrentRuntime, owner: CurrentOwner, item_id: str) -> ItemView:
     with runtime.database.write() as session:
-        return resolving.undo_item(session, item_id)
+        return resolving.undo_item(session, owner, item_id)

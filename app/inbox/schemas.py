@@ -52,6 +52,7 @@ class ItemView(View):
     resolutions: tuple[str, ...] = ()
     can_undo: bool = False
     created_at: datetime
+    resolved_by: str | None = Field(description="owner, or orbit for an item that cleared or filed itself.")
     resolved_at: datetime | None
 
 

@@ -8,11 +8,12 @@ from sqlalchemy import bindparam, func, select, update
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt, one_line
 from app.core.errors import NotFound
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import Owner, Principal
 from app.core.storage.paging import Page, paged
 from app.core.storage.prepared import inserting
 from app.core.storage.session import Session
+from app.events import InboxOpened, InboxReopened, InboxResolved, publish
 from app.inbox.kinds import KINDS
 from app.inbox.models import InboxItem
 from app.inbox.schemas import InboxQuery, ItemView
@@ -50,7 +51,7 @@ def open_group(needs_action: bool) -> str:
     return "needs_action" if needs_action else "ready_to_file"
 
 
-def open_item(session: Session, new: NewItem, *, problem: bool = False, times: int = 1) -> str:
+def open_item(session: Session, by: Principal, new: NewItem, *, problem: bool = False, times: int = 1) -> str:
     item_id, title = new_id("inb"), short_title(new.title)
     row = vars(new) | {
         "id": item_id,
@@ -61,14 +62,17 @@ def open_item(session: Session, new: NewItem, *, problem: bool = False, times: i
         "resolution": None,
         "undo": None,
         "resolved_at": None,
+        "resolved_by": None,
         "standing_since": session.now if problem else None,
         "created_at": session.now,
         "sorted_at": session.now,
     }
     inserting(InboxItem).rows(session, **row)
     if new.needs_action and not problem:
-        data = {"item_id": item_id, "kind": new.kind}
-        publish(session, Happening("inbox.opened", title, new.subject_id, new.agent_id, new.project, data=data))
+        publish(
+            session,
+            InboxOpened(by, title, new.subject_id, new.agent_id, new.project, item_id=item_id, item_kind=new.kind),
+        )
     return item_id
 
 
@@ -77,21 +81,34 @@ def replace_items(session: Session, subject_id: str, kinds: Collection[str]) -> 
     session.connection().execute(_REPLACE, {"subject": subject_id, "kinds": list(kinds)})
 
 
-def mark_resolved(session: Session, item: InboxItem, resolution: str, undo: dict[str, Any] | None) -> None:
+def mark_resolved(
+    session: Session, by: Principal, item: InboxItem, resolution: str, undo: dict[str, Any] | None
+) -> None:
     item.state, item.group, item.resolution, item.undo = "resolved", "recently_actioned", resolution, undo
-    item.resolved_at = item.sorted_at = session.now
-    _announce(session, item, "inbox.resolved", f"{resolution.replace('_', ' ').capitalize()}: {item.title}")
+    item.resolved_at, item.sorted_at, item.resolved_by = session.now, session.now, by.label
+    _announce(session, by, item, InboxResolved, f"{resolution.replace('_', ' ').capitalize()}: {item.title}")
 
 
-def reopen(session: Session, item: InboxItem) -> None:
+def reopen(session: Session, owner: Owner, item: InboxItem) -> None:
     item.state, item.group, item.sorted_at = "open", open_group(item.needs_action), session.now
-    item.resolution = item.undo = item.resolved_at = None
-    _announce(session, item, "inbox.reopened", f"Undone: {item.title}")
+    item.resolution = item.undo = item.resolved_at = item.resolved_by = None
+    _announce(session, owner, item, InboxReopened, f"Undone: {item.title}")
 
 
-def _announce(session: Session, item: InboxItem, kind: str, text: str) -> None:
-    data = {"item_id": item.id, "kind": item.kind, "resolution": item.resolution}
-    publish(session, Happening(kind, text, item.subject_id, item.agent_id, item.project, data=data))
+def _announce(session: Session, by: Principal, item: InboxItem, event: type[InboxResolved], text: str) -> None:
+    publish(
+        session,
+        event(
+            by,
+            text,
+            item.subject_id,
+            item.agent_id,
+            item.project,
+            item_id=item.id,
+            item_kind=item.kind,
+            resolution=item.resolution,
+        ),
+    )
 
 
 def get_item(session: Session, item_id: str) -> InboxItem:

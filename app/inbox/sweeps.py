@@ -3,6 +3,7 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from app.core.background.sweeps import sweep
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.inbox.models import InboxItem
 
@@ -13,4 +14,5 @@ FILED_AFTER = timedelta(days=7)
 def file_old_items(runtime: Runtime) -> None:
     with runtime.database.write() as session:
         old = (InboxItem.group == "ready_to_file", InboxItem.sorted_at <= session.now - FILED_AFTER)
-        session.execute(update(InboxItem).where(*old).values(state="filed", group=None, resolved_at=session.now))
+        filed = {"state": "filed", "group": None, "resolved_at": session.now, "resolved_by": ORBIT.label}
+        session.execute(update(InboxItem).where(*old).values(filed))

@@ -5,8 +5,7 @@ import math
 import numpy as np
 from sqlalchemy import bindparam, exists, select
 
-from app.core.background.jobs import NotYet, job
-from app.core.background.threads import background_loop, surviving
+from app.core.background.jobs import NotYet, background_loop, job, surviving
 from app.core.runtime import Runtime
 from app.index.arrays import Array
 from app.index.keywords.mirror import Mirror

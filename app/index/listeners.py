@@ -1,8 +1,8 @@
-from app.core.feed.publishing import Happening, listens
 from app.core.storage.session import Session
+from app.events import Renamed, listens
 from app.index.store import read_again
 
 
-@listens("moved")
-def follow_a_move(session: Session, _happening: Happening) -> None:
+@listens(Renamed)
+def follow_a_move(session: Session, _event: Renamed) -> None:
     read_again(session)

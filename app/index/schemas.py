@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.core.arguments.slugs import EVERYONE
+from app.core.principal import Principal
 
 PART_MARK = "#"
 
@@ -46,14 +47,16 @@ class Document:
 
 @dataclass(frozen=True)
 class Filters:
+    # Whose search it is. What they may not read never passes, whatever the other filters say.
+    seen_by: Principal | None = None
     # None for every project. Workspace-wide documents pass in any case.
     projects: tuple[str, ...] | None = None
     without_projects: tuple[str, ...] = ()
     # The scopes that the reader is in, or None for all. A document with no audience passes in any case.
     audiences: tuple[str, ...] | None = None
-    # Further projects, or None for all, from which a document passes if it has an audience. An agent's decision for
-    # itself binds it in every project, wherever it was filed.
-    addressed_from: tuple[str, ...] | None = ()
+    # Whether a document that has an audience passes from any project. An agent's decision for itself binds it
+    # everywhere, wherever it was filed.
+    addressed_from_anywhere: bool = False
     # Leaves out the decisions whose scope is any other project.
     decisions_for_project: str | None = None
     kinds: tuple[str, ...] | None = None

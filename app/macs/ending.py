@@ -3,11 +3,11 @@
 from sqlalchemy import insert
 
 from app.agents.service import get_agent
-from app.core.caller import Caller
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import ORBIT, Principal
 from app.core.storage.session import Session
 from app.entries.filing import Draft, file_entry
 from app.entries.schemas import Filing
+from app.events import Logged, publish
 from app.inbox.service import replace_items
 from app.macs.models import Disclosure, MacCall
 from app.messages.schemas import MAX_MESSAGE_CHARS, MessageCreate
@@ -45,7 +45,7 @@ def expiry_of(call: MacCall) -> Outcome:
     return EXPIRED if call.status == "needs_confirmation" else _NOT_TAKEN
 
 
-def end(session: Session, call: MacCall, outcome: Outcome) -> None:
+def end(session: Session, by: Principal, call: MacCall, outcome: Outcome) -> None:
     if call.in_inbox:
         call.in_inbox = False
         replace_items(session, call.id, [CARD])
@@ -60,7 +60,7 @@ def end(session: Session, call: MacCall, outcome: Outcome) -> None:
     # This line is all that events and receipts hold: no content, and no target.
     summary = f"{call.name} ({call.risk or 'no class'}): {call.status}, call {call.id}"
     level = "warning" if call.status in ("failed", "unknown") else "info"
-    publish(session, Happening("event", summary, agent_id=call.mac_id, level=level))
+    publish(session, Logged(by, summary, agent_id=call.mac_id, level=level))
     if call.status in ("succeeded", "unknown") and call.risk and Risk(call.risk).needs_card:
         receipt = Filing(title=f"Mac receipt: {summary}", content=summary, kind="note", tags=["mac-receipt"])
         file_entry(session, _the_mac(session, call), Draft.of(receipt), review=False)
@@ -73,9 +73,9 @@ def end(session: Session, call: MacCall, outcome: Outcome) -> None:
 
 
 def _the_mac(session: Session, call: MacCall) -> Actor:
+    """Orbit files receipts and sends messages under the Mac's name, whoever ended the call."""
     agent = get_agent(session, call.mac_id)
-    as_itself = Caller("", agent.id, "mac", agent.id)
-    return Actor(agent.id, ensure_project(session, None, agent.project or GENERAL), as_itself, agent)
+    return Actor(agent.id, ensure_project(session, ORBIT, agent.project or GENERAL), ORBIT, agent)
 
 
 def _caller_has_left(session: Session, call: MacCall) -> bool:

@@ -11,6 +11,7 @@ from app.agents.models import Agent
 from app.core.arguments.jsontext import compact
 from app.core.errors import NotFound, RateLimited, TooLarge
 from app.core.ids import new_id
+from app.core.principal import Principal
 from app.core.storage.session import Session
 from app.macs import service
 from app.macs.ending import end, expiry_of, may_have_acted
@@ -57,7 +58,13 @@ def hold(session: Session, call_id: str, mac_id: str | None = None) -> MacCall:
 
 
 def submit(
-    session: Session, mac: Mac, asker: Asker, name: str, arguments: dict[str, Any], call_id: str | None = None
+    session: Session,
+    by: Principal,
+    mac: Mac,
+    asker: Asker,
+    name: str,
+    arguments: dict[str, Any],
+    call_id: str | None = None,
 ) -> MacCall:
     if len(compact(arguments)) > MAX_ARGUMENT_CHARS:
         raise TooLarge(f"arguments may be at most {MAX_ARGUMENT_CHARS:,} characters of JSON.")
@@ -79,7 +86,7 @@ def submit(
     )
     session.add(call)
     if refusal := _standing(session, mac, call, name)[0]:
-        end(session, call, refusal)
+        end(session, by, call, refusal)
     else:
         session.signal(service.topic(mac.agent_id))
     return call
@@ -103,17 +110,17 @@ def is_for_the_mac(call: MacCall, approved: bool) -> bool:
     return not (call.ended_at or call.in_inbox) and approved == (call.approved_at is not None)
 
 
-def claim(session: Session, mac: Mac, call: MacCall, approved: bool) -> wire.Order | None:
+def claim(session: Session, by: Principal, mac: Mac, call: MacCall, approved: bool) -> wire.Order | None:
     if not is_for_the_mac(call, approved):
         return None
     if call.expires_at <= session.now:
-        end(session, call, expiry_of(call))
+        end(session, by, call, expiry_of(call))
         return None
     resumed = call.status == "running"
     refusal, grant = _standing(session, mac, call, call.name)
     # Refusing a call that may have acted would say that nothing happened. The Mac's journal knows.
     if refusal and not may_have_acted(call):
-        end(session, call, refusal)
+        end(session, by, call, refusal)
         return None
     call.status = "running"
     if may_have_acted(call):

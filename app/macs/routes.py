@@ -2,8 +2,9 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from app.access.routing import AgentRoute, CurrentCaller, CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import AgentRoute, CurrentKey, CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.arguments.slugs import OWNER
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.paging import Page
 from app.core.storage.session import Session
@@ -30,13 +31,13 @@ def image_response(image: tuple[bytes, str]) -> Response:
     return Response(image[0], media_type=image[1], headers={"Cache-Control": "no-store"})
 
 
-async def call_as_owner(runtime: Runtime, mac_id: str, wanted: OwnerCall) -> CallDetail:
+async def call_as_owner(runtime: Runtime, owner: Owner, mac_id: str, wanted: OwnerCall) -> CallDetail:
     def submit(session: Session) -> str:
         mac = service.get_mac(session, mac_id)
-        return queue.submit(session, mac, queue.Asker(OWNER), wanted.name, wanted.arguments).id
+        return queue.submit(session, owner, mac, queue.Asker(OWNER), wanted.name, wanted.arguments).id
 
     call_id = await written(runtime, submit)
-    return await waiting.for_call(runtime, None, call_id, wanted.wait_seconds, views.call_detail, or_card=True)
+    return await waiting.for_call(runtime, owner, call_id, wanted.wait_seconds, views.call_detail, or_card=True)
 
 
 @router.get("/macs")
@@ -52,18 +53,18 @@ def get_mac(runtime: CurrentRuntime, mac_id: str) -> MacDetail:
 
 
 @router.patch("/macs/{mac_id}")
-def update_mac(runtime: CurrentRuntime, mac_id: str, wanted: MacUpdate) -> MacView:
+def update_mac(runtime: CurrentRuntime, owner: CurrentOwner, mac_id: str, wanted: MacUpdate) -> MacView:
     with runtime.database.write() as session:
         mac = service.get_mac(session, mac_id, hold=True)
-        service.switch_tools(session, mac, wanted.tools_off)
+        service.switch_tools(session, owner, mac, wanted.tools_off)
         return views.mac_view(session, mac)
 
 
 @router.post("/macs/{mac_id}/stop")
-def stop_mac(runtime: CurrentRuntime, mac_id: str) -> Stopped:
+def stop_mac(runtime: CurrentRuntime, owner: CurrentOwner, mac_id: str) -> Stopped:
     """Ends every waiting and running call, stops the assistant and closes the browser."""
     with runtime.database.write() as session:
-        return Stopped(calls=answers.stop_everything(session, service.get_mac(session, mac_id, hold=True)))
+        return Stopped(calls=answers.stop_everything(session, owner, service.get_mac(session, mac_id, hold=True)))
 
 
 @router.get("/macs/{mac_id}/disclosures")
@@ -80,10 +81,10 @@ def get_browser_view(runtime: CurrentRuntime, mac_id: str) -> Response:
 
 
 @router.delete("/macs/{mac_id}/browser")
-def close_browser(runtime: CurrentRuntime, mac_id: str) -> MacView:
+def close_browser(runtime: CurrentRuntime, owner: CurrentOwner, mac_id: str) -> MacView:
     with runtime.database.write() as session:
         mac = service.get_mac(session, mac_id, hold=True)
-        service.close_browser(session, mac)
+        service.close_browser(session, owner, mac)
         return views.mac_view(session, mac)
 
 
@@ -94,24 +95,26 @@ def list_mac_calls(runtime: CurrentRuntime, mac_id: str, query: Annotated[CallQu
 
 
 @router.post("/macs/{mac_id}/calls", status_code=201)
-async def create_mac_call(runtime: CurrentRuntime, mac_id: str, wanted: OwnerCall) -> CallDetail:
-    return await call_as_owner(runtime, mac_id, wanted)
+async def create_mac_call(runtime: CurrentRuntime, owner: CurrentOwner, mac_id: str, wanted: OwnerCall) -> CallDetail:
+    return await call_as_owner(runtime, owner, mac_id, wanted)
 
 
 @router.get("/mac-calls/{call_id}")
-async def get_mac_call(runtime: CurrentRuntime, call_id: str, query: Annotated[WaitQuery, Query()]) -> CallDetail:
-    return await waiting.for_call(runtime, None, call_id, query.wait_seconds, views.call_detail)
+async def get_mac_call(
+    runtime: CurrentRuntime, owner: CurrentOwner, call_id: str, query: Annotated[WaitQuery, Query()]
+) -> CallDetail:
+    return await waiting.for_call(runtime, owner, call_id, query.wait_seconds, views.call_detail)
 
 
 @router.post("/mac-calls/{call_id}/stop")
-def stop_mac_call(runtime: CurrentRuntime, call_id: str) -> CallView:
+def stop_mac_call(runtime: CurrentRuntime, owner: CurrentOwner, call_id: str) -> CallView:
     with runtime.database.write() as session:
         call = queue.hold(session, call_id)
-        answers.stop(session, call)
+        answers.stop(session, owner, call)
         return views.call_view(session, call)
 
 
 @callers_router.get("/mac-calls/{call_id}/images/{number}")
-def get_mac_call_image(runtime: CurrentRuntime, caller: CurrentCaller, call_id: str, number: int) -> Response:
+def get_mac_call_image(runtime: CurrentRuntime, by: CurrentKey, call_id: str, number: int) -> Response:
     with runtime.database.read() as session:
-        return image_response(views.call_image(session, views.readable_call(session, caller, call_id), number))
+        return image_response(views.call_image(session, views.readable_call(session, by, call_id), number))

@@ -7,10 +7,10 @@ from sqlalchemy import bindparam, select
 from app.agents.models import Agent
 from app.agents.service import change_agent
 from app.core.arguments.warnings import did_you_mean
-from app.core.caller import Caller
 from app.core.errors import Conflict, Invalid, NotFound
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import ORBIT, AgentPrincipal, Owner, Principal
 from app.core.storage.session import Session
+from app.events import MacChanged, publish
 from app.macs.models import Mac
 from app.projects.aliases import current_slug
 from mac_protocol import errors, wire
@@ -28,8 +28,8 @@ def topic(mac_id: str) -> str:
     return f"mac:{mac_id}"
 
 
-def announce(session: Session, mac: Mac, text: str) -> None:
-    publish(session, Happening("mac.changed", text, agent_id=mac.agent_id))
+def announce(session: Session, by: Principal, mac: Mac, text: str) -> None:
+    publish(session, MacChanged(by, text, agent_id=mac.agent_id))
     session.signal(topic(mac.agent_id))
 
 
@@ -54,8 +54,8 @@ def get_mac(session: Session, mac_id: str | None, *, hold: bool = False) -> Mac:
     return macs[0]
 
 
-def serving_mac(session: Session, caller: Caller, instance: str, *, hold: bool = False) -> Mac:
-    mac = _find(session, caller.agent_id, hold)
+def serving_mac(session: Session, by: AgentPrincipal, instance: str, *, hold: bool = False) -> Mac:
+    mac = _find(session, by.agent_id, hold)
     if mac is None:
         raise NotFound("This Mac has not said hello yet.")
     if mac.instance != instance:
@@ -63,11 +63,11 @@ def serving_mac(session: Session, caller: Caller, instance: str, *, hold: bool =
     return mac
 
 
-def greet(session: Session, agent: Agent, hello: wire.Hello) -> Mac:
+def greet(session: Session, by: Principal, agent: Agent, hello: wire.Hello) -> Mac:
     if (mac := _find(session, agent.id, hold=True)) is None:
         mac = Mac(agent_id=agent.id)
         # The assistant's runs end in a reply and file nothing, which is no sign of trouble.
-        change_agent(session, None, agent, {"alert_on_empty": False})
+        change_agent(session, ORBIT, agent, {"alert_on_empty": False})
     mac.instance, mac.connected, mac.seen_at = hello.instance, True, session.now
     mac.version, mac.macos, mac.confirm = hello.version, hello.macos, hello.confirm
     mac.offers = {tool.name: tool.model_dump(mode="json", include={"area", "risk", "off"}) for tool in hello.tools}
@@ -75,7 +75,7 @@ def greet(session: Session, agent: Agent, hello: wire.Hello) -> Mac:
     show_view(session, mac, None)
     session.add(mac)
     session.flush()
-    announce(session, mac, f"{agent.id} is connected")
+    announce(session, by, mac, f"{agent.id} is connected")
     return mac
 
 
@@ -83,19 +83,19 @@ def show_view(session: Session, mac: Mac, view: wire.BrowserView | None) -> None
     mac.view, mac.viewed_at = (view.model_dump(), session.now) if view else (None, None)
 
 
-def close_browser(session: Session, mac: Mac) -> None:
+def close_browser(session: Session, owner: Owner, mac: Mac) -> None:
     mac.browser_closes += 1
     show_view(session, mac, None)
-    announce(session, mac, f"Closed the browser of {mac.agent_id}")
+    announce(session, owner, mac, f"Closed the browser of {mac.agent_id}")
 
 
-def switch_tools(session: Session, mac: Mac, tools_off: list[str]) -> None:
+def switch_tools(session: Session, owner: Owner, mac: Mac, tools_off: list[str]) -> None:
     """The switch only takes away: a tool that is not in this list still needs the Mac's own grant."""
     for name in tools_off:
         if name not in mac.offers and name not in mac.tools_off:
             raise Invalid(f"tools_off: {mac.agent_id} has no tool {name!r}.{did_you_mean(name, mac.offers)}")
     mac.tools_off = sorted(set(tools_off))
-    announce(session, mac, f"{len(mac.tools_off)} tools of {mac.agent_id} are switched off")
+    announce(session, owner, mac, f"{len(mac.tools_off)} tools of {mac.agent_id} are switched off")
 
 
 def objection(mac: Mac, name: str, grant: str | None) -> str | None:

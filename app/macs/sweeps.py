@@ -1,6 +1,7 @@
 from sqlalchemy import select, update
 
 from app.core.background.sweeps import sweep
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.inbox.models import InboxItem
 from app.macs import queue, service
@@ -20,7 +21,7 @@ def expire_mac_calls(runtime: Runtime) -> None:
         with runtime.database.write() as session:
             call = queue.hold(session, call_id)
             if call.ended_at is None and call.expires_at <= session.now:
-                end(session, call, expiry_of(call))
+                end(session, ORBIT, call, expiry_of(call))
                 session.signal(service.topic(call.mac_id))
 
 

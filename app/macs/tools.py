@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field, PrivateAttr
 from app.access.routing import API
 from app.core.arguments.fields import Name, Slug
 from app.core.arguments.warnings import warn
-from app.core.caller import Caller
 from app.core.errors import Invalid
+from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.core.tools.registry import Call, Output, RunInput, WriteInput, tool
@@ -50,9 +50,9 @@ def _offering(session: Session, mac: Mac, names: Sequence[str]) -> OfferingMac:
 def mac_tools(call: Call, args: MacToolsInput) -> MacToolsOutput:
     """List the owner's Macs and the tools you may call there. With area (files, mail, calendar...), get those tools'
     descriptions and input schemas."""
-    grant = call.caller.mac_grant
+    grant = call.by.mac_grant
     with call.runtime.database.read() as session:
-        reader(session, call.caller, args, by_id=True)
+        reader(session, call.by, args, by_id=True)
         macs = [service.get_mac(session, args.mac)] if args.mac or args.area else service.all_macs(session)
         if not args.area:
             offering = [_offering(session, mac, service.granted_names(mac, grant)) for mac in macs]
@@ -99,9 +99,9 @@ def _answer(session: Session, call: MacCall) -> MacCallOutput:
     return answer
 
 
-async def _wait(runtime: Runtime, caller: Caller, args: MacCallInput, result: dict[str, Any]) -> Output:
+async def _wait(runtime: Runtime, by: AgentPrincipal, args: MacCallInput, result: dict[str, Any]) -> Output:
     is_new = args.call_id is None
-    return await waiting.for_call(runtime, caller, result["call_id"], args.wait_seconds, _answer, or_card=is_new)
+    return await waiting.for_call(runtime, by, result["call_id"], args.wait_seconds, _answer, or_card=is_new)
 
 
 @tool("mac_call", writes=True, needs_mac_access=True, finish=_wait)
@@ -113,7 +113,7 @@ def mac_call(call: Call, args: MacCallInput) -> MacCallOutput:
         raise Invalid("name is required: a tool of orbit_mac_tools. To ask about an earlier call, send call_id.")
     if args.call_id:
         with call.runtime.database.read() as session:
-            made = views.readable_call(session, call.caller, args.call_id)
+            made = views.readable_call(session, call.by, args.call_id)
         if args.name not in (None, made.name):
             raise Invalid(f"call_id is an earlier call of {made.name}. Leave it out to make a new call.")
         if args.arguments and made.arguments not in (None, args.arguments):
@@ -121,7 +121,9 @@ def mac_call(call: Call, args: MacCallInput) -> MacCallOutput:
     # The queue refuses a paused agent's new call, and it may still ask about an earlier one.
     actor, session = act(call, args, even_if_paused=True), call.begin()
     if not args.call_id:
-        asker = queue.Asker(actor.name, call.caller.key_id, actor.run_key)
-        made = queue.submit(session, service.get_mac(session, args.mac), asker, args.name or "", args.arguments)
+        asker = queue.Asker(actor.name, call.by.key_id, actor.run_key)
+        made = queue.submit(
+            session, actor.by, service.get_mac(session, args.mac), asker, args.name or "", args.arguments
+        )
     # This is what a repeated request_id is answered from, so it holds no content.
     return MacCallOutput(call_id=made.id, status=made.status)

@@ -4,10 +4,10 @@ from base64 import b64decode
 from datetime import timedelta
 
 from pydantic import ValidationError
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, false, func, select
 
-from app.core.caller import Caller
 from app.core.errors import NotFound
+from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.macs.ending import expiry_of
@@ -49,12 +49,13 @@ def mac_detail(session: Session, mac: Mac) -> MacDetail:
     return MacDetail(**dict(mac_view(session, mac)), tools=tools, permissions=list(permissions.values()))
 
 
-def readable_call(session: Session, caller: Caller | None, call_id: str) -> MacCall:
-    """Only the calling key, that Mac and the owner (who needs no key here) can read a call."""
-    call = session.scalar(_FIND_CALL, {"id": call_id})
-    if call and (caller is None or caller.role == "owner" or caller.key_id == call.key_id):
-        return call
-    if call and caller and caller.role == "mac" and caller.agent_id == call.mac_id:
+def readable_call(session: Session, by: Principal, call_id: str) -> MacCall:
+    """Of all keys, only the one that made a call, its Mac's and the owner's can read it."""
+    statement = _FIND_CALL
+    if isinstance(by, AgentPrincipal) and by.role != "owner":
+        its_mac = MacCall.mac_id == by.agent_id if by.role == "mac" else false()
+        statement = statement.where((MacCall.key_id == by.key_id) | its_mac)
+    if call := session.scalar(statement, {"id": call_id}):
         return call
     raise no_such_call(call_id)
 

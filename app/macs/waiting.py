@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select
 from app.access.models import Key
 from app.agents.models import Agent
 from app.core.arguments.slugs import OWNER
-from app.core.caller import Caller
+from app.core.principal import AgentPrincipal, Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.macs import service
@@ -69,7 +69,7 @@ async def _until(runtime: Runtime, topic: str, seconds: float, look: Callable[[S
 
 async def for_call(
     runtime: Runtime,
-    caller: Caller | None,
+    by: Principal,
     call_id: str,
     seconds: float,
     view: Callable[[Session, MacCall], T],
@@ -79,7 +79,7 @@ async def for_call(
     """`or_card` ends the wait when a card appears, which a new call's maker should hear at once."""
 
     def look(session: Session) -> tuple[T, bool]:
-        call = readable_call(session, caller, call_id)
+        call = readable_call(session, by, call_id)
         has_card = call.status == "needs_confirmation"
         return view(session, call), bool(call.ended_at) or call.expires_at <= session.now or (or_card and has_card)
 
@@ -91,16 +91,16 @@ def signals_of(session: Session, mac: Mac) -> wire.Signals:
     return wire.Signals(stops=mac.stops, browser_closes=mac.browser_closes, message=message)
 
 
-def _work(session: Session, caller: Caller, mac: Mac, poll: wire.Poll) -> wire.Work:
+def _work(session: Session, by: AgentPrincipal, mac: Mac, poll: wire.Poll) -> wire.Work:
     connection = session.connection()
     rows = connection.execute(_DUE, {"mac": mac.agent_id, "now": session.now})
     due = {wire.Step(call_id=call_id, approved=approved): reads for call_id, approved, reads in rows}
     start = [step for step in due if step not in poll.holding]
     reading = [step.call_id for step in start if due[step]][:_MOST_ORDERS]
     # The key was checked when this poll began, which may be a while ago.
-    if reading and connection.scalar(_REVOKED, {"key": caller.key_id}):
+    if reading and connection.scalar(_REVOKED, {"key": by.key_id}):
         reading = []
-    orders = {each: reading_order(session, mac, readable_call(session, None, each)) for each in reading}
+    orders = {each: reading_order(session, mac, readable_call(session, by, each)) for each in reading}
     # A step that is held and no longer due has usually just been reported.
     others = [step.call_id for step in poll.holding if step not in due]
     over = set(connection.scalars(_CUT_SHORT, {"ids": others})) if others else set()
@@ -112,23 +112,23 @@ def _work(session: Session, caller: Caller, mac: Mac, poll: wire.Poll) -> wire.W
     )
 
 
-async def for_work(runtime: Runtime, caller: Caller, poll: wire.Poll) -> wire.Work:
+async def for_work(runtime: Runtime, by: AgentPrincipal, poll: wire.Poll) -> wire.Work:
     """It changes no call, so work that is sent to a Mac just falling asleep is simply sent again."""
     first = True
 
     def mark_seen(session: Session) -> None:
-        mac = service.serving_mac(session, caller, poll.instance, hold=True)
+        mac = service.serving_mac(session, by, poll.instance, hold=True)
         if not mac.online_at(session.now):
-            service.announce(session, mac, f"{mac.agent_id} is back")
+            service.announce(session, by, mac, f"{mac.agent_id} is back")
         mac.seen_at = session.now
 
     def look(session: Session) -> tuple[wire.Work, bool]:
         nonlocal first
-        mac = service.serving_mac(session, caller, poll.instance)
+        mac = service.serving_mac(session, by, poll.instance)
         if first and mac.connected and session.now - mac.seen_at > _MARK_SEEN_EVERY:
             runtime.write_later(mark_seen)
         first = False
-        work = _work(session, caller, mac, poll)
+        work = _work(session, by, mac, poll)
         return work, bool(work.start or work.stop or work.signals != poll.signals)
 
-    return await _until(runtime, service.topic(caller.agent_id or ""), wire.POLL_SECONDS, look)
+    return await _until(runtime, service.topic(by.agent_id or ""), wire.POLL_SECONDS, look)

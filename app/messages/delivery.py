@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import bindparam, select, update
 
-from app.core.caller import Caller
+from app.core.principal import Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
@@ -17,10 +17,10 @@ _WAITING = Prepared(
 )
 
 
-def waiting_for(session: Session, caller: Caller | None, agent_id: str) -> dict[str, int]:
+def waiting_for(session: Session, by: Principal, agent_id: str) -> dict[str, int]:
     """The ids of the messages that an agent has not acknowledged, oldest first, with how often it was given each."""
     rows = _WAITING.rows(session, agent=agent_id)
-    return {message_id: count for message_id, project, count in rows if caller is None or caller.sees(project)}
+    return {message_id: count for message_id, project, count in rows if by.sees(project)}
 
 
 def count_delivery(session: Session, agent_id: str, message_ids: Collection[str]) -> None:

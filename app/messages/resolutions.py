@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select
 
 from app.core.errors import Conflict, Invalid
+from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind, Snapshot, register
 from app.inbox.models import InboxItem
@@ -10,19 +11,19 @@ from app.inbox.schemas import Resolve
 from app.messages.models import Delivery, Message
 from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 
 
-def _resolve(session: Session, item: InboxItem, how: Resolve) -> Snapshot:
+def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> Snapshot:
     if how.resolution == "dismiss":
         return {}
     if how.text is None:
         raise Invalid("text is required with reply.")
     reply = MessageCreate.parse({"text": how.text, "reply_to": item.subject_id})
-    return {"reply_id": send_message(session, THE_OWNER, reply).id}
+    return {"reply_id": send_message(session, as_owner(owner), reply).id}
 
 
-def _undo(session: Session, _item: InboxItem, snapshot: Snapshot) -> None:
+def _undo(session: Session, owner: Owner, _item: InboxItem, snapshot: Snapshot) -> None:
     if reply_id := snapshot.get("reply_id"):
         copies = session.scalars(select(Delivery).filter_by(message_id=reply_id).with_for_update())
         if any(copy.state != "waiting" for copy in copies):

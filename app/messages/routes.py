@@ -2,13 +2,13 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page
 from app.messages import service
 from app.messages.models import Message
 from app.messages.schemas import MessageCreate, MessageQuery, MessageView
 from app.messages.sending import send_message
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 
 router = api_router(OwnerRoute, "messages")
 
@@ -20,7 +20,7 @@ def list_messages(runtime: CurrentRuntime, query: Annotated[MessageQuery, Query(
 
 
 @router.post("/messages", status_code=201)
-def create_message(runtime: CurrentRuntime, wanted: MessageCreate) -> MessageView:
+def create_message(runtime: CurrentRuntime, owner: CurrentOwner, wanted: MessageCreate) -> MessageView:
     with runtime.database.write() as session:
-        sent = send_message(session, THE_OWNER, wanted)
+        sent = send_message(session, as_owner(owner), wanted)
         return service.message_views(session, [session.get_one(Message, sent.id)])[0]

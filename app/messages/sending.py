@@ -10,9 +10,10 @@ from app.agents.service import find_agent
 from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
 from app.core.arguments.warnings import did_you_mean, warn
 from app.core.errors import Invalid, NotFound
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
+from app.core.principal import find_visible
 from app.core.storage.session import Session
+from app.events import MessageSent, publish
 from app.inbox.service import NewItem, mark_resolved, open_item, open_items, short_title
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery, Message
@@ -29,18 +30,18 @@ def address_of(sender: str) -> str:
 
 def find_message(session: Session, actor: Actor, message_id: str) -> Message | None:
     """An agent has only the messages that it sent or was sent."""
-    message = session.get(Message, message_id)
+    message = find_visible(session, actor.by, Message, message_id)
     if message is None or actor.is_owner:
         return message
     involved = message.sender == actor.name or session.get(Delivery, (message_id, actor.name)) is not None
-    return message if involved and actor.sees(message.project) else None
+    return message if involved else None
 
 
 def send_message(session: Session, actor: Actor, wanted: MessageCreate) -> Sent:
     answered = find_message(session, actor, wanted.reply_to) if wanted.reply_to else None
     if wanted.reply_to and answered is None:
         raise NotFound(f"reply_to: {actor.name} has no message with the id {wanted.reply_to!r}.")
-    to = current_scope(session, actor.caller, wanted.to or _default_address(actor, answered))
+    to = current_scope(session, actor.by, wanted.to or _default_address(actor, answered))
     if wanted.to is None and "to" in wanted.model_fields_set and split_scope(to)[0] not in (OWNER, "agent"):
         raise Invalid(f"to is empty, and without it this would go to {to}. Say who it is for. Nothing was sent.")
     replying = answered is not None and to == address_of(answered.sender)
@@ -77,16 +78,15 @@ def _default_address(actor: Actor, answered: Message | None) -> str:
 
 def _recipients(session: Session, actor: Actor, to: str, replying: bool) -> list[str]:
     kind, name = split_scope(to)
-    within = actor.caller.projects if actor.caller else None
     if kind != "agent":
-        recipients = [each for each in agents_in(session, to, within=within) if each != actor.name]
+        recipients = [each for each in agents_in(session, actor.by, to) if each != actor.name]
         if not recipients and kind == EVERYONE:
             # No name can be mistyped here, and an agent that announces its work must not fail for being alone.
             warn("There is no other agent, so nobody will get this message.")
         elif not recipients:
             raise NotFound(f"to: no other agent is in {to}, so nobody would get this message. Nothing was sent.")
         return recipients
-    if within and not (replying or name == actor.name or agents_in(session, to, within=within)):
+    if actor.by.limited and not (replying or name == actor.name or agents_in(session, actor.by, to)):
         raise NotFound(f"to: there is no agent {name!r} in this key's projects.")
     if not find_agent(session, name):
         _refuse_misspelled(session, name)
@@ -106,10 +106,24 @@ def _refuse_misspelled(session: Session, name: str) -> None:
 
 def _announce(session: Session, actor: Actor, message: Message, recipients: list[str]) -> None:
     title, project = short_title(message.text), None if actor.is_owner else actor.project
-    data = {"from": address_of(actor.name), "to": message.to, "recipients": recipients}
-    publish(session, Happening("message.sent", title, message.id, actor.agent_id, project, actor.run_key, data=data))
+    publish(
+        session,
+        MessageSent(
+            actor.by,
+            title,
+            message.id,
+            actor.agent_id,
+            project,
+            actor.run_key,
+            sender=address_of(actor.name),
+            to=message.to,
+            recipients=recipients,
+        ),
+    )
     if message.to == OWNER:
-        open_item(session, NewItem("question", message.id, title, 1, actor.name, project, message.needs_reply))
+        open_item(
+            session, actor.by, NewItem("question", message.id, title, 1, actor.name, project, message.needs_reply)
+        )
 
 
 def _settle(session: Session, actor: Actor, answered: Message, reply: Message) -> None:
@@ -117,4 +131,4 @@ def _settle(session: Session, actor: Actor, answered: Message, reply: Message) -
         acknowledge(session, actor.name, [answered.id])
         return
     for item in open_items(session, answered.id, "question"):
-        mark_resolved(session, item, "reply", {"reply_id": reply.id})
+        mark_resolved(session, actor.by, item, "reply", {"reply_id": reply.id})

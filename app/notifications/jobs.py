@@ -8,9 +8,10 @@ from datetime import timedelta
 
 from sqlalchemy import func, select, update
 
-from app.core.background.threads import background_loop, surviving
-from app.core.feed.publishing import Happening, tell_listeners
+from app.core.background.jobs import background_loop, surviving
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
+from app.events import WakeFailed, tell_listeners
 from app.notifications import channels
 from app.notifications.apprise_process import AppriseProcess
 from app.notifications.models import Destination, Notice
@@ -111,7 +112,7 @@ def attempt(runtime: Runtime, seen: Notice, apprise: AppriseProcess, *, retry: b
         too_old = session.now - notice.created_at > (GIVE_UP_AFTER if destination else GIVE_UP_WAKING_AFTER)
         state = "delivered" if error is None else "pending" if retry and not too_old else "failed"
         if state == "failed" and notice.agent_id:
-            tell_listeners(session, Happening("wake.failed", str(error), notice.id, notice.agent_id))
+            tell_listeners(session, WakeFailed(ORBIT, str(error), notice.id, notice.agent_id))
         session.execute(
             update(Notice)
             .filter_by(id=notice.id)

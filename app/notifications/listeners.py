@@ -1,22 +1,29 @@
-"""Which happenings become notices."""
+"""Which events become notices."""
+
+from collections.abc import Mapping
+from typing import get_args
 
 from sqlalchemy import delete, select
 
-from app.core.feed.publishing import Happening, listens
 from app.core.storage.session import Session
+from app.events import (
+    DecisionFiled,
+    EntryFiled,
+    InboxOpened,
+    MessageSent,
+    ProblemCleared,
+    ProblemRaised,
+    Purged,
+    Renamed,
+    listens,
+)
 from app.notifications.models import Notice
 from app.notifications.outbox import subscribers, tell
+from app.notifications.payloads import About, DecisionData, EntryData, ItemData, MessageData, RecoveryData
 from app.notifications.schemas import TOPIC_OF
 
-# For each kind of happening, its page in the dashboard.
-_PAGES = {
-    "problem.raised": "/inbox/{item_id}",
-    "problem.cleared": "/inbox/{item_id}",
-    "inbox.opened": "/inbox/{item_id}",
-    "entry.filed": "/vault/{id}",
-    "decision.filed": "/decisions/{id}",
-    "message.sent": "/agents",
-}
+Noticed = ProblemRaised | ProblemCleared | InboxOpened | EntryFiled | DecisionFiled | MessageSent
+
 _WHAT_WAITS = {
     "ratification": "{} asks you to review: ",
     "decision": "{} proposes a decision: ",
@@ -24,29 +31,44 @@ _WHAT_WAITS = {
 }
 
 
-@listens(*_PAGES)
-def queue_notices(session: Session, happening: Happening) -> None:
-    topic, page = TOPIC_OF[happening.kind], _PAGES[happening.kind]
-    data = {"id": happening.subject_id, "agent_id": happening.agent_id, "project": happening.project}
-    data |= happening.data or {}
-    if data.pop("notify", True):
-        lead = _WHAT_WAITS.get(str(data["kind"]), "").format(happening.agent_id) if topic == "needs_you" else ""
-        for destination_id in subscribers(session, topic):
-            tell(session, destination_id, happening.kind, lead + happening.text, page.format_map(data), data)
+@listens(*get_args(Noticed))
+def queue_notices(session: Session, event: Noticed) -> None:
+    if isinstance(event, ProblemRaised | ProblemCleared) and not event.notify:
+        return
+    lead = _WHAT_WAITS.get(event.item_kind, "").format(event.agent_id) if isinstance(event, InboxOpened) else ""
+    for destination_id in subscribers(session, TOPIC_OF[event.kind]):
+        page, data = _page_and_data(event)
+        about = About(id=event.subject_id, agent_id=event.agent_id, project=event.project)
+        tell(session, destination_id, event.kind, lead + event.text, page, {**about, **data})
 
 
-@listens("moved")
-def follow_renamed_agent(session: Session, moved: Happening) -> None:
+def _page_and_data(event: Noticed) -> tuple[str, Mapping[str, object]]:
+    match event:
+        case ProblemRaised() | InboxOpened():
+            return f"/inbox/{event.item_id}", ItemData(item_id=event.item_id, kind=event.item_kind)
+        case ProblemCleared():
+            return f"/inbox/{event.item_id}", RecoveryData(item_id=event.item_id, kinds=event.kinds)
+        case EntryFiled():
+            entry = EntryData(version=event.version, trust=event.trust, pending_review=event.pending_review)
+            return f"/vault/{event.subject_id}", entry
+        case DecisionFiled():
+            decision = DecisionData(version=event.version, status=event.status, scope=event.scope)
+            return f"/decisions/{event.subject_id}", decision
+        case MessageSent():
+            return "/agents", MessageData({"from": event.sender, "to": event.to, "recipients": event.recipients})
+
+
+@listens(Renamed)
+def follow_renamed_agent(session: Session, moved: Renamed) -> None:
     """A recovery under the new name must queue behind its problem under the old one."""
-    move = moved.data or {}
-    if move["kind"] == "agent":
+    if moved.what == "agent":
         for notice in session.scalars(select(Notice).filter_by(state="pending").where(Notice.type.like("problem.%"))):
-            if (data := notice.payload["data"])["agent_id"] == move["old"]:
-                notice.payload = notice.payload | {"data": data | {"agent_id": move["new"]}}
+            if (data := notice.payload["data"])["agent_id"] == moved.old:
+                notice.payload = notice.payload | {"data": data | {"agent_id": moved.new}}
 
 
-@listens("purged")
-def erase_notices(session: Session, purged: Happening) -> None:
+@listens(Purged)
+def erase_notices(session: Session, purged: Purged) -> None:
     sent_briefings = (Notice.type == "briefing") & (Notice.state != "pending")
     session.execute(delete(Notice).where((Notice.subject_id == purged.subject_id) | sent_briefings))
     # A briefing that is still to be sent may quote the subject too. It keeps its headline, which holds only counts.

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.notifications import service
 from app.notifications.schemas import (
@@ -24,26 +24,28 @@ def list_destinations(runtime: CurrentRuntime, query: Annotated[PageQuery, Query
 
 
 @router.post("/destinations", status_code=201)
-def create_destination(runtime: CurrentRuntime, wanted: DestinationCreate) -> NewDestination:
-    return service.create_destination(runtime, wanted)
+def create_destination(runtime: CurrentRuntime, owner: CurrentOwner, wanted: DestinationCreate) -> NewDestination:
+    return service.create_destination(runtime, owner, wanted)
 
 
 @router.patch("/destinations/{destination_id}")
-def update_destination(runtime: CurrentRuntime, destination_id: str, change: DestinationUpdate) -> DestinationView:
+def update_destination(
+    runtime: CurrentRuntime, owner: CurrentOwner, destination_id: str, change: DestinationUpdate
+) -> DestinationView:
     with runtime.database.write() as session:
-        return service.update_destination(session, destination_id, change)
+        return service.update_destination(session, owner, destination_id, change)
 
 
 @router.delete("/destinations/{destination_id}")
-def remove_destination(runtime: CurrentRuntime, destination_id: str) -> DestinationView:
+def remove_destination(runtime: CurrentRuntime, owner: CurrentOwner, destination_id: str) -> DestinationView:
     with runtime.database.write() as session:
-        return service.remove_destination(session, destination_id)
+        return service.remove_destination(session, owner, destination_id)
 
 
 @router.post("/destinations/{destination_id}/test")
-def test_destination(runtime: CurrentRuntime, destination_id: str) -> NoticeView:
+def test_destination(runtime: CurrentRuntime, owner: CurrentOwner, destination_id: str) -> NoticeView:
     """Sends a notice now, and answers with how that went."""
-    return service.send_test(runtime, destination_id)
+    return service.send_test(runtime, owner, destination_id)
 
 
 @router.get("/deliveries")
@@ -53,6 +55,6 @@ def list_deliveries(runtime: CurrentRuntime, query: Annotated[DeliveryQuery, Que
 
 
 @router.post("/deliveries/{notice_id}/retry")
-def retry_delivery(runtime: CurrentRuntime, notice_id: str) -> NoticeView:
+def retry_delivery(runtime: CurrentRuntime, owner: CurrentOwner, notice_id: str) -> NoticeView:
     with runtime.database.write() as session:
-        return service.retry_delivery(session, notice_id)
+        return service.retry_delivery(session, owner, notice_id)

@@ -9,9 +9,11 @@ from sqlalchemy import delete, select, update
 
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
+from app.events import DestinationChanged, publish
 from app.notifications.apprise_process import AppriseProcess
 from app.notifications.channels import shown_url
 from app.notifications.jobs import OUTDATED, attempt
@@ -30,7 +32,7 @@ from app.notifications.schemas import (
 )
 
 
-def create_destination(runtime: Runtime, wanted: DestinationCreate) -> NewDestination:
+def create_destination(runtime: Runtime, owner: Owner, wanted: DestinationCreate) -> NewDestination:
     # Loading Apprise to check the address takes a second, so it comes before the write lock.
     shown = shown_url(wanted.kind, wanted.url)
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -47,6 +49,7 @@ def create_destination(runtime: Runtime, wanted: DestinationCreate) -> NewDestin
             created_at=session.now,
         )
         session.add(destination)
+        publish(session, DestinationChanged(owner, f"Added the destination {destination.name}", destination.id))
     return NewDestination.model_validate(destination)
 
 
@@ -61,23 +64,27 @@ def list_destinations(session: Session, query: PageQuery) -> Page[DestinationVie
     return paged(session, select(Destination), query, (Destination.id,), DestinationView.model_validate)
 
 
-def update_destination(session: Session, destination_id: str, change: DestinationUpdate) -> DestinationView:
+def update_destination(
+    session: Session, owner: Owner, destination_id: str, change: DestinationUpdate
+) -> DestinationView:
     destination = get_destination(session, destination_id)
     for name, value in change.changes().items():
         setattr(destination, name, value)
     if not destination.enabled:
         waiting = update(Notice).filter_by(destination_id=destination.id, state="pending")
         session.execute(waiting.values(state="withheld", last_error="The destination was switched off."))
+    publish(session, DestinationChanged(owner, f"Changed the destination {destination.name}", destination.id))
     return DestinationView.model_validate(destination)
 
 
-def remove_destination(session: Session, destination_id: str) -> DestinationView:
+def remove_destination(session: Session, owner: Owner, destination_id: str) -> DestinationView:
     view = DestinationView.model_validate(get_destination(session, destination_id))
     session.execute(delete(Destination).filter_by(id=destination_id))
+    publish(session, DestinationChanged(owner, f"Removed the destination {view.name}", view.id))
     return view
 
 
-def send_test(runtime: Runtime, destination_id: str) -> NoticeView:
+def send_test(runtime: Runtime, owner: Owner, destination_id: str) -> NoticeView:
     """Sent at once and never again, so that the owner sees the outcome."""
     with runtime.database.write() as session:
         destination = get_destination(session, destination_id)
@@ -94,7 +101,7 @@ def list_deliveries(session: Session, query: DeliveryQuery) -> Page[NoticeView]:
     return paged(session, statement, query, (Notice.id,), NoticeView.model_validate)
 
 
-def retry_delivery(session: Session, notice_id: str) -> NoticeView:
+def retry_delivery(session: Session, owner: Owner, notice_id: str) -> NoticeView:
     notice = _get_notice(session, notice_id)
     if notice.state == "delivered":
         raise Conflict("This notice was delivered already.")

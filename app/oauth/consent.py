@@ -10,7 +10,9 @@ from app.access.schemas import KeyCreate
 from app.access.service import hash_secret
 from app.core.errors import NotFound
 from app.core.ids import new_id
+from app.core.principal import Owner
 from app.core.storage.session import Session
+from app.events import AccessAnswered, publish
 from app.oauth import clients
 from app.oauth.models import OAuthRequest
 from app.oauth.schemas import AccessRequest, Answered, Approval
@@ -41,19 +43,21 @@ def describe(session: Session, request_id: str) -> AccessRequest:
     )
 
 
-def approve(session: Session, request_id: str, approval: Approval) -> Answered:
+def approve(session: Session, owner: Owner, request_id: str, approval: Approval) -> Answered:
     session.lock(request_id)
     request = _waiting(session, request_id)
     key = KeyCreate.parse(dict(approval) | {"name": f"{_client_name(session, request)} (OAuth)", "role": "agent"})
     code = secrets.token_urlsafe(32)
     request.approved, request.code_hash = key.model_dump(), hash_secret(code)
     request.expires_at = session.now + TO_REDEEM
+    publish(session, AccessAnswered(owner, f"Gave access to {_client_name(session, request)}", request.id))
     return _answer(session, request, code=code)
 
 
-def deny(session: Session, request_id: str) -> Answered:
+def deny(session: Session, owner: Owner, request_id: str) -> Answered:
     session.lock(request_id)
     request = _waiting(session, request_id)
+    publish(session, AccessAnswered(owner, f"Denied access to {_client_name(session, request)}", request.id))
     session.delete(request)
     return _answer(session, request, error="access_denied")
 

@@ -11,6 +11,7 @@ from sqlalchemy import Select, select
 from app.access.models import Key
 from app.access.schemas import KeyCreate
 from app.access.service import create_key, hash_secret, new_secret, revoke_key
+from app.core.principal import ORBIT
 from app.core.storage.session import Session
 from app.oauth.models import OAuthGrant, OAuthRequest
 
@@ -38,7 +39,7 @@ def redeem_code(session: Session, code: AuthorizationCode) -> OAuthToken | None:
     if request is None:
         return None
     session.delete(request)
-    key = create_key(session, KeyCreate.parse(request.approved))
+    key = create_key(session, ORBIT, KeyCreate.parse(request.approved))
     family = f"orbit_refresh_{secrets.token_urlsafe(16)}"
     grant = OAuthGrant(key_id=key.id, client_id=code.client_id, scopes=code.scopes, family_hash=hash_secret(family))
     tokens = _new_tokens(session, grant, family)
@@ -61,7 +62,7 @@ def refresh(session: Session, token: str) -> OAuthToken | None:
     if grant.refresh_hash == hash_secret(token) and age < IDLE_LIFETIME:
         return _new_tokens(session, grant, _family(token))
     if age > RACE_WINDOW:
-        revoke_key(session, grant.key_id)
+        revoke_key(session, ORBIT, grant.key_id)
     return None
 
 
@@ -72,7 +73,7 @@ def find_access_token(session: Session, token: str) -> AccessToken | None:
 
 def revoke(session: Session, token: str) -> None:
     if grant := _of_access_token(session, token) or _of_family(session, token):
-        revoke_key(session, grant.key_id)
+        revoke_key(session, ORBIT, grant.key_id)
 
 
 def _new_tokens(session: Session, grant: OAuthGrant, family: str) -> OAuthToken:

@@ -8,7 +8,7 @@ from mcp.server.auth.handlers.token import TokenHandler
 from mcp.server.auth.settings import ClientRegistrationOptions
 
 from app.access.rate import RateLimiter
-from app.access.routing import ApiRoute, CurrentRuntime, OwnerRoute, api_router, runtime_of
+from app.access.routing import ApiRoute, CurrentOwner, CurrentRuntime, OwnerRoute, api_router, runtime_of
 from app.core.arguments.jsontext import read_body
 from app.core.errors import TooLarge
 from app.oauth import consent
@@ -90,12 +90,14 @@ def get_access_request(runtime: CurrentRuntime, request_id: str) -> AccessReques
 
 
 @router.post("/oauth/requests/{request_id}/approve")
-def approve_access_request(runtime: CurrentRuntime, request_id: str, approval: Approval) -> Answered:
+def approve_access_request(
+    runtime: CurrentRuntime, owner: CurrentOwner, request_id: str, approval: Approval
+) -> Answered:
     with runtime.database.write() as session:
-        return consent.approve(session, request_id, approval)
+        return consent.approve(session, owner, request_id, approval)
 
 
 @router.post("/oauth/requests/{request_id}/deny")
-def deny_access_request(runtime: CurrentRuntime, request_id: str) -> Answered:
+def deny_access_request(runtime: CurrentRuntime, owner: CurrentOwner, request_id: str) -> Answered:
     with runtime.database.write() as session:
-        return consent.deny(session, request_id)
+        return consent.deny(session, owner, request_id)

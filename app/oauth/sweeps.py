@@ -2,6 +2,7 @@ from sqlalchemy import delete
 
 from app.access.service import revoke_key
 from app.core.background.sweeps import sweep
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.oauth.grants import IDLE_LIFETIME, live_grants
 from app.oauth.models import OAuthGrant, OAuthRequest
@@ -14,4 +15,4 @@ def expire_oauth(runtime: Runtime) -> None:
         session.lock("keys")
         session.execute(delete(OAuthRequest).where(OAuthRequest.expires_at < session.now))
         for grant in session.scalars(live_grants().where(OAuthGrant.refreshed_at < session.now - IDLE_LIFETIME)).all():
-            revoke_key(session, grant.key_id)
+            revoke_key(session, ORBIT, grant.key_id)

@@ -5,16 +5,14 @@ from typing import Any
 
 from sqlalchemy import select
 
-from app.core.caller import Caller
 from app.core.errors import NotFound
+from app.core.principal import Principal
 from app.core.storage.session import Session
 
 
-def no_such_ref(
-    session: Session, caller: Caller | None, models: Iterable[Any], what: str, ref: str, project: str
-) -> NotFound:
+def no_such_ref(session: Session, by: Principal, models: Iterable[Any], what: str, ref: str, project: str) -> NotFound:
     """Each model has the columns `ref` and `project`."""
-    having = {slug for model in models for slug in session.scalars(select(model.project).where(model.ref == ref))}
-    visible = sorted(slug for slug in having - {project} if caller is None or caller.sees(slug))
+    having = (select(model.project).where(model.ref == ref, by.visible(model.project)) for model in models)
+    visible = sorted({slug for statement in having for slug in session.scalars(statement)} - {project})
     advice = f" These projects have it: {', '.join(visible[:50])}. Name one as project." if visible else ""
     return NotFound(f"There is no {what} with the ref {ref!r} in the project {project!r}.{advice}")

@@ -1,12 +1,12 @@
 from sqlalchemy import bindparam, select
 
 from app.core.arguments.warnings import did_you_mean, warn
-from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import Owner, Principal
 from app.core.storage.paging import Page, paged
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import ProjectChanged, publish
 from app.projects.aliases import current_slug
 from app.projects.models import Project
 from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView
@@ -17,22 +17,22 @@ _IS_ARCHIVED = Prepared(select(Project.archived).where(Project.slug == bindparam
 _BY_STATE = Prepared(select(Project.slug).where(Project.archived == bindparam("archived")).order_by(Project.slug))
 
 
-def visible_slug(session: Session, caller: Caller | None, slug: str) -> str:
-    """The slug that a project goes by now, whether or not it exists yet. With no caller, as the owner sees it."""
+def visible_slug(session: Session, by: Principal, slug: str) -> str:
+    """The slug that a project goes by now, whether or not it exists yet."""
     current = current_slug(session, "project", slug)
-    if caller and not caller.sees(current):
-        raise caller.no_such_project(slug)
+    if not by.sees(current):
+        raise by.no_such_project(slug)
     return current
 
 
-def ensure_project(session: Session, caller: Caller | None, slug: str) -> str:
+def ensure_project(session: Session, by: Principal, slug: str) -> str:
     """The project to write to, created if this is its first write."""
     archived = _IS_ARCHIVED.scalar(session, slug=slug)
-    if archived is None or (caller and not caller.sees(slug)):
-        slug = visible_slug(session, caller, slug)
+    if archived is None or not by.sees(slug):
+        slug = visible_slug(session, by, slug)
         archived = _IS_ARCHIVED.scalar(session, slug=slug)
     if archived is None:
-        if hint := did_you_mean(slug, project_slugs(session, caller)):
+        if hint := did_you_mean(slug, project_slugs(session, by)):
             warn(f"Created the project {slug!r}.{hint}")
         new = session.upsert(Project).values(slug=slug, archived=False, created_at=session.now)
         session.execute(new.on_conflict_do_nothing())
@@ -41,15 +41,15 @@ def ensure_project(session: Session, caller: Caller | None, slug: str) -> str:
     return slug
 
 
-def project_slugs(session: Session, caller: Caller | None = None, *, archived: bool = False) -> list[str]:
+def project_slugs(session: Session, by: Principal, *, archived: bool = False) -> list[str]:
     slugs = _BY_STATE.scalars(session, archived=archived)
-    return [slug for slug in slugs if caller is None or caller.sees(slug)]
+    return [slug for slug in slugs if by.sees(slug)]
 
 
-def get_project(session: Session, slug: str) -> Project:
+def get_project(session: Session, by: Principal, slug: str) -> Project:
     project = session.get(Project, current_slug(session, "project", slug))
     if project is None:
-        raise NotFound(f"There is no project {slug!r}.{did_you_mean(slug, project_slugs(session))}")
+        raise NotFound(f"There is no project {slug!r}.{did_you_mean(slug, project_slugs(session, by))}")
     return project
 
 
@@ -58,10 +58,10 @@ def list_projects(session: Session, query: ProjectQuery) -> Page[ProjectView]:
     return paged(session, statement, query, (Project.slug,), ProjectView.model_validate, descending=False)
 
 
-def update_project(session: Session, slug: str, change: ProjectUpdate) -> ProjectView:
-    project = get_project(session, slug)
+def update_project(session: Session, owner: Owner, slug: str, change: ProjectUpdate) -> ProjectView:
+    project = get_project(session, owner, slug)
     if project.archived != change.archived:
         project.archived = change.archived
         text = f"{'Archived' if change.archived else 'Restored'} the project {project.slug}"
-        publish(session, Happening("project.changed", text, project=project.slug))
+        publish(session, ProjectChanged(owner, text, project=project.slug))
     return ProjectView.model_validate(project)

@@ -13,8 +13,9 @@ from app.core.arguments.fields import Slug
 from app.core.arguments.inputs import Input
 from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import Owner, Principal
 from app.core.storage.session import Session
+from app.events import Renamed, publish
 from app.inbox.models import InboxItem
 from app.inbox.service import replace_items
 from app.projects.aliases import Kind, current_slug, leave_alias
@@ -40,9 +41,9 @@ class RefsClash(Conflict):
     code = "refs_clash"
 
 
-def move_project(session: Session, slug: str, to: str) -> Moved:
+def move_project(session: Session, owner: Owner, slug: str, to: str) -> Moved:
     stop_agents_writes(session)
-    project = get_project(session, slug)
+    project = get_project(session, owner, slug)
     old, new = project.slug, _destination(session, "project", project.slug, to)
     merged = session.get(Project, new) is not None
     if clashes := clashing_refs(session, old, new):
@@ -54,10 +55,10 @@ def move_project(session: Session, slug: str, to: str) -> Moved:
         session.add(Project(slug=new, archived=project.archived, created_at=project.created_at))
     for key in session.scalars(select(Key).where(Key.projects.is_not(None))):
         key.projects = list(dict.fromkeys(new if each == old else each for each in key.projects or ()))
-    return _finish(session, "project", project, old, new, merged)
+    return _finish(session, owner, "project", project, old, new, merged)
 
 
-def move_agent(session: Session, agent_id: str, to: str) -> Moved:
+def move_agent(session: Session, owner: Owner, agent_id: str, to: str) -> Moved:
     stop_agents_writes(session)
     agent = get_agent(session, agent_id)
     old, new = agent.id, _destination(session, "agent", agent.id, to)
@@ -65,11 +66,11 @@ def move_agent(session: Session, agent_id: str, to: str) -> Moved:
         raise Invalid("to: the agent id 'owner' is reserved. Choose another.")
     target = find_agent(session, new) if current_slug(session, "agent", new) == new else None
     if target:
-        _merge(session, agent, target)
+        _merge(session, owner, agent, target)
     else:
         session.add(Agent(**{column.name: getattr(agent, column.name) for column in Agent.__table__.c} | {"id": new}))
     session.execute(update(InboxItem).filter_by(subject_id=old).values(subject_id=new))
-    moved = _finish(session, "agent", agent, old, new, target is not None)
+    moved = _finish(session, owner, "agent", agent, old, new, target is not None)
     session.execute(update(Agent).where(Agent.id == new, Agent.reports_to == new).values(reports_to=None))
     return moved
 
@@ -82,7 +83,7 @@ def _destination(session: Session, kind: Kind, old: str, to: str) -> str:
     return to if current == old else current
 
 
-def _merge(session: Session, source: Agent, target: Agent) -> None:
+def _merge(session: Session, by: Principal, source: Agent, target: Agent) -> None:
     """The target keeps what it has, gains what it lacked, and gets both histories."""
     for column in Agent.__table__.c:
         if column.nullable and getattr(target, column.name) is None:
@@ -103,14 +104,16 @@ def _merge(session: Session, source: Agent, target: Agent) -> None:
         replace_items(session, source.id, ["instructions"])
         replace_items(session, target.id, ["instructions"])
         target.instructions, target.instructions_version = source.instructions, last + source.instructions_version
-        set_instructions(session, target, kept, OWNER, f"Merged with {source.id}")
+        set_instructions(session, by, target, kept, OWNER, f"Merged with {source.id}")
 
 
-def _finish(session: Session, kind: Kind, row: Agent | Project, old: str, new: str, merged: bool) -> Moved:
+def _finish(
+    session: Session, by: Principal, kind: Kind, row: Agent | Project, old: str, new: str, merged: bool
+) -> Moved:
     drop_doubles(session, kind, old, new)
     rewrite(session, kind, old, new)
     session.delete(row)
     leave_alias(session, kind, old, new)
     text = f"Merged the {kind} {old} into {new}" if merged else f"Renamed the {kind} {old} to {new}"
-    publish(session, Happening("moved", text, data={"kind": kind, "old": old, "new": new}))
+    publish(session, Renamed(by, text, what=kind, old=old, new=new))
     return Moved(old=old, to=new, merged=merged)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.agents.instructions import instructions_history
 from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, InstructionsView
 from app.agents.service import get_agent
@@ -30,9 +30,9 @@ def read_agent(runtime: CurrentRuntime, agent_id: Slug) -> AgentView:
 
 
 @agent_router.patch("/agents/{agent_id}")
-def update_agent(runtime: CurrentRuntime, agent_id: Slug, change: AgentUpdate) -> AgentView:
+def update_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, change: AgentUpdate) -> AgentView:
     with runtime.database.write() as session:
-        return service.agent_view(session, service.update_agent(session, agent_id, change))
+        return service.agent_view(session, service.update_agent(session, owner, agent_id, change))
 
 
 @agent_router.get("/agents/{agent_id}/instructions")
@@ -44,10 +44,10 @@ def list_instructions(
 
 
 @agent_router.post("/agents/{agent_id}/move")
-def move_agent(runtime: CurrentRuntime, agent_id: Slug, move: Move) -> Moved:
+def move_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, move: Move) -> Moved:
     """Renames the agent, or merges it if `to` exists. The old id keeps working."""
     with runtime.database.write() as session:
-        return moving.move_agent(session, agent_id, move.to)
+        return moving.move_agent(session, owner, agent_id, move.to)
 
 
 @project_router.get("/projects")
@@ -57,13 +57,13 @@ def list_projects(runtime: CurrentRuntime, query: Annotated[ProjectQuery, Query(
 
 
 @project_router.patch("/projects/{slug}")
-def update_project(runtime: CurrentRuntime, slug: Slug, change: ProjectUpdate) -> ProjectView:
+def update_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, change: ProjectUpdate) -> ProjectView:
     with runtime.database.write() as session:
-        return projects.update_project(session, slug, change)
+        return projects.update_project(session, owner, slug, change)
 
 
 @project_router.post("/projects/{slug}/move")
-def move_project(runtime: CurrentRuntime, slug: Slug, move: Move) -> Moved:
+def move_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, move: Move) -> Moved:
     """Renames the project, or merges it if `to` exists. The old slug keeps working."""
     with runtime.database.write() as session:
-        return moving.move_project(session, slug, move.to)
+        return moving.move_project(session, owner, slug, move.to)

@@ -7,6 +7,7 @@ from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, Profile, Stat
 from app.agents.service import change_agent, get_agent
 from app.core.arguments.slugs import OWNER
 from app.core.errors import check_version
+from app.core.principal import Owner
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.runs.service import agents_on_shift, month_costs
@@ -39,11 +40,11 @@ def list_agents(session: Session, query: AgentQuery) -> Page[AgentView]:
     return Page(items=agent_views(session, page.items), next_cursor=page.next_cursor)
 
 
-def update_agent(session: Session, agent_id: str, change: AgentUpdate) -> Agent:
+def update_agent(session: Session, owner: Owner, agent_id: str, change: AgentUpdate) -> Agent:
     agent = get_agent(session, agent_id, hold=True)
     check_version(change.expected_version, agent.instructions_version, "the agent's instructions")
     if change.instructions is not None:
-        set_instructions(session, agent, change.instructions, OWNER, change.reason)
+        set_instructions(session, owner, agent, change.instructions, OWNER, change.reason)
     columns = change.changes(clearable=_CLEARABLE, without=("instructions", "reason", "expected_version"))
-    change_agent(session, None, agent, columns)
+    change_agent(session, owner, agent, columns)
     return agent

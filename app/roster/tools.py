@@ -62,9 +62,9 @@ def declare(call: Call, args: DeclareInput) -> Standing:
     """Register a recurring agent on the owner's org chart, once, and then call orbit_ready. Repeating it changes only
     what you name."""
     session = call.begin()
-    agent = hold_or_create(session, call.caller, args.agent_id)
+    by, agent = hold_or_create(session, call.by, args.agent_id)
     stage = "live" if agent.stage == "live" else "onboarding"
-    change_agent(session, call.caller, agent, args.changes(without=["agent_id"]) | {"stage": stage})
+    change_agent(session, by, agent, args.changes(without=["agent_id"]) | {"stage": stage})
     return _standing(session, agent)
 
 
@@ -73,14 +73,14 @@ def ready(call: Call, args: ReadyInput) -> Standing:
     """Go live. With a schedule, the owner is told when a run is missed; Orbit does not start you. Repeating it changes
     only what you name."""
     session = call.begin()
-    agent = hold_or_create(session, call.caller, args.agent_id)
+    by, agent = hold_or_create(session, call.by, args.agent_id)
     changes = args.changes(without=["agent_id"])
     # No grace at all is a possible choice for a first schedule. Later, 0 is what a client puts in a gap.
     is_set = agent.schedule or agent.grace_seconds != DEFAULT_GRACE_SECONDS
     if args.grace_seconds == 0 and agent.grace_seconds and (is_set or not args.schedule):
         del changes["grace_seconds"]
         warn(f"grace_seconds stays {agent.grace_seconds}, since 0 counts as left out. Send 1 for next to none.")
-    change_agent(session, call.caller, agent, changes | {"stage": "live"})
+    change_agent(session, by, agent, changes | {"stage": "live"})
     return _standing(session, agent)
 
 
@@ -109,7 +109,9 @@ def update_self(call: Call, args: UpdateSelfInput) -> UpdateSelfOutput:
         item.detail["previous_version"] for item in open_items(session, agent.id, "instructions") if item.detail
     ]
     detail = {"previous_version": min([agent.instructions_version, *unreviewed]), "reason": args.reason}
-    if set_instructions(session, agent, text, agent.id, args.reason, actor.run_key):
+    if set_instructions(session, actor.by, agent, text, agent.id, args.reason, actor.run_key):
         title, version = f"{agent.id} changed its instructions", agent.instructions_version
-        open_item(session, NewItem("instructions", agent.id, title, version, agent.id, actor.project, False, detail))
+        open_item(
+            session, actor.by, NewItem("instructions", agent.id, title, version, agent.id, actor.project, False, detail)
+        )
     return UpdateSelfOutput(instructions=agent.instructions, version=agent.instructions_version)

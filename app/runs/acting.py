@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create, identify, scopes_of
 from app.core.arguments.slugs import EVERY_PROJECT, EVERYONE, OWNER
-from app.core.caller import Caller
 from app.core.errors import Invalid
+from app.core.principal import AgentPrincipal, Owner, Principal
 from app.core.storage.session import Session
 from app.core.tools.registry import AgentInput, Call, RunInput
 from app.projects.service import GENERAL, ensure_project, visible_slug
@@ -17,13 +17,12 @@ from app.runs.models import Run
 
 @dataclass(frozen=True)
 class Actor:
-    """An agent in a tool call, or the owner on a route. A reading call may have no agent at all."""
+    """A principal with the name, project and run that it acts under. A reading call may name no agent."""
 
     # The agent's id, `owner`, or empty.
     name: str
     project: str
-    # None for the owner, who sees everything.
-    caller: Caller | None = None
+    by: Principal
     agent: Agent | None = None
     run: Run | None = None
     # Whether a reading call gave the run_id, rather than leaving it to Orbit.
@@ -31,7 +30,7 @@ class Actor:
 
     @property
     def is_owner(self) -> bool:
-        return self.caller is None
+        return isinstance(self.by, Owner)
 
     @property
     def agent_id(self) -> str | None:
@@ -42,26 +41,20 @@ class Actor:
         return self.run.id if self.run else None
 
     @property
-    def limited(self) -> bool:
-        return self.caller is not None and self.caller.projects is not None
-
-    @property
     def scopes(self) -> list[str]:
         if not self.name:
             return [EVERYONE, f"project:{self.project}"]
         return scopes_of(self.name, self.agent, self.project, self.run.surface if self.run else None)
 
-    def sees(self, project: str | None) -> bool:
-        return self.caller is None or self.caller.sees(project)
+
+def as_owner(owner: Owner, project: str = GENERAL) -> Actor:
+    """The owner, in a project that exists, or for an act that belongs to none, such as a message."""
+    return Actor(OWNER, project, owner)
 
 
-# For acts that belong to no project, such as a message.
-THE_OWNER = Actor(OWNER, GENERAL)
-
-
-def owner_in(session: Session, project: str | None = None) -> Actor:
+def owner_in(session: Session, owner: Owner, project: str | None = None) -> Actor:
     """The owner, about to write to a project."""
-    return Actor(OWNER, ensure_project(session, None, project or GENERAL))
+    return Actor(OWNER, ensure_project(session, owner, project or GENERAL), owner)
 
 
 def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_paused: bool = False) -> Actor:
@@ -69,38 +62,38 @@ def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_pau
 
     A paused agent may write only in a run that is still open. `even_if_paused` is for a tool with a stricter rule.
     """
-    session, caller, run_id = call.begin(), call.caller, getattr(args, "run_id", None)
-    agent = hold_or_create(session, caller, args.agent_id)
-    project = project and ensure_project(session, caller, project)
+    session, by, run_id = call.begin(), call.by, getattr(args, "run_id", None)
+    by, agent = hold_or_create(session, by, args.agent_id)
+    project = project and ensure_project(session, by, project)
     if run_id:
-        run: Run | None = get_named_run(session, caller, agent.id, run_id)
+        run: Run | None = get_named_run(session, by, agent.id, run_id)
     else:
-        run = the_run_meant(open_runs(session, caller, agent.id, project))
+        run = the_run_meant(open_runs(session, by, agent.id, project))
     if agent.paused and not even_if_paused and not (run and run.status_at(session.now) == "running"):
         raise agent_paused(agent, "It may only finish a run that is still open.")
     if run:
-        keep_alive(session, agent, run, named=bool(run_id))
+        keep_alive(session, by, agent, run, named=bool(run_id))
         project = project or run.project
     elif not project:
-        project = ensure_project(session, caller, default_project(caller, agent))
-        check_no_silent_run_elsewhere(session, caller, agent.id, project)
-    return Actor(agent.id, project, caller, agent, run)
+        project = ensure_project(session, by, default_project(by, agent))
+        check_no_silent_run_elsewhere(session, by, agent.id, project)
+    return Actor(agent.id, project, by, agent, run)
 
 
 def reader(
-    session: Session, caller: Caller, args: RunInput, project: str | None = None, *, by_id: bool = False
+    session: Session, by: AgentPrincipal, args: RunInput, project: str | None = None, *, by_id: bool = False
 ) -> Actor:
     """The same for a reading tool, which creates nothing. `by_id` says that the answer depends on no project."""
-    named = visible_slug(session, caller, project) if project and project != EVERY_PROJECT else None
-    if not (args.agent_id or caller.agent_id):
+    named = visible_slug(session, by, project) if project and project != EVERY_PROJECT else None
+    if not (args.agent_id or by.agent_id):
         if args.run_id:
             raise Invalid("run_id needs agent_id, since each agent names its own runs.")
-        return Actor("", named or default_project(caller, None), caller)
-    agent_id, agent = identify(session, caller, args.agent_id, hold=False)
+        return Actor("", named or default_project(by, None), by)
+    agent_id, agent = identify(session, by, args.agent_id, hold=False)
     if args.run_id:
-        run: Run | None = get_named_run(session, caller, agent_id, args.run_id)
+        run: Run | None = get_named_run(session, by, agent_id, args.run_id)
     else:
-        runs = open_runs(session, caller, agent_id, named)
+        runs = open_runs(session, by, agent_id, named)
         try:
             run = the_run_meant(runs)
         except AmbiguousRun:
@@ -109,11 +102,11 @@ def reader(
             if not (project or by_id or in_one_project):
                 raise
             run, named = None, named or (runs[0].project if in_one_project else None)
-    project = named or (run.project if run else default_project(caller, agent))
-    return Actor(agent_id, project, caller, agent, run, named_its_run=bool(args.run_id))
+    project = named or (run.project if run else default_project(by, agent))
+    return Actor(agent_id, project, by.named(agent_id), agent, run, named_its_run=bool(args.run_id))
 
 
-def default_project(caller: Caller, agent: Agent | None) -> str:
-    if agent and agent.project and caller.sees(agent.project):
+def default_project(by: AgentPrincipal, agent: Agent | None) -> str:
+    if agent and agent.project and by.sees(agent.project):
         return agent.project
-    return caller.projects[0] if caller.projects else GENERAL
+    return by.first_project or GENERAL

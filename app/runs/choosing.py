@@ -10,8 +10,8 @@ from datetime import timedelta
 from sqlalchemy import bindparam, select
 
 from app.core.arguments.warnings import warn
-from app.core.caller import Caller
 from app.core.errors import Conflict, NotFound
+from app.core.principal import Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.runs.models import Run
@@ -31,15 +31,15 @@ class AmbiguousRun(Conflict):
     code = "ambiguous_run"
 
 
-def named_run(session: Session, caller: Caller, agent_id: str, run_id: str) -> Run | None:
+def named_run(session: Session, by: Principal, agent_id: str, run_id: str) -> Run | None:
     run = next(iter(_NAMED.objects(session, Run, agent=agent_id, run_id=run_id)), None)
-    if run and not caller.sees(run.project):
+    if run and not by.sees(run.project):
         raise _no_such_run(agent_id, run_id)
     return run
 
 
-def get_named_run(session: Session, caller: Caller, agent_id: str, run_id: str) -> Run:
-    if run := named_run(session, caller, agent_id, run_id):
+def get_named_run(session: Session, by: Principal, agent_id: str, run_id: str) -> Run:
+    if run := named_run(session, by, agent_id, run_id):
         return run
     raise _no_such_run(agent_id, run_id)
 
@@ -48,10 +48,10 @@ def _no_such_run(agent_id: str, run_id: str) -> NotFound:
     return NotFound(f"run_id {run_id!r} is not a run of {agent_id}. Open one with orbit_heartbeat, status running.")
 
 
-def open_runs(session: Session, caller: Caller, agent_id: str, project: str | None) -> list[Run]:
+def open_runs(session: Session, by: Principal, agent_id: str, project: str | None) -> list[Run]:
     """Oldest first. Only those in `project`, if it has any."""
     running = _OPEN.objects(session, Run, agent=agent_id)
-    runs = [run for run in running if run.deadline_at > session.now and caller.sees(run.project)]
+    runs = [run for run in running if run.deadline_at > session.now and by.sees(run.project)]
     return sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))
 
 
@@ -70,11 +70,11 @@ def the_run_meant(runs: Sequence[Run]) -> Run | None:
     return newest
 
 
-def check_no_silent_run_elsewhere(session: Session, caller: Caller, agent_id: str, project: str) -> None:
+def check_no_silent_run_elsewhere(session: Session, by: Principal, agent_id: str, project: str) -> None:
     """Before a write with no run falls back on `project`: a slow run's work must not land among other readers."""
     for run in _NEWEST.objects(session, Run, agent=agent_id):
         may_be_back = not run.closed and session.now - run.deadline_at < _MAY_COME_BACK
-        if may_be_back and run.project != project and caller.sees(run.project):
+        if may_be_back and run.project != project and by.sees(run.project):
             raise AmbiguousRun(
                 f"The run {run.run_id} in {run.project} went silent, so this would go to the project {project}. "
                 "Nothing was done. Send that run_id to carry on with it, or name a project."

@@ -39,7 +39,7 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item]) -> None:
     def write(session: Session) -> None:
         agent = get_agent(session, actor.name, hold=True)
         run = _RUN.objects(session, Run, id=run_key)[0]
-        keep_alive(session, agent, run, named=actor.named_its_run, called_at=called_at)
+        keep_alive(session, actor.by, agent, run, named=actor.named_its_run, called_at=called_at)
         known = {(item.id, item.version) for item in items_of(session, run_key, "read")}
         record(session, actor, "read", [item for item in items if (item.id, item.version) not in known])
 

@@ -6,17 +6,34 @@ from app.agents.models import Agent
 from app.agents.schedule import note_run_started
 from app.agents.service import change_agent
 from app.core.arguments.fields import one_line
-from app.core.feed.publishing import Happening, publish, tell_listeners
 from app.core.ids import new_id
+from app.core.principal import ORBIT, Principal
 from app.core.storage.prepared import insert_now, update_now
 from app.core.storage.session import Session
+from app.events import (
+    Logged,
+    RunClosed,
+    RunCostReported,
+    RunEvent,
+    RunOpened,
+    RunReopened,
+    RunWentSilent,
+    publish,
+    tell_listeners,
+)
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
 from app.runs.models import Run
 
 
 def open_run(
-    session: Session, agent: Agent, project: str, run_id: str | None, task: str | None, surface: str | None
+    session: Session,
+    by: Principal,
+    agent: Agent,
+    project: str,
+    run_id: str | None,
+    task: str | None,
+    surface: str | None,
 ) -> Run:
     key = new_id("run")
     run = Run(
@@ -34,15 +51,17 @@ def open_run(
     insert_now(session, run)
     if agent.archived:
         # An agent that is working must not be hidden from its owner.
-        change_agent(session, None, agent, {"archived": False})
+        change_agent(session, ORBIT, agent, {"archived": False})
     if surface and not agent.surface:
         agent.surface = surface
     note_run_started(session, agent)
-    publish(session, about(run, "run.opened", f"Started: {task}" if task else "Started a run"))
+    publish(session, _about(run, RunOpened, by, f"Started: {task}" if task else "Started a run"))
     return run
 
 
-def keep_alive(session: Session, agent: Agent, run: Run, *, named: bool, called_at: datetime | None = None) -> None:
+def keep_alive(
+    session: Session, by: Principal, agent: Agent, run: Run, *, named: bool, called_at: datetime | None = None
+) -> None:
     """A call in a run moves its deadline, and reopens it if it had fallen silent. `named`: the call gave the run_id."""
     if run.closed:
         return
@@ -56,7 +75,7 @@ def keep_alive(session: Session, agent: Agent, run: Run, *, named: bool, called_
         update_now(session, run, guessed_close=None)
     if run.status == "incomplete":
         update_now(session, run, status="running", ended_at=None)
-        publish(session, about(run, "run.reopened", "A silent run is back"))
+        publish(session, _about(run, RunReopened, by, "A silent run is back"))
         if any(item.subject_id == run.id for item in standing_problems(session, agent.id)):
             clear_problems(session, agent.id, ["incomplete_run"])
 
@@ -65,21 +84,23 @@ def _deadline(session: Session, agent: Agent) -> datetime:
     return session.now + timedelta(seconds=agent.timeout_seconds)
 
 
-def report_usage(session: Session, run: Run, cost_usd: float | None, tokens: int | None) -> None:
+def report_usage(session: Session, by: Principal, run: Run, cost_usd: float | None, tokens: int | None) -> None:
     """Both are the run's totals so far, so neither goes down: not by a 0 that fills a gap, nor by a late heartbeat."""
     if tokens is not None and (run.tokens is None or tokens > run.tokens):
         run.tokens = tokens
     if cost_usd is not None and (run.cost_usd is None or cost_usd > run.cost_usd):
         run.cost_usd = cost_usd
-        tell_listeners(session, about(run, "run.cost", "Reported its cost"))
+        tell_listeners(session, _about(run, RunCostReported, by, "Reported its cost"))
 
 
-def close_run(session: Session, agent: Agent, run: Run, *, failed: bool, summary: str | None = None) -> None:
+def close_run(
+    session: Session, by: Principal, agent: Agent, run: Run, *, failed: bool, summary: str | None = None
+) -> None:
     status, summary = "failed" if failed else "completed", summary or run.summary
     update_now(session, run, status=status, summary=summary, ended_at=session.now, last_call_at=session.now)
     outcome = "Failed" if failed else "Finished"
     text = f"{outcome}: {run.summary}" if run.summary else f"{outcome} a run"
-    publish(session, about(run, "run.closed", text, "error" if failed else "info"))
+    publish(session, _about(run, RunClosed, by, text, "error" if failed else "info"))
     if not failed:
         clear_problems(session, agent.id, ["failed_run", "incomplete_run"])
         return
@@ -88,10 +109,10 @@ def close_run(session: Session, agent: Agent, run: Run, *, failed: bool, summary
     _raise_failure(session, agent, run, run.summary)
 
 
-def report_late_failure(session: Session, agent: Agent, run: Run, summary: str | None) -> None:
+def report_late_failure(session: Session, by: Principal, agent: Agent, run: Run, summary: str | None) -> None:
     """A run that closed as completed and then failed keeps its status, but the owner must hear of it."""
     text = f"Failed after it had closed: {summary}" if summary else "Failed after it had closed"
-    publish(session, Happening("event", one_line(text), None, agent.id, run.project, run.id, "error"))
+    publish(session, Logged(by, one_line(text), None, agent.id, run.project, run.id, "error"))
     _raise_failure(session, agent, run, summary)
 
 
@@ -103,12 +124,12 @@ def _raise_failure(session: Session, agent: Agent, run: Run, summary: str | None
 
 def mark_incomplete(session: Session, agent: Agent, run: Run) -> None:
     run.status, run.ended_at = "incomplete", run.deadline_at
-    publish(session, about(run, "run.incomplete", "A run went silent", "warning"))
+    publish(session, _about(run, RunWentSilent, ORBIT, "A run went silent", "warning"))
     if not (agent.paused or agent.archived):
         item = NewItem("incomplete_run", run.id, f"A run of {agent.id} went silent", 1, agent.id, run.project)
         # With no schedule and nothing to wake it, it is most likely a chat that someone closed.
         raise_problem(session, item, notify=agent.schedule is not None or agent.wake_url is not None)
 
 
-def about(run: Run, kind: str, text: str, level: str = "info") -> Happening:
-    return Happening(kind, short_title(text), run.id, run.agent_id, run.project, run.id, level, {"status": run.status})
+def _about(run: Run, event: type[RunEvent], by: Principal, text: str, level: str = "info") -> RunEvent:
+    return event(by, short_title(text), run.id, run.agent_id, run.project, run.id, level, status=run.status)

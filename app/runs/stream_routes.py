@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Header, Request, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router, caller_of
+from app.access.routing import CurrentRuntime, OwnerRoute, api_router, principal_of
 from app.core.errors import OrbitError
 from app.core.feed.following import follow
 from app.core.feed.reading import Reset, starting_place
@@ -35,7 +35,7 @@ async def _events(runtime: Runtime, request: Request, start: int | Reset) -> Asy
         yield format_sse_event(event="reset", data_str="{}", id=str(start))
     async for batch in follow(runtime, start):
         try:
-            await caller_of(request)
+            await principal_of(request)
         except OrbitError:
             return  # The key was revoked, or cannot be checked now. A client that still may reconnects.
         events = (format_sse_event(data_str=entry.model_dump_json(), id=str(entry.position)) for entry in batch)

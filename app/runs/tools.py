@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from app.core.arguments.fields import NOT_BLANK, Remark, Slug, one_line
-from app.core.feed.publishing import Happening, publish
 from app.core.tools.registry import Call, Output, WriteInput, tool
+from app.events import Logged, publish
 from app.runs.acting import act
 from app.runs.service import event_id
 
@@ -25,5 +25,5 @@ def event(call: Call, args: EventInput) -> EventOutput:
     """Log one line of progress to the owner's live feed. It also keeps your run alive. Events are not searchable:
     file findings with orbit_result."""
     actor = act(call, args, args.project)
-    happening = Happening("event", args.message, None, actor.name, actor.project, actor.run_key, args.level)
-    return EventOutput(id=event_id(publish(call.begin(), happening)), run_id=actor.run.run_id if actor.run else None)
+    logged = Logged(actor.by, args.message, None, actor.name, actor.project, actor.run_key, args.level)
+    return EventOutput(id=event_id(publish(call.begin(), logged)), run_id=actor.run.run_id if actor.run else None)

@@ -2,9 +2,10 @@
 
 from app.core.arguments.slugs import OWNER
 from app.core.errors import NotFound
+from app.core.principal import find_visible
 from app.core.storage.session import Session
-from app.decisions.changes import may_read
-from app.decisions.models import Decision, DecisionVersion
+from app.decisions.changes import find_decision
+from app.decisions.models import DecisionVersion
 from app.decisions.service import binds
 from app.entries.models import Entry
 from app.entries.service import entry_detail
@@ -16,11 +17,11 @@ from app.runs.acting import Actor
 
 
 def read_entry(session: Session, reader: Actor, entry_id: str, number: int | None) -> Readable | None:
-    entry = session.get(Entry, entry_id)
-    if entry is None or not reader.sees(entry.shown_project):
+    entry = find_visible(session, reader.by, Entry, entry_id)
+    if entry is None:
         return None
     # The owner made the served text workspace-wide. Its drafts and its run still belong to the project it came from.
-    outsider = not reader.sees(entry.project)
+    outsider = not reader.by.sees(entry.project)
     if outsider and number not in (None, entry.version):
         raise NotFound(f"This key can read only the current version of this entry, which is {entry.version}.")
     detail = entry_detail(session, entry, number)
@@ -28,19 +29,19 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
         **dict(detail)
         | {
             "created_at": get_version(session, entry, number).created_at,
-            "attachments": [each for each in detail.attachments if reader.sees(each.project)],
+            "attachments": [each for each in detail.attachments if reader.by.sees(each.project)],
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})
     )
 
 
 def read_decision(session: Session, reader: Actor, decision_id: str, number: int | None) -> Readable | None:
-    decision = session.get(Decision, decision_id)
-    if decision is None or not may_read(reader, decision):
+    decision = find_decision(session, reader, decision_id)
+    if decision is None:
         return None
     version = session.get(DecisionVersion, (decision.id, decision.version if number is None else number))
     # An earlier version may have been meant for another project.
-    if version is None or (reader.limited and version.scope != decision.scope):
+    if version is None or (reader.by.limited and version.scope != decision.scope):
         raise NotFound(f"There is no version {number} of this decision to read. The current one is {decision.version}.")
     status = decision.status_at(session.now)
     stands = status == "open" and version.version == decision.version

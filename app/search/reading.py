@@ -27,8 +27,9 @@ def _id_of_ref(session: Session, reader: Actor, args: GetInput) -> str:
     kind = args.kind and source_kind(args.kind)
     models = {each.kind: each.model for each in SOURCES.values() if each.model and kind in (None, each.kind)}
     found: dict[str, str] = {}
+    named = {"ref": args.ref, "project": reader.project}
     for name, model in models.items():
-        if subject_id := session.scalar(select(model.id).filter_by(ref=args.ref, project=reader.project)):
+        if subject_id := session.scalar(select(model.id).where(reader.by.visible(model.project)).filter_by(**named)):
             found[name] = subject_id
     if len(found) > 1:
         raise Invalid(f"kind is required: the ref {args.ref!r} names more than one thing ({', '.join(found)}).")
@@ -38,5 +39,5 @@ def _id_of_ref(session: Session, reader: Actor, args: GetInput) -> str:
             return newest
     if not found:
         what = kind or "entry, file or table"
-        raise no_such_ref(session, reader.caller, models.values(), what, args.ref, reader.project)
+        raise no_such_ref(session, reader.by, models.values(), what, args.ref, reader.project)
     return found.popitem()[1]

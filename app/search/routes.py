@@ -2,27 +2,28 @@ from typing import Annotated
 
 from fastapi import Query
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
-from app.core.arguments.slugs import EVERY_PROJECT, OWNER
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
+from app.core.arguments.slugs import EVERY_PROJECT
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.index.ranking.query import LiveIndex
 from app.index.service import prepare
 from app.projects.service import GENERAL, visible_slug
-from app.runs.acting import Actor
+from app.runs.acting import as_owner
 from app.search.schemas import Found, Search
 from app.search.searching import run_search
 
 router = api_router(OwnerRoute, "search")
 
 
-def owner_search(runtime: Runtime, wanted: Search) -> Found:
+def owner_search(runtime: Runtime, owner: Owner, wanted: Search) -> Found:
     query = prepare(runtime, wanted.query)
     with runtime.database.read() as session:
         named = wanted.project if wanted.project != EVERY_PROJECT else None
         return run_search(
             session,
             runtime.component(LiveIndex),
-            Actor(OWNER, visible_slug(session, None, named or GENERAL)),
+            as_owner(owner, visible_slug(session, owner, named or GENERAL)),
             wanted,
             query,
             asked=True,
@@ -30,6 +31,6 @@ def owner_search(runtime: Runtime, wanted: Search) -> Found:
 
 
 @router.get("/search")
-def search_vault(runtime: CurrentRuntime, wanted: Annotated[Search, Query()]) -> Found:
+def search_vault(runtime: CurrentRuntime, owner: CurrentOwner, wanted: Annotated[Search, Query()]) -> Found:
     """`orbit_search` as the owner, who also finds decisions that are meant for single agents."""
-    return owner_search(runtime, wanted)
+    return owner_search(runtime, owner, wanted)

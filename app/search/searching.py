@@ -25,12 +25,12 @@ def run_search(
     """
     by_default = wanted.project is None and reader.project == GENERAL
     everywhere = by_default or wanted.project == EVERY_PROJECT
-    allowed = reader.caller.projects if reader.caller else None
     filters = Filters(
-        projects=allowed if everywhere else (reader.project,),
-        without_projects=tuple(project_slugs(session, archived=True)) if by_default else (),
+        seen_by=reader.by,
+        projects=None if everywhere else (reader.project,),
+        without_projects=tuple(project_slugs(session, reader.by, archived=True)) if by_default else (),
         audiences=None if reader.is_owner else tuple(reader.scopes),
-        addressed_from=() if reader.is_owner else allowed,
+        addressed_from_anywhere=not reader.is_owner,
         decisions_for_project=None if asked else reader.project,
         kinds=(wanted.kind,) if wanted.kind else None,
         min_trust=wanted.min_trust,
@@ -40,7 +40,7 @@ def run_search(
         until=session.moment(wanted.until, end_of_day=True),
     )
     matches = index.find(session, live, query, filters, wanted.limit)
-    doubted = disputed(session, [match.document.id for match in matches], reader.caller)
+    doubted = disputed(session, [match.document.id for match in matches], reader.by)
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
     if query.keyword_only_reason:
         warn(query.keyword_only_reason)
@@ -58,7 +58,7 @@ def _hit(match: Match, reader: Actor, is_disputed: bool) -> Hit:
 
 
 def _explain_no_hits(session: Session, reader: Actor) -> None:
-    known = project_slugs(session, reader.caller)
+    known = project_slugs(session, reader.by)
     if reader.project not in known and (hint := did_you_mean(reader.project, known)):
         warn(f"The project {reader.project!r} is not in use.{hint}")
 

@@ -1,6 +1,5 @@
-from sqlalchemy import select
-
 from app.core.arguments.warnings import warn
+from app.core.principal import find_visible
 from app.core.tools.registry import Call, Output, tool
 from app.entries.sources import Readable
 from app.index.ranking.query import LiveIndex
@@ -31,7 +30,7 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
     exploratory ones. A decision binds only its scope. Read a hit in full with orbit_get."""
     query = prepare(call.runtime, args.query)
     with call.runtime.database.read() as session:
-        actor = reader(session, call.caller, args, args.project)
+        actor = reader(session, call.by, args, args.project)
         found = run_search(session, call.runtime.component(LiveIndex), actor, args, query, asked=True)
     record_read(call.runtime, actor, as_items(found.hits) if actor.run else [])
     return SearchOutput(project=found.project, hits=found.hits)
@@ -42,9 +41,9 @@ def get(call: Call, args: GetInput) -> GetOutput:
     """Read an entry, decision, file, table or message in full, by id, or by ref with project and kind. If next_offset
     is set, there is more: call again with it as offset."""
     with call.runtime.database.read(snapshot=True) as session:
-        actor = reader(session, call.caller, args, args.project, by_id=args.id is not None)
+        actor = reader(session, call.by, args, args.project, by_id=args.id is not None)
         found = read_one(session, actor, args)
-        run = session.execute(select(Run.run_id, Run.project).filter_by(id=found.run_key or "")).first()
+        run = find_visible(session, actor.by, Run, found.run_key or "")
     item = Item(**found.model_dump(include=set(Item.model_fields)) | {"kind": source_kind(found.kind)})
     record_read(call.runtime, actor, [item])
     total, end = len(found.content), args.offset + args.max_chars
@@ -52,7 +51,7 @@ def get(call: Call, args: GetInput) -> GetOutput:
         warn(f"offset is past the end: the text has {total:,} characters.")
     return GetOutput(
         **dict(found) | {"content": found.content[args.offset : end]},
-        run_id=run.run_id if run and actor.sees(run.project) else None,
+        run_id=run.run_id if run else None,
         total_chars=total,
         next_offset=end if end < total else None,
     )

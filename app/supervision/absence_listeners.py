@@ -7,8 +7,8 @@ from sqlalchemy import select
 from app.agents.models import Agent
 from app.agents.schedule import next_after, plan_from_now, zone_of
 from app.agents.service import get_agent
-from app.core.feed.publishing import Happening, listens
 from app.core.storage.session import Session
+from app.events import OrbitResumed, listens
 from app.runs.models import Run
 from app.supervision.missed import flag_missed, unanswered_of
 from app.supervision.models import Unanswered
@@ -22,9 +22,9 @@ _PATIENCE = timedelta(hours=6)
 _TIME_TO_CALL_AGAIN = timedelta(minutes=30)
 
 
-@listens("orbit.resumed")
-def account_for_absence(session: Session, resumed: Happening) -> None:
-    since = datetime.fromisoformat((resumed.data or {})["since"])
+@listens(OrbitResumed)
+def account_for_absence(session: Session, resumed: OrbitResumed) -> None:
+    since = datetime.fromisoformat(resumed.since)
     running = select(Run.agent_id).where(Run.status == "running")
     watched = select(Agent.id).where(Agent.due_at.is_not(None) | Agent.id.in_(running)).order_by(Agent.id)
     for agent_id in session.scalars(watched).all():

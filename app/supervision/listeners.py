@@ -4,9 +4,10 @@ from sqlalchemy import bindparam, literal_column, select
 
 from app.agents.models import Agent
 from app.agents.service import change_agent
-from app.core.feed.publishing import Happening, listens
+from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import AgentChanged, RunClosed, RunCostReported, RunOpened, listens
 from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import Run, RunItem
@@ -35,13 +36,13 @@ _LAST_FILED = Prepared(
 )
 
 
-@listens("run.opened")
-def clear_failures_to_start(session: Session, opened: Happening) -> None:
+@listens(RunOpened)
+def clear_failures_to_start(session: Session, opened: RunOpened) -> None:
     clear_problems(session, str(opened.agent_id), ["missed_run", "failed_wake"])
 
 
-@listens("run.closed")
-def check_for_empty_runs(session: Session, closed: Happening) -> None:
+@listens(RunClosed)
+def check_for_empty_runs(session: Session, closed: RunClosed) -> None:
     agent = session.get_one(Agent, closed.agent_id)
     if not agent.alert_on_empty or agent.paused:
         return
@@ -59,25 +60,25 @@ def check_for_empty_runs(session: Session, closed: Happening) -> None:
             raise_problem(session, NewItem("empty_runs", agent.id, title, 1, agent.id, closed.project))
 
 
-@listens("run.cost")
-def check_budget(session: Session, happening: Happening) -> None:
-    agent = session.get_one(Agent, happening.agent_id)
+@listens(RunCostReported)
+def check_budget(session: Session, event: RunCostReported | AgentChanged) -> None:
+    agent = session.get_one(Agent, event.agent_id)
     budget = agent.monthly_budget_usd
     if (
         budget is not None
         and not agent.paused
         and (spent := month_costs(session, [agent.id]).get(agent.id, 0)) > budget
     ):
-        change_agent(session, None, agent, {"paused": True})
+        change_agent(session, ORBIT, agent, {"paused": True})
         title = f"{agent.id} is paused: it has spent ${spent:,.2f} of its ${budget:,.2f} this month"
         detail = {"spent_usd": spent, "budget_usd": budget}
         raise_problem(session, NewItem("over_budget", agent.id, title, 1, agent.id, agent.project, detail=detail))
 
 
-@listens("agent.changed")
-def follow_settings(session: Session, changed: Happening) -> None:
+@listens(AgentChanged)
+def follow_settings(session: Session, changed: AgentChanged) -> None:
     """A problem that the owner has dealt with by a setting goes without a notice."""
-    agent, fields = session.get_one(Agent, changed.agent_id), (changed.data or {})["fields"]
+    agent, fields = session.get_one(Agent, changed.agent_id), changed.fields
     dealt_with = {
         "over_budget": not agent.paused,
         "empty_runs": not agent.alert_on_empty,

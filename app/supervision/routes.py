@@ -1,6 +1,6 @@
 from pydantic import BaseModel
 
-from app.access.routing import AgentRoute, CurrentCaller, CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import AgentRoute, CurrentKey, CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.agents.service import identify
 from app.core.arguments.fields import Slug
 from app.messages.delivery import waiting_for
@@ -19,16 +19,16 @@ class Pending(BaseModel):
 
 
 @owner_router.post("/agents/{agent_id}/wake", status_code=202)
-def wake_agent(runtime: CurrentRuntime, agent_id: Slug) -> NoticeView:
+def wake_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug) -> NoticeView:
     """Run now: calls the agent's `wake_url`."""
     with runtime.database.write() as session:
-        return run_now(session, agent_id)
+        return run_now(session, owner, agent_id)
 
 
 @agent_router.get("/agents/{agent_id}/pending")
-def read_pending(runtime: CurrentRuntime, caller: CurrentCaller, agent_id: Slug) -> Pending:
+def read_pending(runtime: CurrentRuntime, by: CurrentKey, agent_id: Slug) -> Pending:
     """Whether a run would be given any message. Asking opens no run and delivers nothing."""
     with runtime.database.read() as session:
-        agent_id, agent = identify(session, caller, agent_id, hold=False)
-        messages, paused = len(waiting_for(session, caller, agent_id)), agent is not None and agent.paused
+        agent_id, agent = identify(session, by, agent_id, hold=False)
+        messages, paused = len(waiting_for(session, by, agent_id)), agent is not None and agent.paused
     return Pending(agent_id=agent_id, pending=messages > 0 and not paused, messages=messages, paused=paused)

@@ -6,14 +6,16 @@ from app.agents.models import Agent
 from app.agents.service import get_agent
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
-from app.core.feed.publishing import Happening, listens
+from app.core.principal import Owner
 from app.core.storage.session import Session
+from app.events import MessageSent, WakeFailed, WakeRequested, listens, publish
 from app.inbox.problems import raise_problem
 from app.inbox.service import NewItem
 from app.messages.models import Delivery, Message
 from app.notifications.jobs import GIVE_UP_WAKING_AFTER
 from app.notifications.models import Notice
 from app.notifications.outbox import queue
+from app.notifications.payloads import Wake
 from app.notifications.reasons import checks_notices
 from app.notifications.schemas import NoticeView
 from app.supervision.hops import hops_of
@@ -22,7 +24,7 @@ from app.supervision.hops import hops_of
 MOST_HOPS = 5
 
 
-def run_now(session: Session, agent_id: str) -> NoticeView:
+def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView:
     agent = get_agent(session, agent_id)
     if agent.wake_url is None:
         raise Conflict(f"{agent.id} has no wake_url, so Orbit cannot start it. Set one, such as an n8n webhook.")
@@ -30,12 +32,13 @@ def run_now(session: Session, agent_id: str) -> NoticeView:
         raise Conflict(f"{agent.id} is paused. Resume it first.")
     if agent.archived:
         raise Conflict(f"{agent.id} is archived. Restore it first.")
+    publish(session, WakeRequested(owner, f"Asked {agent.id} to run now", agent_id=agent.id))
     return NoticeView.model_validate(_wake(session, agent, None, hops=0))
 
 
-@listens("message.sent")
-def wake_recipients(session: Session, sent: Happening) -> None:
-    recipients = (sent.data or {})["recipients"]
+@listens(MessageSent)
+def wake_recipients(session: Session, sent: MessageSent) -> None:
+    recipients = sent.recipients
     wakeable = select(Agent).where(
         Agent.id.in_(recipients), Agent.wake_url.is_not(None), ~Agent.paused, ~Agent.archived
     )
@@ -74,8 +77,8 @@ def check_wake(session: Session, wake: Notice) -> str | None:
     return None
 
 
-@listens("wake.failed")
-def report_failed_wake(session: Session, failed: Happening) -> None:
+@listens(WakeFailed)
+def report_failed_wake(session: Session, failed: WakeFailed) -> None:
     agent = get_agent(session, str(failed.agent_id), hold=True)
     title = f"{agent.id} could not be woken. {failed.text}"
     raise_problem(session, NewItem("failed_wake", agent.id, title, agent_id=agent.id, project=agent.project))
@@ -95,7 +98,7 @@ def _wake(session: Session, agent: Agent, message: Message | None, hops: int) ->
         type="wake",
         subject_id=message.id if message else None,
         title=f"Wake {agent.id}: {'a message waits' if message else 'run now'}",
-        payload={"agent_id": agent.id, "reason": "message" if message else "run_now", "hops": hops},
+        payload=dict(Wake(agent_id=agent.id, reason="message" if message else "run_now", hops=hops)),
     )
 
 

@@ -4,11 +4,11 @@ import re
 
 from sqlalchemy import select
 
-from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, NotFound, Stale, check_version
-from app.core.feed.publishing import Happening, publish
+from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.runs.acting import Actor
+from app.events import TableChanged, publish
+from app.runs.acting import as_owner
 from app.tables import indexing
 from app.tables.checks import check_columns, known_column
 from app.tables.comparing import same_cells
@@ -23,7 +23,7 @@ from app.tables.writing import begin_version, end_version
 _ROW_ID = re.compile(r"([0-9]{1,18})\.([0-9]{1,10})")
 
 
-def edit_row(session: Session, table: Table, row_id: str, cells: Cells) -> Written:
+def edit_row(session: Session, owner: Owner, table: Table, row_id: str, cells: Cells) -> Written:
     old = current_row(session, table, row_id)
     batch = Batch([cells], label=lambda _: "The row")
     batch.check()
@@ -33,48 +33,44 @@ def edit_row(session: Session, table: Table, row_id: str, cells: Cells) -> Writt
     check_columns(table.columns)
     new = old.cells | batch.rows[0]
     if same_cells(new, old.cells):
-        return end_version(session, _owner(table), store, "edit", Counts(skipped=1))
+        return end_version(session, as_owner(owner, table.project), store, "edit", Counts(skipped=1))
     store.end({store.handle(old.cells, old.position): old.position}, deleted=False)
     if table.key and store.find([store.handle(new)]):
         raise Conflict(f"Another row already has the {table.key!r} {new[table.key]!r}. Each row needs its own.")
     store.add([Placed(old.position, new, "updated", old.position)])
-    return end_version(session, _owner(table), store, "edit", Counts(updated=1))
+    return end_version(session, as_owner(owner, table.project), store, "edit", Counts(updated=1))
 
 
-def delete_row(session: Session, table: Table, row_id: str) -> Written:
+def delete_row(session: Session, owner: Owner, table: Table, row_id: str) -> Written:
     old = current_row(session, table, row_id)
     store = begin_version(session, table, None)
     store.end({store.handle(old.cells, old.position): old.position}, deleted=True)
-    return end_version(session, _owner(table), store, "edit", Counts(deleted=1))
+    return end_version(session, as_owner(owner, table.project), store, "edit", Counts(deleted=1))
 
 
-def revert(session: Session, table: Table, wanted: Revert) -> Written:
+def revert(session: Session, owner: Owner, table: Table, wanted: Revert) -> Written:
     earlier = snapshot(session, table, wanted.version)
     batch = Batch(list(every_row(session, earlier)), earlier.columns)
     store = begin_version(session, table, wanted.expected_version)
-    return end_version(session, _owner(table), store, "revert", replace(store, batch, earlier.key))
+    return end_version(session, as_owner(owner, table.project), store, "revert", replace(store, batch, earlier.key))
 
 
-def update_table(session: Session, table: Table, change: TableUpdate) -> None:
+def update_table(session: Session, owner: Owner, table: Table, change: TableUpdate) -> None:
     check_version(change.expected_version, table.version, f"the table {table.ref!r}")
     if change.archived is False:
-        set_archived(session, table, False)
+        set_archived(session, owner, table, False)
     key = change.key and known_column(change.key, table.columns, "key")
     if "key" in change.model_fields_set and key != table.key:
         store = begin_version(session, table, None)
         store.rekey(key)
-        end_version(session, _owner(table), store, "key", Counts())
+        end_version(session, as_owner(owner, table.project), store, "key", Counts())
     if change.title and change.title != table.title:
         table.title = change.title
         if not table.archived_at:
             indexing.index_again(session, table)
-        publish(session, Happening("table.changed", f"Retitled a table {table.title}", table.id, project=table.project))
+        publish(session, TableChanged(owner, f"Retitled a table {table.title}", table.id, project=table.project))
     if change.archived:
-        set_archived(session, table, True)
-
-
-def _owner(table: Table) -> Actor:
-    return Actor(OWNER, table.project)
+        set_archived(session, owner, table, True)
 
 
 def current_row(session: Session, table: Table, row_id: str) -> Stored:

@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router, own_query
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router, own_query
 from app.core.arguments.fields import MAX_INTEGER, Ref
 from app.core.arguments.jsontext import read_body
 from app.core.http.errors import MEDIA_TYPE, Problem
@@ -34,91 +34,112 @@ class WouldOverwrite(Problem):
 
 
 @router.get("/tables")
-def list_tables(runtime: CurrentRuntime, query: Annotated[schemas.TableQuery, Query()]) -> Page[TableView]:
+def list_tables(
+    runtime: CurrentRuntime, owner: CurrentOwner, query: Annotated[schemas.TableQuery, Query()]
+) -> Page[TableView]:
     with runtime.database.read() as session:
-        return service.list_tables(session, query)
+        return service.list_tables(session, owner, query)
 
 
 @router.get("/tables/{ref}")
-def get_table(runtime: CurrentRuntime, ref: Ref, where: Where) -> TableView:
+def get_table(runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, where: Where) -> TableView:
     with runtime.database.read() as session:
-        return TableView.model_validate(service.owners_table(session, where.project, ref))
+        return TableView.model_validate(service.owners_table(session, owner, where.project, ref))
 
 
 @router.patch("/tables/{ref}")
-def update_table(runtime: CurrentRuntime, ref: Ref, where: Where, change: schemas.TableUpdate) -> TableView:
+def update_table(
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, where: Where, change: schemas.TableUpdate
+) -> TableView:
     with runtime.database.write() as session:
-        table = service.owners_table(session, where.project, ref, hold=True)
-        editing.update_table(session, table, change)
+        table = service.owners_table(session, owner, where.project, ref, hold=True)
+        editing.update_table(session, owner, table, change)
         return TableView.model_validate(table)
 
 
 @router.delete("/tables/{ref}")
 def archive_or_purge_table(
-    runtime: CurrentRuntime, ref: Ref, query: Annotated[schemas.TableRemoval, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, query: Annotated[schemas.TableRemoval, Query()]
 ) -> TableView:
     with runtime.database.write() as session:
-        table = service.owners_table(session, query.project, ref, hold=True)
+        table = service.owners_table(session, owner, query.project, ref, hold=True)
         if query.purge:
-            service.purge(session, table)
+            service.purge(session, owner, table)
         else:
-            service.set_archived(session, table, True)
+            service.set_archived(session, owner, table, True)
         return TableView.model_validate(table)
 
 
 @router.get("/tables/{ref}/rows", openapi_extra=own_query(schemas.OwnerRowQuery))
-def read_rows(runtime: CurrentRuntime, ref: Ref, request: Request) -> schemas.OwnerRows:
+def read_rows(runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, request: Request) -> schemas.OwnerRows:
     """Takes the arguments of `orbit_table_get`, with `where` as JSON, and also `q` and `offset`."""
     query = schemas.OwnerRowQuery.parse(dict(request.query_params))
     with runtime.database.read(snapshot=True) as session:
-        table = service.owners_table(session, query.project, ref)
+        table = service.owners_table(session, owner, query.project, ref)
         page = read_page(session, table, query, text=query.q, skip=query.offset)
     return schemas.OwnerRows(**page.answer(), row_ids=page.row_ids)
 
 
 @router.post("/tables/{ref}/rows")
 def write_rows(
-    runtime: CurrentRuntime, ref: Ref, where: Where, sent: schemas.OwnerRowsWrite, response: Response
+    runtime: CurrentRuntime,
+    owner: CurrentOwner,
+    ref: Ref,
+    where: Where,
+    sent: schemas.OwnerRowsWrite,
+    response: Response,
 ) -> Written:
     batch = Batch(sent.rows)
     batch.check()
     with runtime.database.write() as session:
-        return _with_status(write(session, owner_in(session, where.project), ref, batch, sent), response)
+        return _with_status(write(session, owner_in(session, owner, where.project), ref, batch, sent), response)
 
 
 @router.patch("/tables/{ref}/rows/{row_id}")
-def edit_row(runtime: CurrentRuntime, ref: Ref, row_id: str, where: Where, edit: schemas.RowEdit) -> Written:
+def edit_row(
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, row_id: str, where: Where, edit: schemas.RowEdit
+) -> Written:
     with runtime.database.write() as session:
-        table = service.owners_table(session, where.project, ref, hold=True)
-        return editing.edit_row(session, table, row_id, edit.cells)
+        table = service.owners_table(session, owner, where.project, ref, hold=True)
+        return editing.edit_row(session, owner, table, row_id, edit.cells)
 
 
 @router.delete("/tables/{ref}/rows/{row_id}")
-def delete_row(runtime: CurrentRuntime, ref: Ref, row_id: str, where: Where) -> Written:
+def delete_row(runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, row_id: str, where: Where) -> Written:
     with runtime.database.write() as session:
-        return editing.delete_row(session, service.owners_table(session, where.project, ref, hold=True), row_id)
+        return editing.delete_row(
+            session, owner, service.owners_table(session, owner, where.project, ref, hold=True), row_id
+        )
 
 
 @router.get("/tables/{ref}/versions")
 def list_versions(
-    runtime: CurrentRuntime, ref: Ref, query: Annotated[schemas.HistoryQuery, Query()]
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, query: Annotated[schemas.HistoryQuery, Query()]
 ) -> Page[schemas.VersionView]:
     with runtime.database.read() as session:
-        return history.list_versions(session, service.owners_table(session, query.project, ref), query)
+        return history.list_versions(session, service.owners_table(session, owner, query.project, ref), query)
 
 
 @router.get("/tables/{ref}/versions/{version}/changes")
 def list_changes(
-    runtime: CurrentRuntime, ref: Ref, version: VersionNumber, query: Annotated[schemas.ChangesQuery, Query()]
+    runtime: CurrentRuntime,
+    owner: CurrentOwner,
+    ref: Ref,
+    version: VersionNumber,
+    query: Annotated[schemas.ChangesQuery, Query()],
 ) -> Page[schemas.RowChange]:
     with runtime.database.read(snapshot=True) as session:
-        return history.list_changes(session, service.owners_table(session, query.project, ref), version, query)
+        return history.list_changes(session, service.owners_table(session, owner, query.project, ref), version, query)
 
 
 @router.post("/tables/{ref}/revert")
-def revert_table(runtime: CurrentRuntime, ref: Ref, where: Where, wanted: schemas.Revert) -> Written:
+def revert_table(
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, where: Where, wanted: schemas.Revert
+) -> Written:
     with runtime.database.write() as session:
-        return editing.revert(session, service.owners_table(session, where.project, ref, hold=True), wanted)
+        return editing.revert(
+            session, owner, service.owners_table(session, owner, where.project, ref, hold=True), wanted
+        )
 
 
 @router.post(
@@ -128,6 +149,7 @@ def revert_table(runtime: CurrentRuntime, ref: Ref, where: Where, wanted: schema
 )
 async def import_table(
     runtime: CurrentRuntime,
+    owner: CurrentOwner,
     ref: Ref,
     options: Annotated[schemas.TableImport, Query()],
     request: Request,
@@ -137,7 +159,7 @@ async def import_table(
     data = await read_body(request, MAX_FILE_BYTES)
     try:
         return _with_status(
-            await run_in_threadpool(partial(transfer.import_file, runtime, ref, data, options)), response
+            await run_in_threadpool(partial(transfer.import_file, runtime, owner, ref, data, options)), response
         )
     except Unconfirmed as error:
         found = error.found
@@ -158,8 +180,10 @@ async def import_table(
     response_class=Response,
     responses={200: {"content": {form.media_type: _BINARY for form in FORMATS.values()}}},
 )
-def export_table(runtime: CurrentRuntime, ref: Ref, options: Annotated[schemas.TableExport, Query()]) -> Response:
-    return transfer.export_file(runtime, ref, options)
+def export_table(
+    runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, options: Annotated[schemas.TableExport, Query()]
+) -> Response:
+    return transfer.export_file(runtime, owner, ref, options)
 
 
 def _with_status(written: Written, response: Response) -> Written:

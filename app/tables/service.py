@@ -3,11 +3,11 @@
 from sqlalchemy import bindparam, delete, select
 
 from app.core.arguments.warnings import warn
-from app.core.caller import Caller
 from app.core.errors import NotFound
-from app.core.feed.publishing import Happening, publish, publish_purge
+from app.core.principal import Owner, Principal
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
+from app.events import TableChanged, publish, publish_purge
 from app.projects.refs import no_such_ref
 from app.projects.service import GENERAL, visible_slug
 from app.tables import indexing
@@ -24,36 +24,36 @@ def find_table(session: Session, project: str, ref: str, *, hold: bool = False) 
     return session.scalar(_HELD if hold else _BY_REF, {"project": project, "ref": ref})
 
 
-def get_table(session: Session, caller: Caller | None, project: str, ref: str, *, hold: bool = False) -> Table:
-    if (table := find_table(session, project, ref, hold=hold)) is None:
-        raise no_such_ref(session, caller, [Table], "table", ref, project)
+def get_table(session: Session, by: Principal, project: str, ref: str, *, hold: bool = False) -> Table:
+    if not by.sees(project) or (table := find_table(session, project, ref, hold=hold)) is None:
+        raise no_such_ref(session, by, [Table], "table", ref, project)
     return table
 
 
-def owners_project(session: Session, project: str | None) -> str:
-    return visible_slug(session, None, project or GENERAL)
+def owners_project(session: Session, owner: Owner, project: str | None) -> str:
+    return visible_slug(session, owner, project or GENERAL)
 
 
-def owners_table(session: Session, project: str | None, ref: str, *, hold: bool = False) -> Table:
-    return get_table(session, None, owners_project(session, project), ref, hold=hold)
+def owners_table(session: Session, owner: Owner, project: str | None, ref: str, *, hold: bool = False) -> Table:
+    return get_table(session, owner, owners_project(session, owner, project), ref, hold=hold)
 
 
-def table_with_id(session: Session, table_id: str, *, hold: bool = False) -> Table:
+def table_with_id(session: Session, owner: Owner, table_id: str, *, hold: bool = False) -> Table:
     if (table := session.get(Table, table_id, with_for_update=hold or None)) is None:
         raise NotFound(f"There is no table with the id {table_id[:60]!r}.")
     return table
 
 
-def list_tables(session: Session, query: TableQuery) -> Page[TableView]:
+def list_tables(session: Session, owner: Owner, query: TableQuery) -> Page[TableView]:
     statement = select(Table).where(Table.archived_at.is_not(None) if query.archived else Table.archived_at.is_(None))
     if query.project:
-        statement = statement.where(Table.project == owners_project(session, query.project))
+        statement = statement.where(Table.project == owners_project(session, owner, query.project))
     return paged(session, statement, query, (Table.updated_at, Table.id), TableView.model_validate)
 
 
-def summaries(session: Session, caller: Caller, project: str | None) -> list[TableSummary]:
+def summaries(session: Session, by: Principal, project: str | None) -> list[TableSummary]:
     """Of one project, or of all that the caller sees. The last one written comes first."""
-    statement = select(Table).where(caller.visible(Table.project), Table.archived_at.is_(None))
+    statement = select(Table).where(by.visible(Table.project), Table.archived_at.is_(None))
     if project:
         statement = statement.where(Table.project == project)
     tables = session.scalars(statement.order_by(Table.updated_at.desc(), Table.id).limit(_MOST_LISTED + 1)).all()
@@ -62,7 +62,7 @@ def summaries(session: Session, caller: Caller, project: str | None) -> list[Tab
     return [TableSummary.model_validate(table) for table in tables[:_MOST_LISTED]]
 
 
-def set_archived(session: Session, table: Table, archived: bool) -> None:
+def set_archived(session: Session, owner: Owner, table: Table, archived: bool) -> None:
     if archived == (table.archived_at is not None):
         return
     table.archived_at = session.now if archived else None
@@ -71,12 +71,12 @@ def set_archived(session: Session, table: Table, archived: bool) -> None:
     else:
         indexing.index_again(session, table)
     text = f"{'Archived' if archived else 'Restored'} the table {table.title}"
-    publish(session, Happening("table.changed", text, table.id, project=table.project))
+    publish(session, TableChanged(owner, text, table.id, project=table.project))
 
 
-def purge(session: Session, table: Table) -> None:
+def purge(session: Session, owner: Owner, table: Table) -> None:
     indexing.withdraw(session, table, purge=True)
     for model in (TableRow, TableVersion):
         session.connection().execute(delete(model).where(model.table_id == table.id))
     session.delete(table)
-    publish_purge(session, "table", table.id)
+    publish_purge(session, owner, "table", table.id)

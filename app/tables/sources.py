@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from app.core.arguments.fields import MAX_CONTENT_CHARS
+from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.entries.sources import Readable, Source
 from app.runs.acting import Actor
@@ -14,8 +15,8 @@ from app.tables.reading import Snapshot, every_row, version_of
 
 
 def read_table(session: Session, actor: Actor, table_id: str, version: int | None) -> Readable | None:
-    table = session.get(Table, table_id)
-    if table is None or table.archived_at or not actor.sees(table.project):
+    table = find_visible(session, actor.by, Table, table_id)
+    if table is None or table.archived_at:
         return None
     written = version_of(session, table, table.version if version is None else version)
     columns, note = written.columns, None

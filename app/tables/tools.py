@@ -34,8 +34,8 @@ def table_get(call: Call, args: TableGet) -> RowsRead:
     match. version reads an earlier state.
     """
     with call.runtime.database.read(snapshot=True) as session:
-        actor = reader(session, call.caller, args, args.project)
-        table = service.get_table(session, call.caller, actor.project, args.table_ref)
+        actor = reader(session, call.by, args, args.project)
+        table = service.get_table(session, call.by, actor.project, args.table_ref)
         if table.archived_at:
             raise NotFound(f"The table {table.ref!r} is archived. The owner can restore it.")
         page = read_page(session, table, args)
@@ -49,7 +49,7 @@ def table_list(call: Call, args: TableList) -> Tables:
     all.
     """
     with call.runtime.database.read() as session:
-        actor = reader(session, call.caller, args, args.project)
+        actor = reader(session, call.by, args, args.project)
         # As in a search, a caller with no project of its own is shown everything it may see.
         everywhere = args.project == EVERY_PROJECT or (not args.project and actor.project == GENERAL)
-        return Tables(tables=service.summaries(session, call.caller, None if everywhere else actor.project))
+        return Tables(tables=service.summaries(session, call.by, None if everywhere else actor.project))

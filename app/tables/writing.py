@@ -5,10 +5,10 @@ from dataclasses import asdict
 from sqlalchemy import insert
 
 from app.core.errors import Conflict, Invalid, check_version
-from app.core.feed.publishing import Happening, publish
 from app.core.ids import new_id
 from app.core.storage.session import Session
 from app.entries.attachments import attach
+from app.events import TableWritten, publish
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
 from app.runs.schemas import Item
@@ -25,7 +25,7 @@ _RECORD = insert(TableVersion)
 def write(session: Session, actor: Actor, ref: str, batch: Batch, options: WriteOptions) -> Written:
     """`batch` has been checked."""
     if options.mode == "delete":
-        table = get_table(session, actor.caller, actor.project, ref, hold=True)
+        table = get_table(session, actor.by, actor.project, ref, hold=True)
     else:
         table = _hold_or_create(session, actor, ref)
     store = begin_version(session, table, options.expected_version)
@@ -63,9 +63,12 @@ def end_version(session: Session, actor: Actor, store: RowStore, mode: str, coun
     indexing.follow_write(session, table, store.touched)
     record_shipped(session, actor, item_of(table, table.version))
     done = ", ".join(f"{count:,} {name}" for name, count in numbers.items() if count) or "no rows changed"
-    text, data = f"Wrote the table {table.title}: {done}", {"ref": table.ref, "version": table.version}
+    text = f"Wrote the table {table.title}: {done}"
     publish(
-        session, Happening("table.written", text, table.id, actor.agent_id, table.project, actor.run_key, data=data)
+        session,
+        TableWritten(
+            actor.by, text, table.id, actor.agent_id, table.project, actor.run_key, ref=table.ref, version=table.version
+        ),
     )
     return Written(id=table.id, table_ref=table.ref, project=table.project, **outcome)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Select, select
 
+from app.core.principal import Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.models import Decision
@@ -62,14 +63,14 @@ def _safe(name: str) -> str:
     return f"_{plain}" if _DEVICE.match(plain) else plain
 
 
-def export(runtime: Runtime, project: str | None) -> Chunks:
-    return zipped(runtime, _members(runtime, project))
+def export(runtime: Runtime, by: Principal, project: str | None) -> Chunks:
+    return zipped(runtime, _members(runtime, by, project))
 
 
-def _members(runtime: Runtime, project: str | None) -> Generator[Member, None, None]:
+def _members(runtime: Runtime, by: Principal, project: str | None) -> Generator[Member, None, None]:
     paths, store = _Paths(), store_of(runtime)
     with runtime.database.read(snapshot=True) as session:
-        slug = get_project(session, project).slug if project else None
+        slug = get_project(session, by, project).slug if project else None
 
         def chosen(model: Any) -> Select[Any]:
             """Oldest first, so that a name stays with the same thing from one export to the next."""

@@ -7,6 +7,7 @@ from sqlalchemy import delete
 
 from app.core.arguments.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
 from app.core.arguments.warnings import warn
+from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.entries.editing import create_entry, update_entry
@@ -34,50 +35,52 @@ _TOO_LONG = f"It is over an entry's limit of {MAX_CONTENT_CHARS:,} characters, s
 _MOST_NULS = 0.05
 
 
-def import_one(runtime: Runtime, wanted: ImportCreate, spool: Spool) -> ImportOutcome:
+def import_one(runtime: Runtime, owner: Owner, wanted: ImportCreate, spool: Spool) -> ImportOutcome:
     path, place = PurePosixPath(wanted.path), layout.PLACE.fullmatch(wanted.exported or "")
     if place and place["kind"] in ("files", "tables"):
-        return reimporting.import_file(runtime, wanted, place, spool)
+        return reimporting.import_file(runtime, owner, wanted, place, spool)
     text = _as_text(path, spool)
     if text and (parts := layout.split_exported(text)):
-        return reimporting.import_note(runtime, wanted, place, *parts, spool.sha256)
+        return reimporting.import_note(runtime, owner, wanted, place, *parts, spool.sha256)
     if place:
         # The owner's own note, added to an export, belongs to the project whose folder it is in.
         wanted.project = wanted.project or reimporting.project_of(place)
     if text is not None:
         note = read_note(text, path)
         if len(note.content) <= MAX_CONTENT_CHARS:
-            return _note(runtime, wanted, note, spool.sha256) if note.content else ImportOutcome(status="empty")
+            return _note(runtime, owner, wanted, note, spool.sha256) if note.content else ImportOutcome(status="empty")
         warn(_TOO_LONG)
     placement = Placement.parse({"ref": origins.ref_for(wanted.path), "name": path.name})
     with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
-        return _file(session, wanted, placement, content)
+        return _file(session, owner, wanted, placement, content)
 
 
-def _note(runtime: Runtime, wanted: ImportCreate, note: Note, sha256: str) -> ImportOutcome:
+def _note(runtime: Runtime, owner: Owner, wanted: ImportCreate, note: Note, sha256: str) -> ImportOutcome:
     fields = {"title": note.title, "content": note.content, "tags": note.tags, "kind": "note"}
     entry = EntryCreate.parse(fields | {"ref": origins.ref_for(str(PurePosixPath(wanted.path).with_suffix("")))})
     draft = Draft.of(entry)
     with runtime.database.write() as session:
-        project, earlier, outcome = _earlier(session, Entry, wanted, sha256)
+        project, earlier, outcome = _earlier(session, owner, Entry, wanted, sha256)
         if outcome:
             return outcome
         entry.project = earlier.project if earlier else project
         entry.ref = earlier.ref if earlier else origins.free_ref(session, Entry, project, entry.ref)
         entry.trust = wanted.trust
         entry.created_at = wanted.modified_at if earlier else note.written or wanted.modified_at
-        filed = create_entry(session, entry, draft)
+        filed = create_entry(session, owner, entry, draft)
         origins.remember(session, wanted, origins.place_of(wanted), project, filed.id, sha256)
         return origins.outcome(filed.id, filed.version, earlier)
 
 
-def _file(session: Session, wanted: ImportCreate, placement: Placement, content: blobs.Kept) -> ImportOutcome:
-    project, earlier, outcome = _earlier(session, File, wanted, content.sha256)
+def _file(
+    session: Session, owner: Owner, wanted: ImportCreate, placement: Placement, content: blobs.Kept
+) -> ImportOutcome:
+    project, earlier, outcome = _earlier(session, owner, File, wanted, content.sha256)
     if outcome:
         blobs.give_up(session, content)
         return outcome
     placement.ref = earlier.ref if earlier else origins.free_ref(session, File, project, placement.ref)
-    actor = owner_in(session, earlier.project if earlier else project)
+    actor = owner_in(session, owner, earlier.project if earlier else project)
     stored = add_file(session, actor, placement, content, written_at=session.moment(wanted.modified_at))
     origins.remember(session, wanted, origins.place_of(wanted), project, stored.id, content.sha256)
     return origins.outcome(stored.id, stored.version, earlier)
@@ -108,9 +111,11 @@ def _is_binary(text: str) -> bool:
     return unpadded.count("\0") > _MOST_NULS * len(unpadded)
 
 
-def _earlier(session: Session, model: Any, wanted: ImportCreate, sha256: str) -> tuple[str, Any, ImportOutcome | None]:
+def _earlier(
+    session: Session, owner: Owner, model: Any, wanted: ImportCreate, sha256: str
+) -> tuple[str, Any, ImportOutcome | None]:
     """The project, what this path became in it last time, and the outcome if there is nothing to file."""
-    project, place = owner_in(session, wanted.project).project, origins.place_of(wanted)
+    project, place = owner_in(session, owner, wanted.project).project, origins.place_of(wanted)
     earlier, imported_sha256 = origins.find(session, model, place, project, wanted.was)
     if earlier is None:
         earlier, imported_sha256 = origins.find(session, Entry if model is File else File, place, project, wanted.was)
@@ -124,14 +129,14 @@ def _earlier(session: Session, model: Any, wanted: ImportCreate, sha256: str) ->
         return project, earlier, ImportOutcome(status="archived", id=earlier.id)
     if isinstance(earlier, model):
         return project, earlier, None
-    _retire(session, earlier)
+    _retire(session, owner, earlier)
     return project, None, None
 
 
-def _retire(session: Session, earlier: Entry | File) -> None:
+def _retire(session: Session, owner: Owner, earlier: Entry | File) -> None:
     """A note that now has to be a file, or the reverse, must not leave its old text in search."""
     if isinstance(earlier, File):
-        update_file(session, earlier.id, FileUpdate(archived=True))
+        update_file(session, owner, earlier.id, FileUpdate(archived=True))
     else:
-        update_entry(session, earlier.id, EntryUpdate(archived=True))
+        update_entry(session, owner, earlier.id, EntryUpdate(archived=True))
     session.execute(delete(Imported).filter_by(subject_id=earlier.id))

@@ -14,6 +14,7 @@ from app.core.arguments.inputs import describe_problems
 from app.core.arguments.slugs import slugify, split_scope
 from app.core.errors import Conflict, Invalid
 from app.core.ids import new_id
+from app.core.principal import Owner, Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.changes import revise
@@ -32,7 +33,7 @@ from app.files.service import update_file
 from app.files.store import Spool
 from app.inbox.service import NewItem, open_item
 from app.projects.service import ensure_project
-from app.runs.acting import THE_OWNER, owner_in
+from app.runs.acting import as_owner, owner_in
 from app.transfer import layout, origins
 from app.transfer.models import Imported
 from app.transfer.schemas import ImportCreate, ImportOutcome
@@ -81,7 +82,7 @@ def project_of(place: Place) -> str | None:
 
 
 def import_note(
-    runtime: Runtime, wanted: ImportCreate, place: Place, front: str, text: str, sha256: str
+    runtime: Runtime, owner: Owner, wanted: ImportCreate, place: Place, front: str, text: str, sha256: str
 ) -> ImportOutcome:
     try:
         properties = yaml.load(front, yaml.BaseLoader)
@@ -96,23 +97,24 @@ def import_note(
         was.project = name if kind == "project" else was.project or project_of(place)
         checked = DecisionCreate.parse({"text": text})
         with runtime.database.write() as session:
-            return _decision(session, wanted, was, checked.text, sha256)
+            return _decision(session, owner, wanted, was, checked.text, sha256)
     assert isinstance(was, _Entry)
     fields = was.model_dump(include={"title", "tags", "ref", "kind", "reasoning"})
     draft = Draft.of(Filing.parse(fields | {"content": text, "trust": wanted.trust or was.trust}))
     with runtime.database.write() as session:
         return _entry(
             session,
+            owner,
             wanted,
             was,
-            owner_in(session, wanted.project or was.project or project_of(place)).project,
+            owner_in(session, owner, wanted.project or was.project or project_of(place)).project,
             draft,
             sha256,
         )
 
 
 def _entry(
-    session: Session, wanted: ImportCreate, was: _Entry, project: str, draft: Draft, sha256: str
+    session: Session, owner: Owner, wanted: ImportCreate, was: _Entry, project: str, draft: Draft, sha256: str
 ) -> ImportOutcome:
     filing = draft.filing
     entry, imported_sha256 = origins.find(session, Entry, was.id, project)
@@ -120,24 +122,28 @@ def _entry(
         if imported_sha256 == sha256:
             return ImportOutcome(status="unchanged", id=entry.id)
         origins.remember(session, wanted, was.id, project, entry.id, sha256)
-        return _update_entry(session, entry, was, filing, behind=was.updated < entry.updated_at)
+        return _update_entry(session, owner, entry, was, filing, behind=was.updated < entry.updated_at)
     original = session.get(Entry, was.id, with_for_update=True)
     if original and wanted.project in (None, original.project):
-        return _update_entry(session, original, was, filing, behind=was.version != original.version)
+        return _update_entry(session, owner, original, was, filing, behind=was.version != original.version)
     # With no ref, it could be taken for a repeat of another entry, whose status it would then set.
     filing.ref = origins.free_ref(session, Entry, project, filing.ref or was.id)
     everywhere = was.workspace_wide and not wanted.project
-    filed = file_entry(session, owner_in(session, project), draft, workspace_wide=everywhere, written_at=was.updated)
-    entry = versions.get_entry(session, filed.id)
+    filed = file_entry(
+        session, owner_in(session, owner, project), draft, workspace_wide=everywhere, written_at=was.updated
+    )
+    entry = versions.get_entry(session, owner, filed.id)
     entry.author = versions.get_version(session, entry).author = was.author
     entry.created_at, entry.ref = was.created, entry.ref if was.ref else None
-    _end(session, entry, was)
+    _end(session, owner, entry, was)
     versions.reindex(session, entry, draft.analysed)
     origins.remember(session, wanted, was.id, project, entry.id, sha256)
     return origins.outcome(entry.id, entry.version, None)
 
 
-def _update_entry(session: Session, entry: Entry, was: _Entry, filing: Filing, *, behind: bool) -> ImportOutcome:
+def _update_entry(
+    session: Session, owner: Owner, entry: Entry, was: _Entry, filing: Filing, *, behind: bool
+) -> ImportOutcome:
     """An edit made in the folder is taken, unless Orbit has moved on since the export. Nothing is ever revived."""
     version = entry.version
     if entry.status != "active":
@@ -151,24 +157,26 @@ def _update_entry(session: Session, entry: Entry, was: _Entry, filing: Filing, *
         edits["content"] = filing.content
     if entry.id != was.id:
         edits["trust"] = filing.trust
-    update_entry(session, entry.id, EntryUpdate(**edits))
+    update_entry(session, owner, entry.id, EntryUpdate(**edits))
     if entry.id != was.id:
-        _end(session, entry, was)
+        _end(session, owner, entry, was)
     changed = entry.version != version or entry.status != "active"
     return ImportOutcome(status="updated" if changed else "unchanged", id=entry.id, version=entry.version)
 
 
-def _end(session: Session, entry: Entry, was: _Entry) -> None:
+def _end(session: Session, by: Principal, entry: Entry, was: _Entry) -> None:
     if was.status == "active":
         return
     successor, _ = origins.find(session, Entry, was.superseded_by or "", entry.project)
     if was.status == "superseded" and successor:
-        versions.supersede(session, entry, successor.id)
+        versions.supersede(session, by, entry, successor.id)
     else:
-        versions.set_status(session, entry, "archived")
+        versions.set_status(session, by, entry, "archived")
 
 
-def _decision(session: Session, wanted: ImportCreate, was: _Decision, text: str, sha256: str) -> ImportOutcome:
+def _decision(
+    session: Session, owner: Owner, wanted: ImportCreate, was: _Decision, text: str, sha256: str
+) -> ImportOutcome:
     session.lock(f"import:{was.id}")
     status = "open" if was.status == "expired" else was.status
     copy = select(Decision).join(Imported, Imported.subject_id == Decision.id)
@@ -177,11 +185,11 @@ def _decision(session: Session, wanted: ImportCreate, was: _Decision, text: str,
         if not _had_text(session.scalars(select(DecisionVersion.text).filter_by(decision_id=earlier.id)), text):
             raise _diverged(earlier.id)
         if earlier.id != was.id and earlier.status in ("open", "proposed") and status not in ("open", "proposed"):
-            revise(session, THE_OWNER, earlier, {"status": status})
+            revise(session, as_owner(owner), earlier, {"status": status})
             return origins.outcome(earlier.id, earlier.version, earlier)
         return ImportOutcome(status="unchanged", id=earlier.id)
     # `--project` moves a project's decisions, and leaves those of the workspace as they are.
-    project = was.project and ensure_project(session, None, wanted.project or was.project)
+    project = was.project and ensure_project(session, owner, wanted.project or was.project)
     decision = Decision(
         id=new_id("dec"),
         version=0,
@@ -196,19 +204,23 @@ def _decision(session: Session, wanted: ImportCreate, was: _Decision, text: str,
     )
     session.add(decision)
     # Its first version is made with its status, so that one that had ended is never open.
-    revise(session, THE_OWNER, decision, {"status": status})
+    revise(session, as_owner(owner), decision, {"status": status})
     if status == "proposed":
-        open_item(session, NewItem("decision", decision.id, text, 1, was.author, project, True, {"scope": was.scope}))
+        open_item(
+            session, owner, NewItem("decision", decision.id, text, 1, was.author, project, True, {"scope": was.scope})
+        )
     origins.remember(session, wanted, was.id, "", decision.id, sha256)
     return origins.outcome(decision.id, 1, None)
 
 
-def import_file(runtime: Runtime, wanted: ImportCreate, place: re.Match[str], spool: Spool) -> ImportOutcome:
+def import_file(
+    runtime: Runtime, owner: Owner, wanted: ImportCreate, place: re.Match[str], spool: Spool
+) -> ImportOutcome:
     """Whatever its ending: what an agent stored as a file must not come back as the owner's note."""
     placement = Placement.parse({"ref": origins.ref_for(place["name"]), "name": place["name"]})
     origin = f"{wanted.folder}/{place['project']}/{place['kind']}/{place['name']}"
     with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
-        actor = owner_in(session, wanted.project or project_of(place))
+        actor = owner_in(session, owner, wanted.project or project_of(place))
         earlier, imported_sha256 = origins.find(session, File, origin, actor.project)
         same = earlier if imported_sha256 == content.sha256 else None
         same = same if earlier else _original(session, wanted, actor.project, content)
@@ -218,7 +230,7 @@ def import_file(runtime: Runtime, wanted: ImportCreate, place: re.Match[str], sp
         placement.ref = earlier.ref if earlier else origins.free_ref(session, File, actor.project, placement.ref)
         stored = add_file(session, actor, placement, content, written_at=session.moment(wanted.modified_at))
         if place["archived"]:
-            update_file(session, stored.id, FileUpdate(archived=True))
+            update_file(session, owner, stored.id, FileUpdate(archived=True))
         origins.remember(session, wanted, origin, actor.project, stored.id, content.sha256)
         return origins.outcome(stored.id, stored.version, earlier)
 

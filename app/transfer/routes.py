@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.access.routing import CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page
 from app.files.receiving import received
 from app.files.routes import FILE_AS_BODY
@@ -27,17 +27,17 @@ def list_imports(runtime: CurrentRuntime, query: Annotated[ImportQuery, Query()]
 
 @router.post("/imports", status_code=201, openapi_extra=FILE_AS_BODY)
 async def import_file(
-    runtime: CurrentRuntime, wanted: Annotated[ImportCreate, Query()], request: Request
+    runtime: CurrentRuntime, owner: CurrentOwner, wanted: Annotated[ImportCreate, Query()], request: Request
 ) -> ImportOutcome:
     """The body is one file of a folder. Markdown and text become an entry, and anything else a file."""
     async with received(runtime, request) as spool:
-        return await run_in_threadpool(importing.import_one, runtime, wanted, spool)
+        return await run_in_threadpool(importing.import_one, runtime, owner, wanted, spool)
 
 
 @router.get("/export", response_class=Response, responses=_ZIP)
-def export_vault(runtime: CurrentRuntime, wanted: Annotated[ExportQuery, Query()]) -> Response:
+def export_vault(runtime: CurrentRuntime, owner: CurrentOwner, wanted: Annotated[ExportQuery, Query()]) -> Response:
     """Entries and decisions as Markdown, tables as CSV, and files."""
-    return ZipResponse(export(runtime, wanted.project), f"orbit-{wanted.project or 'export'}.zip")
+    return ZipResponse(export(runtime, owner, wanted.project), f"orbit-{wanted.project or 'export'}.zip")
 
 
 @router.get("/backup", response_class=Response, responses=_ZIP)

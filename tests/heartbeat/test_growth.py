@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import event
 
+from app.core.principal import Owner
 from app.entries.filing import Draft, file_entry
 from app.entries.schemas import Filing
 from app.runs.acting import owner_in
@@ -34,7 +35,7 @@ def test_a_run_takes_no_more_database_steps_in_a_workspace_with_a_past(orbit, ow
     at_first = steps_of_a_run(1)
     with orbit.runtime.database.write() as session:
         for number in range(500):
-            file_entry(session, owner_in(session), Draft.of(Filing(content=f"Old report {number}")))
+            file_entry(session, owner_in(session, Owner("key")), Draft.of(Filing(content=f"Old report {number}")))
     for number in range(2, 50):
         steps_of_a_run(number)
     assert 0 < steps_of_a_run(50) <= 1.05 * at_first

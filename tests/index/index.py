@@ -6,6 +6,7 @@ from app.core.background.jobs import JOB_KINDS, work_once
 from app.core.times import system_clock
 from app.index import service
 from app.index.meaning.loaded_models import Meaning
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Document, Filters
 from app.main import open_runtime
 
@@ -35,14 +36,14 @@ class Index:
     def matches(self, text, limit=10, **filters):
         query = service.prepare(self.runtime, text)
         with self.runtime.database.read() as session:
-            return service.find(session, query, Filters(**filters), limit)
+            return service.find(session, self.runtime.component(LiveIndex), query, Filters(**filters), limit)
 
     def ids(self, text, limit=10, **filters):
         return [match.document.id for match in self.matches(text, limit, **filters)]
 
     def status(self):
         with self.runtime.database.read() as session:
-            return service.status(session)
+            return service.status(session, self.runtime.component(LiveIndex))
 
     def work(self):
         while [kind for kind in JOB_KINDS.values() if work_once(self.runtime, kind)]:

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from app.index import service
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
 
 DAY = datetime(2020, 5, 5, tzinfo=UTC)
@@ -69,4 +70,4 @@ def test_rank_gives_the_relevant_ids_in_order(index):
     index.put_all(weak="a budget among many other words", strong="travel budget", none="lunch")
     query = service.prepare(index.runtime, "travel budget")
     with index.runtime.database.read() as session:
-        assert service.rank(session, query, Filters(), 10) == ["strong", "weak"]
+        assert service.rank(session, index.runtime.component(LiveIndex), query, Filters(), 10) == ["strong", "weak"]

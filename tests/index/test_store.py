@@ -7,6 +7,7 @@ from app.index import service
 from app.index.keywords import corpus
 from app.index.keywords.mirror import Mirror
 from app.index.ranking import finding
+from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
 from tests.index.index import opened
 
@@ -44,11 +45,11 @@ def test_a_search_inside_a_transaction_that_fails_leaves_nothing(index):
     query = service.prepare(index.runtime, "apples")
     with pytest.raises(ZeroDivisionError), index.runtime.database.write() as session:
         index.put_in(session, "lost", "apples")
-        service.rank(session, query, Filters(), 10)
+        service.rank(session, index.runtime.component(LiveIndex), query, Filters(), 10)
         raise ZeroDivisionError
     index.put("kept", "apples")
     with index.runtime.database.read() as session:
-        assert service.rank(session, query, Filters(), 10) == ["kept"]
+        assert service.rank(session, index.runtime.component(LiveIndex), query, Filters(), 10) == ["kept"]
 
 
 def test_parts_are_one_hit_on_their_whole(index):
@@ -101,7 +102,7 @@ def test_a_transaction_that_searches_and_then_writes_is_not_missed(index):
     with index.runtime.database.write() as session:
         set_state(session, "begun", True)
         index.put("later", "apples")
-        service.rank(session, query, Filters(), 10)
+        service.rank(session, index.runtime.component(LiveIndex), query, Filters(), 10)
         index.put_in(session, "earlier", "apples")
     assert sorted(index.ids("apples")) == ["earlier", "later"]
 

@@ -2,9 +2,10 @@ from itertools import islice
 
 import pytest
 
-from app.core.feed.publishing import Happening, publish
 from app.core.feed.reading import BATCH, PRUNED_THROUGH
+from app.core.principal import ORBIT
 from app.core.storage.state import set_state
+from app.events import Logged, publish
 from tests.support.streams import listening
 
 
@@ -23,7 +24,7 @@ def test_streams_that_come_and_go_each_get_every_row_once_and_in_order(orbit):
         texts = [f"{name} {number}" for number in range(rows)]
         with orbit.runtime.database.write() as session:
             for text in texts:
-                publish(session, Happening("event", text))
+                publish(session, Logged(ORBIT, text))
         return texts
 
     def heard(events, count):
@@ -70,7 +71,7 @@ class TestOnPostgres:
         scout.start()
         with listening(orbit) as events:
             with orbit.runtime.database.write() as slow:
-                publish(slow, Happening("event", "Earlier id, later commit"))
+                publish(slow, Logged(ORBIT, "Earlier id, later commit"))
                 scout.event(message="Later id, earlier commit")
                 assert next(events)["data"]["text"] == "Later id, earlier commit"
             assert next(events)["data"]["text"] == "Earlier id, later commit"

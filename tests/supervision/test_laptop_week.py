@@ -7,7 +7,8 @@ from sqlalchemy import select
 
 from app.access.key_files import ensure_key_files
 from app.access.service import authenticate
-from app.core.background.sweeps import Presence, run_sweep
+from app.background import Presence
+from app.core.background.sweeps import run_sweep
 from app.core.storage.models import FeedItem
 from app.core.tools.invoke import call_tool
 from app.core.tools.registry import TOOLS

@@ -1,4 +1,4 @@
-from app.core.background.sweeps import Presence
+from app.background import Presence
 from tests.support.api import refusal
 
 

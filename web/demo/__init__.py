@@ -11,16 +11,19 @@ import json
 import pkgutil
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from app.access.service import authenticate
+from app.core.principal import Owner
 from app.core.runtime import Runtime
+from app.core.storage.session import Session
 from app.core.times import system_clock
 from app.core.tools.invoke import call_tool
 from app.core.tools.registry import TOOLS
 from web.visit import Workspace
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class DemoClock:
@@ -38,7 +41,8 @@ class Demo:
         self.runtime = runtime
         self._clock = clock
         with runtime.database.read() as session:
-            self._caller = authenticate(session, (runtime.settings.home / "agent.key").read_text())
+            self._by = authenticate(session, (runtime.settings.home / "agent.key").read_text())
+            self.owner = Owner(authenticate(session, (runtime.settings.home / "owner.key").read_text()).key_id)
 
     def ago(self, **interval: float) -> None:
         """Set the clock to this long before now: `demo.ago(hours=3)`."""
@@ -53,14 +57,14 @@ class Demo:
     def call(self, agent_id: str, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """Call a tool as an agent: `demo.call("scout", "result", content="…")`."""
         wanted = next(known for known in TOOLS.values() if known.name == tool)
-        _, answer = call_tool(self.runtime, wanted, self._caller, {"agent_id": agent_id} | arguments)
+        _, answer = call_tool(self.runtime, wanted, self._by, {"agent_id": agent_id} | arguments)
         result: dict[str, Any] = json.loads(answer.json)
         return result
 
-    def as_owner(self, service: Callable[..., T], *arguments: Any) -> T:
-        """Call one of the owner's services in a transaction of its own."""
+    def write(self, service: Callable[Concatenate[Session, P], T], *arguments: P.args, **options: P.kwargs) -> T:
+        """Call a service in a transaction of its own."""
         with self.runtime.database.write() as session:
-            return service(session, *arguments)
+            return service(session, *arguments, **options)
 
 
 def fill_workspace(runtime: Runtime, clock: DemoClock) -> None:

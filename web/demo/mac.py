@@ -5,6 +5,7 @@ from typing import Any
 from app.access.schemas import KeyCreate
 from app.access.service import create_key
 from app.agents.service import get_agent
+from app.core.principal import Principal
 from app.core.storage.session import Session
 from app.macs import answers, queue, service
 from mac_protocol import wire
@@ -37,12 +38,14 @@ _REMINDER = Card(
 )
 
 
-def _call(session: Session, key_id: str, arguments: dict[str, Any], effect: Effect, answer: Result | Card) -> None:
+def _call(
+    session: Session, by: Principal, key_id: str, arguments: dict[str, Any], effect: Effect, answer: Result | Card
+) -> None:
     mac = service.get_mac(session, _MAC)
-    call = queue.submit(session, mac, queue.Asker("bookkeeper", key_id), effect.tool, arguments)
-    queue.claim(session, mac, call, approved=False)
+    call = queue.submit(session, by, mac, queue.Asker("bookkeeper", key_id), effect.tool, arguments)
+    queue.claim(session, by, mac, call, approved=False)
     result = wire.Waiting(effect=effect, card=answer) if isinstance(answer, Card) else Outcome.of_result(answer, effect)
-    answers.report(session, call, wire.Report(approved=False, result=result))
+    answers.report(session, by, call, wire.Report(approved=False, result=result))
 
 
 def fill(demo: Demo) -> None:
@@ -50,14 +53,16 @@ def fill(demo: Demo) -> None:
     demo.call(_MAC, "declare", role="Mac agent", surface="mac")
     demo.call(_MAC, "ready")
     hello = wire.Hello(instance="sample-workspace", version="sample", macos=True, confirm="dashboard", tools=_TOOLS)
-    demo.as_owner(lambda session: service.greet(session, get_agent(session, _MAC), hello))
-    key = demo.as_owner(create_key, KeyCreate(name="Bookkeeper's Mac access", agent_id="bookkeeper", mac_access=True))
+    demo.write(lambda session: service.greet(session, demo.owner, get_agent(session, _MAC), hello))
+    key = demo.write(
+        create_key, demo.owner, KeyCreate(name="Bookkeeper's Mac access", agent_id="bookkeeper", mac_access=True)
+    )
     found = Result("Three files.", items=_INVOICES, disclosed={"file names": len(_INVOICES)})
-    demo.as_owner(_call, key.id, {"query": "invoice"}, Effect(tool="search_files", risk=Risk.READ), found)
+    demo.write(_call, demo.owner, key.id, {"query": "invoice"}, Effect(tool="search_files", risk=Risk.READ), found)
     demo.wait(5)
     path = f"{_FOLDER}/Accounting.pdf"
     read = Result("Invoice 017730: 650.00, due on receipt.", disclosed={"files": 1}, targets=[Target("file", path)])
-    demo.as_owner(_call, key.id, {"path": path}, Effect(tool="read_file", risk=Risk.READ), read)
+    demo.write(_call, demo.owner, key.id, {"path": path}, Effect(tool="read_file", risk=Risk.READ), read)
     demo.wait(5)
     effect = Effect(tool="create_reminder", risk=Risk.WRITE, targets=[Target("list", "Finance")])
-    demo.as_owner(_call, key.id, {"title": "Pay the accounting invoice", "list": "Finance"}, effect, _REMINDER)
+    demo.write(_call, demo.owner, key.id, {"title": "Pay the accounting invoice", "list": "Finance"}, effect, _REMINDER)

@@ -4,7 +4,7 @@ from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
 from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 from web.demo import Demo
 
 ORDER = 90
@@ -19,7 +19,7 @@ def fill(demo: Demo) -> None:
     demo.ago(minutes=58)
     _message(demo, "agent:scout", "How are people reacting to the end of that free tier?")
     decision = DecisionCreate(text="Hold the launch post until the import fix has shipped.", scope="project:launch")
-    demo.as_owner(file_decision, THE_OWNER, decision)
+    demo.write(file_decision, as_owner(demo.owner), decision)
 
     demo.ago(minutes=52)
     run = demo.call("scout", "heartbeat", status="running", task="Follow up on the free tier and trial conversion")
@@ -61,4 +61,4 @@ def fill(demo: Demo) -> None:
 
 
 def _message(demo: Demo, to: str, text: str) -> None:
-    demo.as_owner(send_message, THE_OWNER, MessageCreate(to=to, text=text))
+    demo.write(send_message, as_owner(demo.owner), MessageCreate(to=to, text=text))

@@ -6,7 +6,7 @@ from app.decisions.schemas import DecisionCreate
 from app.entries.editing import create_entry
 from app.entries.schemas import EntryCreate
 from app.roster.service import update_agent
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 from web.demo import Demo
 
 ORDER = 10
@@ -52,8 +52,8 @@ def fill(demo: Demo) -> None:
         fields = ("role", "department", "project", "surface", "reports_to")
         demo.call(agent_id, "declare", **dict(zip(fields, profile, strict=True)))
     for agent_id, text in _INSTRUCTIONS.items():
-        demo.as_owner(update_agent, agent_id, AgentUpdate(instructions=text, monthly_budget_usd=25))
+        demo.write(update_agent, demo.owner, agent_id, AgentUpdate(instructions=text, monthly_budget_usd=25))
     for text, scope, rationale in _DECISIONS:
-        demo.as_owner(file_decision, THE_OWNER, DecisionCreate(text=text, scope=scope, rationale=rationale))
+        demo.write(file_decision, as_owner(demo.owner), DecisionCreate(text=text, scope=scope, rationale=rationale))
     for ref, content in _KNOWLEDGE.items():
-        demo.as_owner(create_entry, EntryCreate(content=content, ref=ref, trust="authoritative"))
+        demo.write(create_entry, demo.owner, EntryCreate(content=content, ref=ref, trust="authoritative"))

@@ -77,6 +77,6 @@ def _run(demo: Demo, chance: random.Random, start: datetime, agent_id: str, back
 def _owner_catches_up(demo: Demo, moment: datetime) -> None:
     demo.at(moment)
     for agent_id in REPORTS:
-        resolve_many(demo.runtime, ResolveMany(resolution="approve", agent_id=agent_id))
-    demo.as_owner(create_entry, EntryCreate(content=_CORRECTED, ref="refunds", trust="authoritative"))
-    demo.as_owner(note_look, moment, moment)
+        resolve_many(demo.runtime, demo.owner, ResolveMany(resolution="approve", agent_id=agent_id))
+    demo.write(create_entry, demo.owner, EntryCreate(content=_CORRECTED, ref="refunds", trust="authoritative"))
+    demo.write(note_look, moment, moment)

@@ -19,7 +19,7 @@ from app.messages.schemas import MessageCreate, MessageQuery
 from app.messages.sending import send_message
 from app.messages.service import list_messages
 from app.roster.service import agent_view, list_agents, update_agent
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 from app.runs.schemas import RunQuery
 from app.runs.service import list_runs
 from web import choices, org_chart, slots, timeline
@@ -40,7 +40,7 @@ def chart(visit: CurrentVisit) -> Response:
         page = list_agents(session, visit.from_query(AgentQuery, limit=_AGENTS_PER_PAGE))
         standing = select(InboxItem.agent_id, InboxItem.kind).where(InboxItem.standing_since.is_not(None))
         problems = dict(session.execute(standing).all())
-        scopes = choices.scopes(session)
+        scopes = choices.scopes(session, visit.owner)
     departments = org_chart.departments(page.items)
     return visit.render("agents/chart.html", page=page, departments=departments, problems=problems, scopes=scopes)
 
@@ -73,7 +73,7 @@ def instructions(visit: CurrentVisit, agent_id: str) -> Response:
 def settings(visit: CurrentVisit, agent_id: str) -> Response:
     with visit.runtime.database.read() as session:
         agent = _view(session, agent_id)
-        known = choices.scopes(session)
+        known = choices.scopes(session, visit.owner)
     return visit.render("agents/settings.html", agent=agent, known=known, was=_as_form(agent))
 
 
@@ -82,7 +82,7 @@ def change_agent(visit: CurrentVisit, agent_id: str) -> Response:
     with visit.runtime.database.write() as session:
         untouched = _untouched(visit, agent_view(session, get_agent(session, agent_id, hold=True)))
         change = visit.from_form(AgentUpdate, without=untouched)
-        agent = update_agent(session, agent_id, change)
+        agent = update_agent(session, visit.owner, agent_id, change)
     return visit.back({True: f"Paused {agent.id}", False: f"Resumed {agent.id}", None: "Saved"}[change.paused])
 
 
@@ -90,7 +90,7 @@ def change_agent(visit: CurrentVisit, agent_id: str) -> Response:
 def send(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(MessageCreate)
     with visit.runtime.database.write() as session:
-        sent = send_message(session, THE_OWNER, wanted)
+        sent = send_message(session, as_owner(visit.owner), wanted)
     return visit.back(f"Left for {counted(sent.recipients, 'agent')}")
 
 

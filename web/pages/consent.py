@@ -22,7 +22,7 @@ _POLICY = POLICY.replace("form-action 'self'; ", "")
 @router.get("/oauth/consent/{request_id}")
 def ask(visit: CurrentVisit, request_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        request, projects = consent.describe(session, request_id), project_slugs(session)
+        request, projects = consent.describe(session, request_id), project_slugs(session, visit.owner)
     agent_id = "chat"
     with suppress(ValueError):
         agent_id = slugify(request.client_name)
@@ -43,10 +43,10 @@ def approve(visit: CurrentVisit, request_id: str) -> Response:
     with visit.runtime.database.write() as session:
         if approval.mac_grant:
             check_grant(session, approval.mac_grant)
-        return visit.redirect(consent.approve(session, request_id, approval).redirect_url)
+        return visit.redirect(consent.approve(session, visit.owner, request_id, approval).redirect_url)
 
 
 @router.post("/oauth/consent/{request_id}/deny")
 def deny(visit: CurrentVisit, request_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        return visit.redirect(consent.deny(session, request_id).redirect_url)
+        return visit.redirect(consent.deny(session, visit.owner, request_id).redirect_url)

@@ -7,7 +7,7 @@ from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionQuery, DecisionUpdate, Promotion
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
-from app.runs.acting import THE_OWNER
+from app.runs.acting import as_owner
 from web import choices, slots
 from web.routing import page_router
 from web.visit import CurrentVisit
@@ -22,9 +22,11 @@ _PER_PAGE = 20
 def list_decisions(visit: CurrentVisit) -> Response:
     query = visit.from_query(DecisionQuery, status=visit.query.get("status") or "open", limit=_PER_PAGE)
     with visit.runtime.database.read() as session:
-        page = service.list_decisions(session, query)
-        details = [service.decision_detail(session, session.get_one(Decision, one.id)) for one in page.items]
-        scopes = choices.scopes(session)
+        page = service.list_decisions(session, visit.owner, query)
+        details = [
+            service.decision_detail(session, visit.owner, session.get_one(Decision, one.id)) for one in page.items
+        ]
+        scopes = choices.scopes(session, visit.owner)
     return visit.render(
         "decisions/list.html", decisions=details, next_cursor=page.next_cursor, status=query.status, scopes=scopes
     )
@@ -34,24 +36,24 @@ def list_decisions(visit: CurrentVisit) -> Response:
 def file_decision(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(DecisionCreate)
     with visit.runtime.database.write() as session:
-        changes.file_decision(session, THE_OWNER, wanted)
+        changes.file_decision(session, as_owner(visit.owner), wanted)
     return visit.redirect("/decisions", "Filed. Agents get it when their next run starts")
 
 
 @router.get("/decisions/{decision_id}")
 def read_decision(visit: CurrentVisit, decision_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        decision = changes.get_decision(session, decision_id)
+        decision = changes.get_decision(session, as_owner(visit.owner), decision_id)
         history = service.decision_history(session, decision, visit.from_query(PageQuery, limit=_PER_PAGE))
         oldest = history.items[-1].version if history.items else 0
         return visit.render(
             "decisions/page.html",
-            decision=service.decision_detail(session, decision),
+            decision=service.decision_detail(session, visit.owner, decision),
             history=history,
             conflicts=list_items(session, InboxQuery(subject_id=decision.id, kind="conflict", limit=3)).items
             + items_against(session, decision.id, 3),
             before_oldest=session.get(DecisionVersion, (decision.id, oldest - 1)),
-            scopes=choices.scopes(session),
+            scopes=choices.scopes(session, visit.owner),
         )
 
 
@@ -61,7 +63,7 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
     untouched = ["expires_at"] if visit.form.get("expires_at") == visit.form.get("_expires_at") else []
     change = visit.from_form(DecisionUpdate, without=untouched)
     with visit.runtime.database.write() as session:
-        changes.update_decision(session, decision_id, change)
+        changes.update_decision(session, visit.owner, decision_id, change)
     return visit.back({"open": "Opened", "done": "Marked as done", "closed": "Closed", None: "Saved"}[change.status])
 
 
@@ -69,5 +71,5 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
 def promote_decision(visit: CurrentVisit, decision_id: str) -> Response:
     how = visit.from_form(Promotion)
     with visit.runtime.database.write() as session:
-        changes.promote_decision(session, decision_id, how)
+        changes.promote_decision(session, visit.owner, decision_id, how)
     return visit.back("It is your decision now")

@@ -31,7 +31,7 @@ _PER_PAGE = 20
 @router.get("/vault/new")
 def new_entry(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
-        return visit.render("vault/editor.html", entry=None, projects=choices.projects(session))
+        return visit.render("vault/editor.html", entry=None, projects=choices.projects(session, visit.owner))
 
 
 @router.post("/vault/new")
@@ -39,14 +39,14 @@ def create_entry(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(EntryCreate, **_tags(visit))
     draft = prepare_draft(visit.runtime, wanted)
     with visit.runtime.database.write() as session:
-        filed = editing.create_entry(session, wanted, draft)
+        filed = editing.create_entry(session, visit.owner, wanted, draft)
     return visit.redirect(f"/vault/{filed.id}", "You had already filed this" if filed.duplicate else "Filed")
 
 
 @router.get("/vault/{entry_id}")
 def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
     with visit.runtime.database.read() as session:
-        entry = get_entry(session, entry_id)
+        entry = get_entry(session, visit.owner, entry_id)
         shown = service.entry_detail(session, entry, version)
         corrected = _corrected_version(session, entry)
         query = visit.from_query(PageQuery, limit=5)
@@ -66,7 +66,7 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
 @router.get("/vault/{entry_id}/text")
 def download_entry(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
     with visit.runtime.database.read() as session:
-        shown = get_version(session, get_entry(session, entry_id), version)
+        shown = get_version(session, get_entry(session, visit.owner, entry_id), version)
     attachment = {"Content-Disposition": f'attachment; filename="{shown.entry_id}-v{shown.version}.md"'}
     return Response(shown.content, headers=attachment, media_type="text/markdown")
 
@@ -74,7 +74,7 @@ def download_entry(visit: CurrentVisit, entry_id: str, version: Version | None =
 @router.get("/vault/{entry_id}/history")
 def entry_history(visit: CurrentVisit, entry_id: str, version: Version | None = None) -> Response:
     with visit.runtime.database.read() as session:
-        entry = get_entry(session, entry_id)
+        entry = get_entry(session, visit.owner, entry_id)
         chosen = get_version(session, entry, version or entry.latest_version)
         runs_query = PageQuery.parse({"limit": 10, "cursor": visit.query.get("runs")})
         return visit.render(
@@ -90,8 +90,8 @@ def entry_history(visit: CurrentVisit, entry_id: str, version: Version | None = 
 @router.get("/vault/{entry_id}/edit")
 def edit_entry(visit: CurrentVisit, entry_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        entry = service.entry_detail(session, get_entry(session, entry_id))
-        return visit.render("vault/editor.html", entry=entry, projects=choices.projects(session))
+        entry = service.entry_detail(session, get_entry(session, visit.owner, entry_id))
+        return visit.render("vault/editor.html", entry=entry, projects=choices.projects(session, visit.owner))
 
 
 @router.post("/vault/{entry_id}")
@@ -99,7 +99,7 @@ def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
     unmoved = ["project"] if visit.form.get("project") == visit.form.get("_project") else []
     change = visit.from_form(EntryUpdate, without=unmoved, **_tags(visit))
     with visit.runtime.database.write() as session:
-        entry = editing.update_entry(session, entry_id, change)
+        entry = editing.update_entry(session, visit.owner, entry_id, change)
     if change.restore_version:
         notice = f"Restored version {change.restore_version} as version {entry.version}"
     else:
@@ -110,7 +110,7 @@ def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
 @router.post("/vault/{entry_id}/purge")
 def purge_entry(visit: CurrentVisit, entry_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        editing.purge_entry(session, entry_id)
+        editing.purge_entry(session, visit.owner, entry_id)
     return visit.redirect("/vault", "Purged, with every version")
 
 

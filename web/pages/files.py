@@ -30,7 +30,7 @@ _SHARES = PageQuery(limit=500)
 @router.get("/files")
 def list_files(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
-        files, projects = service.list_files(session, visit.from_query(FileQuery)), project_slugs(session)
+        files, projects = service.list_files(session, visit.from_query(FileQuery)), project_slugs(session, visit.owner)
     return visit.render("files/list.html", files=files, projects=projects, byte_size=byte_size)
 
 
@@ -38,7 +38,7 @@ def list_files(visit: CurrentVisit) -> Response:
 async def upload_file(visit: CurrentVisit) -> Response:
     name = visit.query.get("filename", "")
     wanted = visit.from_query(FileCreate, ref=visit.query.get("ref") or name, name=name)
-    stored = await store_for_owner(visit.runtime, visit.request, wanted)
+    stored = await store_for_owner(visit.runtime, visit.owner, visit.request, wanted)
     said = "Nothing new: this is already version" if stored.duplicate else "Uploaded as version"
     return visit.redirect(f"/files/{stored.id}", f"{said} {stored.version} of {stored.name}.")
 
@@ -46,7 +46,7 @@ async def upload_file(visit: CurrentVisit) -> Response:
 @router.get("/files/{file_id}")
 def file_page(visit: CurrentVisit, file_id: str) -> Response:
     with visit.runtime.database.read(snapshot=True) as session:
-        file = service.get_file(session, file_id)
+        file = service.get_file(session, visit.owner, file_id)
         shown = service.get_version(session, file, visit.from_query(OfVersion).version)
         text, entries = shown.text, service.entries_with(session, file)
         versions = service.list_versions(session, file, visit.from_query(PageQuery, limit=_VERSIONS_SHOWN))
@@ -66,7 +66,9 @@ def file_page(visit: CurrentVisit, file_id: str) -> Response:
 @router.get("/files/{file_id}/content")
 def file_content(visit: CurrentVisit, file_id: str, inline: bool = False) -> Response:
     def find(session: Session) -> FileVersion:
-        return service.get_version(session, service.get_file(session, file_id), visit.from_query(OfVersion).version)
+        return service.get_version(
+            session, service.get_file(session, visit.owner, file_id), visit.from_query(OfVersion).version
+        )
 
     return send_version(visit.runtime, visit.request, find, inline=inline)
 
@@ -75,7 +77,7 @@ def file_content(visit: CurrentVisit, file_id: str, inline: bool = False) -> Res
 def change_file(visit: CurrentVisit, file_id: str) -> Response:
     change = visit.from_form(FileUpdate)
     with visit.runtime.database.write() as session:
-        file = service.update_file(session, file_id, change)
+        file = service.update_file(session, visit.owner, file_id, change)
     said = "Archived." if change.archived else f"Restored. Agents get version {file.version}."
     return visit.redirect(f"/files/{file.id}", said)
 
@@ -83,19 +85,19 @@ def change_file(visit: CurrentVisit, file_id: str) -> Response:
 @router.post("/files/{file_id}/purge")
 def purge_file(visit: CurrentVisit, file_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        service.purge_file(session, partial(erase_now, visit.runtime), file_id)
+        service.purge_file(session, visit.owner, partial(erase_now, visit.runtime), file_id)
     return visit.redirect("/files", "Purged every version of the file.")
 
 
 @router.post("/files/{file_id}/shares")
 def share_file(visit: CurrentVisit, file_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        share = links.create_share(session, file_id, visit.from_form(ShareCreate))
+        share = links.create_share(session, visit.owner, file_id, visit.from_form(ShareCreate))
     return visit.back(f"Made a link to version {share.version}. Copy it under Share links.")
 
 
 @router.post("/files/{file_id}/shares/{share_id}/revoke")
 def revoke_share(visit: CurrentVisit, file_id: str, share_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        links.revoke_share(session, file_id, share_id)
+        links.revoke_share(session, visit.owner, file_id, share_id)
     return visit.back("Revoked the link.")

@@ -70,7 +70,9 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
         item = get_item(session, item_id)
         group, resolution = item.group, visit.form.get("resolution", "")
         edits = _edits(visit, session, item) if resolution == "approve" else None
-        resolved = resolve_item(session, item_id, visit.from_form(Resolve, without=_unused(visit), edits=edits))
+        resolved = resolve_item(
+            session, visit.owner, item_id, visit.from_form(Resolve, without=_unused(visit), edits=edits)
+        )
     came_from = local_path(visit.form.get("_page"))
     if came_from.startswith(f"/inbox/{item_id}"):
         came_from = "/inbox?group=ready_to_file" if group == "ready_to_file" else "/inbox"
@@ -81,7 +83,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
 @router.post("/inbox/resolve")
 def resolve_selected(visit: CurrentVisit) -> Response:
     how = visit.from_form(ResolveMany, without=_unused(visit), ids=visit.form.getlist("id") or None)
-    outcome = resolve_many(visit.runtime, how)
+    outcome = resolve_many(visit.runtime, visit.owner, how)
     refusals = [refused.detail for refused in outcome.refused]
     notice = _outcome(_DONE.get(how.resolution, "Resolved"), len(outcome.resolved), refusals)
     return visit.back(notice, undo=outcome.resolved if len(outcome.resolved) <= _MOST_UNDONE_AT_ONCE else [])
@@ -93,7 +95,7 @@ def undo_selected(visit: CurrentVisit) -> Response:
     for item_id in reversed(item_ids):
         try:
             with visit.runtime.database.write() as session:
-                undo_item(session, item_id)
+                undo_item(session, visit.owner, item_id)
         except (Conflict, NotFound) as error:
             refusals.append(error.detail)
     return visit.back(_outcome("Restored", len(item_ids) - len(refusals), refusals))

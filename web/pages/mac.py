@@ -73,14 +73,16 @@ def switch_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
     on = visit.form.get("on") == "true"
     with visit.runtime.database.write() as session:
         mac = service.get_mac(session, mac_id, hold=True)
-        service.switch_tools(session, mac, [each for each in mac.tools_off if each != name] + [name] * (not on))
+        service.switch_tools(
+            session, visit.owner, mac, [each for each in mac.tools_off if each != name] + [name] * (not on)
+        )
     return visit.back(f"Switched {name} {'on' if on else 'off'}")
 
 
 @router.post("/mac/{mac_id}/stop")
 def stop_everything(visit: CurrentVisit, mac_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        stopped = answers.stop_everything(session, service.get_mac(session, mac_id, hold=True))
+        stopped = answers.stop_everything(session, visit.owner, service.get_mac(session, mac_id, hold=True))
     return visit.back(f"Stopped {counted(stopped, 'call')}, the assistant and the browser")
 
 
@@ -93,5 +95,5 @@ def browser_view(visit: CurrentVisit, mac_id: str) -> Response:
 @router.post("/mac/{mac_id}/browser/close")
 def close_browser(visit: CurrentVisit, mac_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        service.close_browser(session, service.get_mac(session, mac_id, hold=True))
+        service.close_browser(session, visit.owner, service.get_mac(session, mac_id, hold=True))
     return visit.back("Closed the browser")

@@ -7,6 +7,7 @@ from fastapi import Response
 
 from app.core.arguments.jsontext import parse_json
 from app.core.errors import Conflict, NotFound
+from app.core.principal import ORBIT, Principal
 from app.core.storage.session import Session
 from app.inbox.service import open_items
 from app.macs import answers, queue, service, views
@@ -25,12 +26,12 @@ router = page_router()
 _WAIT_SECONDS = 3
 
 
-def _card(session: Session, call_id: str) -> dict[str, Any]:
-    call = views.call_detail(session, views.readable_call(session, None, call_id))
+def _card(session: Session, by: Principal, call_id: str) -> dict[str, Any]:
+    call = views.call_detail(session, views.readable_call(session, by, call_id))
     return {"call": call, "spelled_out": spelled_out}
 
 
-slots.inbox_body(CARD, "mac/card.html", _card)
+slots.inbox_body(CARD, "mac/card.html", lambda session, call_id: _card(session, ORBIT, call_id))
 
 
 def _tool(visit: Visit, mac_id: str, name: str) -> ToolView:
@@ -66,7 +67,7 @@ async def run_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
     given = visit.form.get("arguments")
     arguments = parse_json(given) if given else _typed_arguments(visit, tool)
     wanted = OwnerCall.parse({"name": name, "arguments": arguments, "wait_seconds": _WAIT_SECONDS})
-    call = await call_as_owner(visit.runtime, mac_id, wanted)
+    call = await call_as_owner(visit.runtime, visit.owner, mac_id, wanted)
     if call.status == "refused":
         raise Conflict(call.text)
     if given and call.status == "succeeded":
@@ -77,7 +78,7 @@ async def run_tool(visit: CurrentVisit, mac_id: str, name: str) -> Response:
 @router.get("/mac/{mac_id}/calls/{call_id}")
 def show_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        values = _card(session, call_id)
+        values = _card(session, visit.owner, call_id)
         mac, items = service.get_mac(session, values["call"].mac), open_items(session, call_id, CARD)
         return render_for(visit, session, mac, "mac/call.html", item_id=items[0].id if items else None, **values)
 
@@ -85,11 +86,11 @@ def show_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
 @router.post("/mac/{mac_id}/calls/{call_id}/stop")
 def stop_call(visit: CurrentVisit, mac_id: str, call_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        answers.stop(session, queue.hold(session, call_id))
+        answers.stop(session, visit.owner, queue.hold(session, call_id))
     return visit.back("Stopped the call")
 
 
 @router.get("/mac/{mac_id}/calls/{call_id}/images/{number}")
 def call_image(visit: CurrentVisit, mac_id: str, call_id: str, number: int) -> Response:
     with visit.runtime.database.read() as session:
-        return image_response(views.call_image(session, views.readable_call(session, None, call_id), number))
+        return image_response(views.call_image(session, views.readable_call(session, visit.owner, call_id), number))

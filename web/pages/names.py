@@ -23,7 +23,7 @@ slots.settings_section("Agents", "/settings/agents", order=50)
 def projects(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
         page = list_projects(session, visit.from_query(ProjectQuery))
-        known = choices.projects(session)
+        known = choices.projects(session, visit.owner)
     rows = [(project.slug, project) for project in page.items]
     return visit.render("settings/names.html", kind="project", rows=rows, next_cursor=page.next_cursor, known=known)
 
@@ -41,7 +41,7 @@ def agents(visit: CurrentVisit) -> Response:
 def rename_project(visit: CurrentVisit, slug: str) -> Response:
     move = visit.from_form(Move)
     with visit.runtime.database.write() as session:
-        moved = move_project(session, slug, move.to)
+        moved = move_project(session, visit.owner, slug, move.to)
     return visit.back(_said(moved))
 
 
@@ -49,7 +49,7 @@ def rename_project(visit: CurrentVisit, slug: str) -> Response:
 def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
     move = visit.from_form(Move)
     with visit.runtime.database.write() as session:
-        moved = move_agent(session, agent_id, move.to)
+        moved = move_agent(session, visit.owner, agent_id, move.to)
     return visit.back(_said(moved))
 
 
@@ -57,7 +57,7 @@ def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
 def archive_project(visit: CurrentVisit, slug: str) -> Response:
     change = visit.from_form(ProjectUpdate)
     with visit.runtime.database.write() as session:
-        project = update_project(session, slug, change)
+        project = update_project(session, visit.owner, slug, change)
     return visit.back(f"{'Archived' if project.archived else 'Restored'} {project.slug}")
 
 
@@ -65,7 +65,7 @@ def archive_project(visit: CurrentVisit, slug: str) -> Response:
 def archive_agent(visit: CurrentVisit, agent_id: str) -> Response:
     change = AgentUpdate.parse({"archived": visit.form.get("archived")})
     with visit.runtime.database.write() as session:
-        agent = update_agent(session, agent_id, change)
+        agent = update_agent(session, visit.owner, agent_id, change)
     return visit.back(f"{'Archived' if agent.archived else 'Restored'} {agent.id}")
 
 

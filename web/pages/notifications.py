@@ -45,7 +45,9 @@ def notifications(visit: CurrentVisit) -> Response:
 
 @router.post(PAGE)
 def add_destination(visit: CurrentVisit) -> Response:
-    created = service.create_destination(visit.runtime, visit.from_form(DestinationCreate, topics=_topics(visit)))
+    created = service.create_destination(
+        visit.runtime, visit.owner, visit.from_form(DestinationCreate, topics=_topics(visit))
+    )
     # A signing secret is answered with the page itself, so that it is in no address or cookie.
     return _page(visit, created) if created.signing_secret else visit.redirect(PAGE, f"Added {created.name}")
 
@@ -54,7 +56,7 @@ def add_destination(visit: CurrentVisit) -> Response:
 def set_briefing_time(visit: CurrentVisit) -> Response:
     schedule = visit.from_form(EditionSchedule)
     with visit.runtime.database.write() as session:
-        schedule_edition(session, schedule)
+        schedule_edition(session, visit.owner, schedule)
     return visit.back(f"The briefing goes out at {schedule.send_at:%H:%M}")
 
 
@@ -62,12 +64,12 @@ def set_briefing_time(visit: CurrentVisit) -> Response:
 def edit_destination(visit: CurrentVisit, destination_id: str) -> Response:
     change = visit.from_form(DestinationUpdate, topics=_topics(visit))
     with visit.runtime.database.write() as session:
-        return visit.back(f"Saved {service.update_destination(session, destination_id, change).name}")
+        return visit.back(f"Saved {service.update_destination(session, visit.owner, destination_id, change).name}")
 
 
 @router.post(PAGE + "/{destination_id}/test")
 def test_destination(visit: CurrentVisit, destination_id: str) -> Response:
-    notice = service.send_test(visit.runtime, destination_id)
+    notice = service.send_test(visit.runtime, visit.owner, destination_id)
     if notice.last_error:
         raise Conflict(f"The test did not arrive. {notice.last_error}")
     return visit.back("The test was delivered")
@@ -76,20 +78,20 @@ def test_destination(visit: CurrentVisit, destination_id: str) -> Response:
 @router.post(PAGE + "/{destination_id}/remove")
 def remove_destination(visit: CurrentVisit, destination_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        return visit.back(f"Removed {service.remove_destination(session, destination_id).name}")
+        return visit.back(f"Removed {service.remove_destination(session, visit.owner, destination_id).name}")
 
 
 @router.post("/settings/deliveries/{notice_id}/retry")
 def retry_delivery(visit: CurrentVisit, notice_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        service.retry_delivery(session, notice_id)
+        service.retry_delivery(session, visit.owner, notice_id)
     return visit.back("Sending it again")
 
 
 @router.post("/agents/{agent_id}/wake")
 def wake_agent(visit: CurrentVisit, agent_id: Slug) -> Response:
     with visit.runtime.database.write() as session:
-        run_now(session, agent_id)
+        run_now(session, visit.owner, agent_id)
     return visit.back(f"Waking {agent_id}")
 
 

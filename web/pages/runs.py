@@ -24,7 +24,7 @@ _EVENTS_PER_PAGE = 100
 def list_runs(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
         page = service.list_runs(session, visit.from_query(RunQuery))
-        agents, projects = choices.agents(session), choices.projects(session)
+        agents, projects = choices.agents(session), choices.projects(session, visit.owner)
     return visit.render("runs/list.html", page=page, agents=agents, projects=projects)
 
 

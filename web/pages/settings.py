@@ -37,7 +37,7 @@ def workspace(visit: CurrentVisit) -> Response:
 @router.post("/settings/sign-ins/{sign_in_id}/revoke")
 def revoke_sign_in(visit: CurrentVisit, sign_in_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        ended = sign_in.revoke_sign_in(session, sign_in_id)
+        ended = sign_in.revoke_sign_in(session, visit.owner, sign_in_id)
     return visit.back(f"Signed out {ended.device}")
 
 
@@ -50,7 +50,7 @@ def connect(visit: CurrentVisit) -> Response:
 def connect_with_new_key(visit: CurrentVisit) -> Response:
     wanted = KeyCreate.parse({"name": visit.form.get("name")})
     with visit.runtime.database.write() as session:
-        created = keys.create_key(session, wanted)
+        created = keys.create_key(session, visit.owner, wanted)
     return _connect_page(visit, created)
 
 
@@ -71,14 +71,14 @@ def create_key(visit: CurrentVisit) -> Response:
     projects = [name for name in visit.form.get("projects", "").split(",") if name.strip()]
     wanted = visit.from_form(KeyCreate, projects=projects or None)
     with visit.runtime.database.write() as session:
-        created = keys.create_key(session, wanted)
+        created = keys.create_key(session, visit.owner, wanted)
     return _keys_page(visit, created)
 
 
 @router.post("/settings/keys/{key_id}/revoke")
 def revoke_key(visit: CurrentVisit, key_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        key = keys.revoke_key(session, key_id)
+        key = keys.revoke_key(session, visit.owner, key_id)
     return visit.back(f"Revoked {key.name}")
 
 

@@ -50,7 +50,7 @@ def sign_in_with_key(visit: CurrentVisit) -> Response:
 def sign_out(visit: CurrentVisit) -> Response:
     assert visit.sign_in
     with visit.runtime.database.write() as session:
-        sign_in.revoke_sign_in(session, visit.sign_in.id)
+        sign_in.revoke_sign_in(session, visit.owner, visit.sign_in.id)
     response = visit.redirect("/sign-in")
     visit.set_cookie(response, SIGN_IN_COOKIE, "", timedelta())
     return response

@@ -48,17 +48,17 @@ async def import_file(visit: CurrentVisit) -> Response:
 def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
     if options.expected_version == 0:
         with visit.runtime.database.read() as session:
-            if service.find_table(session, service.owners_project(session, options.project), options.ref):
+            if service.find_table(session, service.owners_project(session, visit.owner, options.project), options.ref):
                 raise Invalid(f"There is a table {options.ref!r} already. Give another name, or import from its page.")
     try:
         with collect_warnings() as warnings:
-            written = transfer.import_file(visit.runtime, options.ref, data, options, always_ask=True)
+            written = transfer.import_file(visit.runtime, visit.owner, options.ref, data, options, always_ask=True)
     except Unconfirmed as asked:
         question = visit.fragment("tables/overwrites.html", found=asked.found, outdated=asked.outdated, text_of=as_text)
         return HTMLResponse(question, asked.status, {"Orbit-Question": "true"})
     if warnings:
         with visit.runtime.database.read() as session:
-            table = service.table_with_id(session, written.id)
+            table = service.table_with_id(session, visit.owner, written.id)
         return visit.render("tables/imported.html", table=table, outcome=_outcome(written), warnings=warnings)
     return visit.redirect(table_path(written.id), _outcome(written))
 
@@ -66,8 +66,10 @@ def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
 @router.get("/tables/{table_id}/export")
 def export(visit: CurrentVisit, table_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        table = service.table_with_id(session, table_id)
-    return transfer.export_file(visit.runtime, table.ref, visit.from_query(TableExport, project=table.project))
+        table = service.table_with_id(session, visit.owner, table_id)
+    return transfer.export_file(
+        visit.runtime, visit.owner, table.ref, visit.from_query(TableExport, project=table.project)
+    )
 
 
 @router.post("/tables/{table_id}/rows")
@@ -75,8 +77,10 @@ def add_row(visit: CurrentVisit, table_id: str) -> Response:
     batch = Batch([{name: _typed(text) for name, text in _typed_in(visit).items() if text}], label=lambda _: "The row")
     batch.check()
     with visit.runtime.database.write() as session:
-        table = service.table_with_id(session, table_id, hold=True)
-        if write(session, owner_in(session, table.project), table.ref, batch, WriteOptions(mode="append")).skipped:
+        table = service.table_with_id(session, visit.owner, table_id, hold=True)
+        if write(
+            session, owner_in(session, visit.owner, table.project), table.ref, batch, WriteOptions(mode="append")
+        ).skipped:
             raise Invalid(f"Another row already has that {table.key}. Each row needs its own.")
     return visit.back("Added a row")
 
@@ -84,20 +88,22 @@ def add_row(visit: CurrentVisit, table_id: str) -> Response:
 @router.post("/tables/{table_id}/rows/{row_id}")
 def edit_row(visit: CurrentVisit, table_id: str, row_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        table = service.table_with_id(session, table_id, hold=True)
+        table = service.table_with_id(session, visit.owner, table_id, hold=True)
         old, cells = editing.current_row(session, table, row_id).cells, Cells()
         for name, text in _typed_in(visit).items():
             if text != _as_a_form_sends(as_text(old.get(name))):
                 cells[name] = text if text and isinstance(old.get(name), str) else _typed(text)
         if cells:
-            editing.edit_row(session, table, row_id, cells)
+            editing.edit_row(session, visit.owner, table, row_id, cells)
     return visit.back("Saved the row" if cells else None)
 
 
 @router.post("/tables/{table_id}/rows/{row_id}/delete")
 def delete_row(visit: CurrentVisit, table_id: str, row_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        editing.delete_row(session, service.table_with_id(session, table_id, hold=True), row_id)
+        editing.delete_row(
+            session, visit.owner, service.table_with_id(session, visit.owner, table_id, hold=True), row_id
+        )
     return visit.back("Deleted the row. History keeps it.")
 
 
@@ -105,7 +111,7 @@ def delete_row(visit: CurrentVisit, table_id: str, row_id: str) -> Response:
 def revert(visit: CurrentVisit, table_id: str) -> Response:
     wanted = visit.from_form(Revert)
     with visit.runtime.database.write() as session:
-        editing.revert(session, service.table_with_id(session, table_id, hold=True), wanted)
+        editing.revert(session, visit.owner, service.table_with_id(session, visit.owner, table_id, hold=True), wanted)
     return visit.redirect(table_path(table_id), f"The table is as it was in version {wanted.version}")
 
 
@@ -113,14 +119,16 @@ def revert(visit: CurrentVisit, table_id: str) -> Response:
 def update(visit: CurrentVisit, table_id: str) -> Response:
     change = visit.from_form(TableUpdate)
     with visit.runtime.database.write() as session:
-        editing.update_table(session, service.table_with_id(session, table_id, hold=True), change)
+        editing.update_table(
+            session, visit.owner, service.table_with_id(session, visit.owner, table_id, hold=True), change
+        )
     return visit.back({None: "Saved", True: "Archived the table", False: "Restored the table"}[change.archived])
 
 
 @router.post("/tables/{table_id}/purge")
 def purge(visit: CurrentVisit, table_id: str) -> Response:
     with visit.runtime.database.write() as session:
-        service.purge(session, service.table_with_id(session, table_id, hold=True))
+        service.purge(session, visit.owner, service.table_with_id(session, visit.owner, table_id, hold=True))
     return visit.redirect("/tables", "Purged the table")
 
 

@@ -41,7 +41,10 @@ def table_path(table_id: str) -> str:
 @router.get("/tables")
 def list_tables(visit: CurrentVisit) -> Response:
     with visit.runtime.database.read() as session:
-        tables, projects = service.list_tables(session, visit.from_query(TableQuery)), project_slugs(session)
+        tables, projects = (
+            service.list_tables(session, visit.owner, visit.from_query(TableQuery)),
+            project_slugs(session, visit.owner),
+        )
     return visit.render("tables/list.html", tables=tables, projects=projects)
 
 
@@ -49,7 +52,7 @@ def list_tables(visit: CurrentVisit) -> Response:
 def grid(visit: CurrentVisit, table_id: str) -> Response:
     query = visit.from_query(OwnerRowQuery, where=_where(visit), limit=PAGE_ROWS)
     with visit.runtime.database.read(snapshot=True) as session:
-        table = service.table_with_id(session, table_id)
+        table = service.table_with_id(session, visit.owner, table_id)
         try:
             with collect_warnings() as notes:
                 page, refusal = read_page(session, table, query, text=query.q, skip=query.offset), None
@@ -66,7 +69,7 @@ def grid(visit: CurrentVisit, table_id: str) -> Response:
 @router.get("/tables/{table_id}/history")
 def list_versions(visit: CurrentVisit, table_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        table = service.table_with_id(session, table_id)
+        table = service.table_with_id(session, visit.owner, table_id)
         versions = history.list_versions(session, table, visit.from_query(PageQuery))
     return visit.render("tables/history.html", table=table, versions=versions)
 
@@ -74,7 +77,7 @@ def list_versions(visit: CurrentVisit, table_id: str) -> Response:
 @router.get("/tables/{table_id}/history/{number}")
 def changes_of_version(visit: CurrentVisit, table_id: str, number: Version) -> Response:
     with visit.runtime.database.read(snapshot=True) as session:
-        table = service.table_with_id(session, table_id)
+        table = service.table_with_id(session, visit.owner, table_id)
         version = history.get_version(session, table, number)
         changes = history.list_changes(session, table, number, visit.from_query(ChangesQuery))
     rows = [(each.change, _cells(each)) for each in changes.items]

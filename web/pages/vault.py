@@ -39,8 +39,8 @@ def browse(visit: CurrentVisit) -> Response:
             warnings=warnings,
             entries=entries,
             leads=leads_of(session, [(entry.id, entry.version) for entry in entries.items] if entries else []),
-            disputed=disputed(session, ids),
-            projects=choices.projects(session),
+            disputed=disputed(session, ids, visit.owner),
+            projects=choices.projects(session, visit.owner),
             agents=choices.agents(session),
         )
 
@@ -50,6 +50,8 @@ def _hits(visit: Visit, words: str) -> Page[Hit]:
     end = start + _PER_PAGE
     # Search filters by least trust, and this page by one level, so it may have to pass over hits.
     limit = _MOST_HITS if trust else min(end + 1, _MOST_HITS)
-    found = owner_search(visit.runtime, visit.from_query(Search, query=words, min_trust=trust, limit=limit))
+    found = owner_search(
+        visit.runtime, visit.owner, visit.from_query(Search, query=words, min_trust=trust, limit=limit)
+    )
     hits = [hit for hit in found.hits if not trust or hit.trust == trust]
     return Page(items=hits[start:end], next_cursor=str(end) if end < len(hits) else None)

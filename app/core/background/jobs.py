@@ -4,7 +4,8 @@ A crash between the work and the deletion runs the job again, so a handler must 
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -101,3 +102,24 @@ def _attempt(runtime: Runtime, kind: JobKind, batch: list[Job]) -> tuple[list[Jo
         else:
             done.append(each)
     return done, failed
+
+
+Loop = Callable[[Runtime], None]
+LOOPS: list[Loop] = []
+
+
+def background_loop(loop: Loop) -> Loop:
+    """Run a function on a thread of its own, from the start. It must return once `runtime.stopping` is set."""
+    LOOPS.append(loop)
+    return loop
+
+
+@contextmanager
+def surviving(what: str) -> Iterator[None]:
+    """Log a failure and carry on: background work outlives any one fault."""
+    try:
+        yield
+    except Unavailable:
+        pass  # Logged where it was raised.
+    except Exception:
+        log.exception("%s failed.", what)

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from contextvars import Context
 from functools import partial
 
-from app.core.background.threads import surviving
+from app.core.background.jobs import surviving
 from app.core.errors import Unavailable
-from app.core.feed.publishing import FEED_TOPIC
-from app.core.feed.reading import BATCH, FeedEntry, entries_after, newest_position, number_new_rows
+from app.core.feed.reading import BATCH, FEED_TOPIC, FeedEntry, entries_after, newest_position, number_new_rows
 from app.core.runtime import Runtime
 
 _IDLE_SECONDS, _RETRY_SECONDS = 15, 1

@@ -18,6 +18,7 @@ from app.core.storage.models import FeedItem
 from app.core.storage.session import Session
 from app.core.storage.state import get_state
 
+FEED_TOPIC = "feed"
 PRUNED_THROUGH = "feed.pruned_through"
 BATCH = 500
 
@@ -40,6 +41,8 @@ class FeedEntry(BaseModel):
     agent_id: str | None
     project: str | None
     run_key: str | None
+    principal: str | None
+    key_id: str | None
     data: dict[str, Any] | None
     created_at: datetime
 

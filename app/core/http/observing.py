@@ -53,6 +53,6 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     REQUESTS.labels(route, status).inc()
     SECONDS.labels(route).observe(seconds)
     if log.isEnabledFor(logging.INFO):
-        caller = scope.get("state", {}).get("caller")
-        fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1), "key_id": caller and caller.key_id}
+        by = scope.get("state", {}).get("by")
+        fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1), "key_id": by and by.key_id}
         log.info("request", extra={"fields": fields})

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
+from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
 
 
 class FeedItem(Base):
@@ -26,7 +26,7 @@ class FeedItem(Base):
     )
 
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
-    # Postgres only: the order of commits, which its ids do not follow. See `feed_reader`.
+    # Postgres only: the order of commits, which its ids do not follow. See `feed.reading`.
     position: Mapped[int | None] = mapped_column(BigInteger)
     kind: Mapped[str]
     text: Mapped[str]
@@ -35,6 +35,9 @@ class FeedItem(Base):
     agent_id: Mapped[str | None] = mapped_column(AgentSlug)
     project: Mapped[str | None] = mapped_column(ProjectSlug)
     run_key: Mapped[str | None]
+    # Who did it: `owner`, `orbit` or `agent:ID`, and with which key. Rows from before these were recorded have none.
+    principal: Mapped[str | None] = mapped_column(ScopeText)
+    key_id: Mapped[str | None]
     data: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
 

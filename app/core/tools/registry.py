@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from app.core.arguments.fields import Name, Slug
 from app.core.arguments.inputs import Input
-from app.core.caller import Caller
+from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 
@@ -38,7 +38,7 @@ class Output(BaseModel):
 @dataclass
 class Call:
     runtime: Runtime
-    caller: Caller
+    by: AgentPrincipal
     warnings: list[str]
     # Ends the transaction once the tool has returned and its result is recorded.
     _stack: ExitStack
@@ -53,7 +53,7 @@ class Call:
         return self.session
 
 
-Finish = Callable[[Runtime, Caller, Any, dict[str, Any]], Awaitable[Output]]
+Finish = Callable[[Runtime, AgentPrincipal, Any, dict[str, Any]], Awaitable[Output]]
 
 
 @dataclass(frozen=True)
@@ -95,5 +95,5 @@ def tool(name: str, *, writes: bool, needs_mac_access: bool = False, finish: Fin
     return register
 
 
-def tools_for(caller: Caller) -> list[Tool]:
-    return [each for each in TOOLS.values() if caller.mac_access or not each.needs_mac_access]
+def tools_for(by: AgentPrincipal) -> list[Tool]:
+    return [each for each in TOOLS.values() if by.mac_access or not each.needs_mac_access]

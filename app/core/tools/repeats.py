@@ -10,8 +10,8 @@ from sqlalchemy import bindparam, delete, select
 
 from app.core.arguments.inputs import N8N_ARGUMENTS, Input
 from app.core.background.sweeps import sweep
-from app.core.caller import Caller
 from app.core.errors import Conflict
+from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
 from app.core.storage.models import AnsweredRequest
 from app.core.storage.prepared import Prepared, inserting
@@ -40,13 +40,13 @@ class Request:
     fingerprint: str
 
     @classmethod
-    def of(cls, operation: str, caller: Caller, args: Input, sent: dict[str, Any]) -> Self | None:
+    def of(cls, operation: str, by: AgentPrincipal, args: Input, sent: dict[str, Any]) -> Self | None:
         request_id = getattr(args, "request_id", None)
         if request_id is None:
             return None
-        agent_id = caller.agent_id or getattr(args, "agent_id", None)
+        agent_id = by.agent_id or getattr(args, "agent_id", None)
         arguments = {name: value for name, value in sent.items() if name != "request_id" and name not in N8N_ARGUMENTS}
-        return cls(_digest([caller.key_id, agent_id, request_id]), _digest([operation, arguments]))
+        return cls(_digest([by.key_id, agent_id, request_id]), _digest([operation, arguments]))
 
     def claim(self, session: Session) -> None:
         session.lock(f"request:{self.id}")

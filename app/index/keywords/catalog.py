@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, get_args
 
@@ -29,6 +29,9 @@ class _Labels:
         wanted = np.zeros(len(self._codes), bool)
         wanted[[self._codes[label] for label in labels if label in self._codes]] = True
         return wanted.take(self._column.view)
+
+    def where(self, test: Callable[[str | None], bool]) -> Array:
+        return self.among(filter(test, self._codes))
 
 
 class Catalog:
@@ -83,15 +86,14 @@ class Catalog:
     def current(self) -> Array:
         return self._expires.view > -math.inf
 
-    def _addressed(self, projects: tuple[str, ...] | None) -> Array:
-        addressed = ~self._labels["audience"].among([None])
-        return addressed if projects is None else addressed & self._labels["project"].among(projects)
-
     def passing(self, filters: Filters, now: datetime) -> Array:
         """For each slot, whether its document is current and passes."""
         passes = self._expires.view > now.timestamp()
+        if filters.seen_by and filters.seen_by.limited:
+            passes &= self._labels["project"].where(filters.seen_by.sees)
         if filters.projects is not None:
-            passes &= self._labels["project"].among((*filters.projects, None)) | self._addressed(filters.addressed_from)
+            addressed = filters.addressed_from_anywhere and ~self._labels["audience"].among([None])
+            passes &= self._labels["project"].among((*filters.projects, None)) | addressed
         if filters.without_projects:
             passes &= ~self._labels["project"].among(filters.without_projects)
         if filters.audiences is not None:

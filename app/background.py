@@ -1,8 +1,7 @@
 """The threads that work off jobs and run sweeps."""
 
-import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,41 +10,24 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from app.core.background.jobs import JOB_KINDS, JobKind, work_once
-from app.core.background.sweeps import SWEEPS, Presence, run_sweep
-from app.core.errors import Unavailable
+from app.core.background.jobs import JOB_KINDS, LOOPS, JobKind, surviving, work_once
+from app.core.background.sweeps import SWEEPS, run_sweep
+from app.core.principal import ORBIT
 from app.core.runtime import Runtime
+from app.core.storage.state import get_time, set_time
 from app.core.times import system_clock
-
-log = logging.getLogger(__name__)
-
-Loop = Callable[[Runtime], None]
+from app.events import OrbitResumed, publish
 
 _LOOK_AGAIN_SECONDS = 2
 _GATHER_SECONDS = 0.05
-_loops: list[Loop] = []
-
-
-def background_loop(loop: Loop) -> Loop:
-    """Run a function on a thread of its own, from the start. It must return once `runtime.stopping` is set."""
-    _loops.append(loop)
-    return loop
-
-
-@contextmanager
-def surviving(what: str) -> Iterator[None]:
-    """Log a failure and carry on: background work outlives any one fault."""
-    try:
-        yield
-    except Unavailable:
-        pass  # Logged where it was raised.
-    except Exception:
-        log.exception("%s failed.", what)
+_LAST_AWAKE = "last_awake_at"
+_MARK_EVERY = timedelta(seconds=20)
+_ABSENCE = timedelta(seconds=60)
 
 
 @contextmanager
 def running_in_background(runtime: Runtime) -> Iterator[None]:
-    threads = [threading.Thread(target=loop, args=(runtime,), name=loop.__name__, daemon=True) for loop in _loops]
+    threads = [threading.Thread(target=loop, args=(runtime,), name=loop.__name__, daemon=True) for loop in LOOPS]
     if runtime.settings.run_jobs:
         threads += [
             threading.Thread(target=_work, args=(runtime, kind), name=kind.topic, daemon=True)
@@ -113,3 +95,25 @@ def _watch_clock(runtime: Runtime, scheduler: BackgroundScheduler) -> None:
             for job in scheduler.get_jobs():
                 if job.next_run_time > system_clock() + job.trigger.interval:
                     job.modify(next_run_time=system_clock())
+
+
+class Presence:
+    """Notices that Orbit was down or asleep, or that its clock jumped, before any sweep can blame an agent."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._marked_at: datetime | None = None
+        self._guard = threading.Lock()
+
+    def mark(self) -> None:
+        with self._guard:
+            if self._marked_at and abs(self._runtime.clock() - self._marked_at) < _MARK_EVERY:
+                return
+            with self._runtime.database.write() as session:
+                session.lock(_LAST_AWAKE)
+                last = get_time(session, _LAST_AWAKE)
+                set_time(session, _LAST_AWAKE, session.now)
+                if last and abs(session.now - last) > _ABSENCE:
+                    said = "Orbit is back after being down or asleep"
+                    publish(session, OrbitResumed(ORBIT, said, since=last.isoformat()))
+            self._marked_at = session.now
