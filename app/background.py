@@ -10,8 +10,8 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from app.core.background.jobs import JOB_KINDS, LOOPS, JobKind, surviving, work_once
-from app.core.background.sweeps import SWEEPS, run_sweep
+from app.core.background.jobs import JobKind, Loop, surviving, work_once
+from app.core.background.sweeps import Sweep, run_sweep
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.core.storage.state import get_time, set_time
@@ -27,11 +27,12 @@ _ABSENCE = timedelta(seconds=60)
 
 @contextmanager
 def running_in_background(runtime: Runtime) -> Iterator[None]:
-    threads = [threading.Thread(target=loop, args=(runtime,), name=loop.__name__, daemon=True) for loop in LOOPS]
+    loops = runtime.wiring.of(Loop).values()
+    threads = [threading.Thread(target=loop.function, args=(runtime,), name=loop.name, daemon=True) for loop in loops]
     if runtime.settings.run_jobs:
         threads += [
             threading.Thread(target=_work, args=(runtime, kind), name=kind.topic, daemon=True)
-            for kind in JOB_KINDS.values()
+            for kind in runtime.wiring.of(JobKind).values()
         ]
     with surviving("Marking Orbit awake"):
         runtime.component(Presence).mark()
@@ -73,7 +74,7 @@ def _sweep_scheduler(runtime: Runtime) -> BackgroundScheduler:
         executors={"default": ThreadPoolExecutor(3)},
         job_defaults={"coalesce": True, "misfire_grace_time": None},
     )
-    for each in SWEEPS.values():
+    for each in runtime.wiring.of(Sweep).values():
         scheduler.add_job(run, _Every(timedelta(seconds=each.seconds)), [each.name], next_run_time=system_clock())
     return scheduler
 

@@ -3,7 +3,6 @@
 Kinds and the keys of `data` are stored, and users read them in the stream, so neither may change.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -195,17 +194,13 @@ class OrbitResumed(Event, kind="orbit.resumed"):
     since: str
 
 
-T = TypeVar("T")
-_listeners: defaultdict[type, list[Any]] = defaultdict(list)
+E = TypeVar("E", bound=Event)
+Listener = tuple[type[Event], Callable[[Session, Any], None]]
 
 
-def listens(*events: type[Event]) -> Callable[[T], T]:
-    def register(listener: T) -> T:
-        for each in events:
-            _listeners[each].append(listener)
-        return listener
-
-    return register
+def on(event: type[E], listener: Callable[[Session, E], None]) -> Listener:
+    """How a feature reacts to one below it. A listener runs in the publisher's transaction, so keep it short."""
+    return event, listener
 
 
 def publish(session: Session, event: Event) -> int:
@@ -223,7 +218,7 @@ def publish(session: Session, event: Event) -> int:
 
 def tell_listeners(session: Session, event: Event) -> None:
     """Without a row in the feed: for what other features act on, but the owner need not see."""
-    for listener in _listeners[type(event)]:
+    for listener in session.wiring.listeners[type(event)]:
         listener(session, event)
 
 

@@ -1,33 +1,308 @@
-"""Finding the features. A feature plugs in by having files with the usual names."""
+"""Every feature and what it brings, the lowest first. What is not listed here does not run."""
 
-import importlib
-import pkgutil
-from types import ModuleType
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-import app
+from app.access.models import Key
+from app.access.routes import router as access_routes
+from app.access.sign_in_models import SignIn, SignInLink
+from app.access.sign_in_routes import router as sign_in_routes
+from app.agents.models import Agent, InstructionsVersion
+from app.briefing.edition_routes import router as edition_routes
+from app.briefing.edition_sweeps import send_morning_edition
+from app.briefing.routes import router as briefing_routes
+from app.conflicts.jobs import check_for_conflicts, check_later, erase_conflicts, withdraw_expired_conflicts
+from app.conflicts.models import Dispute
+from app.conflicts.resolutions import CONFLICT_ITEMS
+from app.conflicts.tools import check
+from app.core.background.jobs import JobKind, Loop
+from app.core.background.sweeps import Sweep
+from app.core.feed.reading import number_feed
+from app.core.storage.columns import Base
+from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
+from app.core.tools.registry import Tool
+from app.core.tools.repeats import forget_old_requests
+from app.core.wiring import Wiring
+from app.decisions.models import Decision, DecisionVersion
+from app.decisions.resolutions import DECISION_ITEMS
+from app.decisions.routes import router as decisions_routes
+from app.decisions.tools import decide
+from app.entries.attachments import erase_attachment
+from app.entries.models import Attachment, Entry, EntryVersion
+from app.entries.resolutions import RATIFICATION_ITEMS, RESULT_ITEMS
+from app.entries.routes import router as entries_routes
+from app.entries.sources import Source
+from app.entries.tools import result
+from app.events import (
+    AgentChanged,
+    DecisionChanged,
+    DecisionFiled,
+    EntryChanged,
+    EntryFiled,
+    InboxOpened,
+    KeyCreated,
+    Listener,
+    MessageSent,
+    OrbitResumed,
+    ProblemCleared,
+    ProblemRaised,
+    Purged,
+    Renamed,
+    RunClosed,
+    RunCostReported,
+    RunOpened,
+    WakeFailed,
+    on,
+)
+from app.files.content_routes import shared as files_shared_routes
+from app.files.content_routes import with_key as files_with_key_routes
+from app.files.content_routes import with_link as files_with_link_routes
+from app.files.jobs import clear_abandoned_uploads, erase_blob, extract_text
+from app.files.models import Blob, BlobClaim, File, FileVersion, Share, Upload
+from app.files.readers import FILE_READER
+from app.files.resolutions import FILE_CHANGE_ITEMS
+from app.files.routes import router as files_routes
+from app.files.tools import file_commit, file_init, file_put_text
+from app.health.metrics_routes import router as metrics_routes
+from app.health.routes import open_router as health_open_routes
+from app.health.routes import router as health_routes
+from app.heartbeat.tools import heartbeat
+from app.inbox.kinds import InboxKind
+from app.inbox.models import InboxItem
+from app.inbox.problems import PROBLEM_ITEMS, WAKE_LOOP_ITEMS
+from app.inbox.routes import router as inbox_routes
+from app.inbox.service import erase_items, file_old_items
+from app.index.jobs import embed_document, follow_a_move, queue_missing_vectors, warm_up_search
+from app.index.models import IndexedDocument, PassageVector, Removal, Space
+from app.macs.models import Disclosure, Mac, MacCall
+from app.macs.relay_routes import router as relay_routes
+from app.macs.resolutions import MAC_CALL_ITEMS
+from app.macs.routes import callers_router as macs_callers_routes
+from app.macs.routes import router as macs_routes
+from app.macs.service import check_mac_grant, wake_macs, wake_resumed_mac
+from app.macs.sweeps import erase_mac_content, expire_mac_calls
+from app.macs.tools import mac_call, mac_tools
+from app.messages.models import Delivery, Message
+from app.messages.resolutions import QUESTION_ITEMS
+from app.messages.routes import router as messages_routes
+from app.messages.tools import message
+from app.notifications.jobs import deliver_notices, prune_delivery_log
+from app.notifications.listeners import erase_notices, follow_renamed_agent, queue_notices
+from app.notifications.models import Destination, Notice
+from app.notifications.reasons import NoticeCheck
+from app.notifications.routes import router as notifications_routes
+from app.oauth.grants import expire_oauth
+from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
+from app.oauth.routes import protocol as oauth_protocol_routes
+from app.oauth.routes import router as oauth_routes
+from app.projects.models import Alias, Project
+from app.roster.moving import use_current_slugs
+from app.roster.resolutions import INSTRUCTIONS_ITEMS
+from app.roster.routes import agent_router as roster_agent_routes
+from app.roster.routes import project_router as roster_project_routes
+from app.roster.tools import declare, ready, update_self
+from app.runs.items import erase_titles
+from app.runs.lifecycle import mark_silent_runs
+from app.runs.models import Receipt, ReceiptItem, Run, RunItem
+from app.runs.routes import router as runs_routes
+from app.runs.stream_routes import router as stream_routes
+from app.runs.tools import event
+from app.search.readers import DECISION_READER, ENTRY_READER, MESSAGE_READER
+from app.search.routes import router as search_routes
+from app.search.tools import get, search
+from app.supervision.absence_listeners import account_for_absence
+from app.supervision.listeners import check_budget, check_for_empty_runs, clear_failures_to_start, follow_settings
+from app.supervision.models import Unanswered
+from app.supervision.routes import agent_router as supervision_agent_routes
+from app.supervision.routes import owner_router as supervision_owner_routes
+from app.supervision.sweeps import flag_missed_runs, prune_old_events
+from app.supervision.wake_listeners import check_wake, report_failed_wake, wake_recipients
+from app.tables.jobs import index_stale_parts
+from app.tables.models import Table, TablePart, TableRow, TableVersion
+from app.tables.routes import router as tables_routes
+from app.tables.sources import TABLE_READER
+from app.tables.tools import table_get, table_list, table_write
+from app.transfer.models import Imported
+from app.transfer.origins import forget_import
+from app.transfer.routes import router as transfer_routes
 
-# Importing these declares tables, tools, jobs, sweeps, listeners, Inbox resolutions and readers for `orbit_get`.
-_DECLARING = ("models", "tools", "jobs", "sweeps", "listeners", "resolutions", "readers")
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    tables: Sequence[type[Base]] = ()
+    routers: Sequence[APIRouter] = ()
+    tools: Sequence[Tool] = ()
+    # An event's listeners run in the order of this file.
+    listeners: Sequence[Listener] = ()
+    jobs: Sequence[JobKind] = ()
+    sweeps: Sequence[Sweep] = ()
+    loops: Sequence[Loop] = ()
+    inbox_kinds: Sequence[InboxKind] = ()
+    # For `orbit_get`.
+    readers: Sequence[Source] = ()
+    notice_checks: Sequence[NoticeCheck] = ()
+
+    def named_parts(self) -> list[object]:
+        return [
+            *self.tools,
+            *self.jobs,
+            *self.sweeps,
+            *self.loops,
+            *self.inbox_kinds,
+            *self.readers,
+            *self.notice_checks,
+        ]
 
 
-def _modules(*endings: str) -> list[ModuleType]:
-    found = []
-    for feature in pkgutil.iter_modules(app.__path__):
-        if feature.ispkg and feature.name != "cli":
-            package = importlib.import_module(f"app.{feature.name}")
-            names = [module.name for module in pkgutil.iter_modules(package.__path__)]
-            wanted = [name for name in names if name.rpartition("_")[2] in endings]
-            found += [importlib.import_module(f"{package.__name__}.{name}") for name in wanted]
-    return found
+FEATURES = [
+    Feature("core", tables=[FeedItem, Job, AnsweredRequest, StateValue], sweeps=[number_feed, forget_old_requests]),
+    Feature("access", tables=[Key, SignIn, SignInLink], routers=[access_routes, sign_in_routes]),
+    Feature(
+        "index",
+        tables=[IndexedDocument, Removal, Space, PassageVector],
+        listeners=[on(Renamed, follow_a_move)],
+        jobs=[embed_document],
+        sweeps=[queue_missing_vectors],
+        loops=[warm_up_search],
+    ),
+    Feature(
+        "inbox",
+        tables=[InboxItem],
+        routers=[inbox_routes],
+        listeners=[on(Purged, erase_items)],
+        sweeps=[file_old_items],
+        inbox_kinds=[*PROBLEM_ITEMS, WAKE_LOOP_ITEMS],
+    ),
+    Feature(
+        "notifications",
+        tables=[Destination, Notice],
+        routers=[notifications_routes],
+        listeners=[
+            on(ProblemRaised, queue_notices),
+            on(ProblemCleared, queue_notices),
+            on(InboxOpened, queue_notices),
+            on(EntryFiled, queue_notices),
+            on(DecisionFiled, queue_notices),
+            on(MessageSent, queue_notices),
+            on(Renamed, follow_renamed_agent),
+            on(Purged, erase_notices),
+        ],
+        sweeps=[prune_delivery_log],
+        loops=[deliver_notices],
+    ),
+    Feature("projects", tables=[Project, Alias]),
+    Feature("agents", tables=[Agent, InstructionsVersion]),
+    Feature(
+        "runs",
+        tables=[Run, RunItem, Receipt, ReceiptItem],
+        routers=[runs_routes, stream_routes],
+        tools=[event],
+        listeners=[on(Purged, erase_titles)],
+        sweeps=[mark_silent_runs],
+    ),
+    Feature(
+        "decisions",
+        tables=[Decision, DecisionVersion],
+        routers=[decisions_routes],
+        tools=[decide],
+        inbox_kinds=[DECISION_ITEMS],
+    ),
+    Feature(
+        "messages", tables=[Message, Delivery], routers=[messages_routes], tools=[message], inbox_kinds=[QUESTION_ITEMS]
+    ),
+    Feature(
+        "entries",
+        tables=[Entry, EntryVersion, Attachment],
+        routers=[entries_routes],
+        tools=[result],
+        listeners=[on(Purged, erase_attachment)],
+        inbox_kinds=[RESULT_ITEMS, RATIFICATION_ITEMS],
+    ),
+    Feature(
+        "tables",
+        tables=[Table, TableVersion, TableRow, TablePart],
+        routers=[tables_routes],
+        tools=[table_write, table_get, table_list],
+        jobs=[index_stale_parts],
+        readers=[TABLE_READER],
+    ),
+    Feature(
+        "files",
+        tables=[Blob, BlobClaim, File, FileVersion, Upload, Share],
+        routers=[files_with_key_routes, files_with_link_routes, files_shared_routes, files_routes],
+        tools=[file_put_text, file_init, file_commit],
+        jobs=[erase_blob, extract_text],
+        sweeps=[clear_abandoned_uploads],
+        inbox_kinds=[FILE_CHANGE_ITEMS],
+        readers=[FILE_READER],
+    ),
+    Feature(
+        "conflicts",
+        tables=[Dispute],
+        tools=[check],
+        listeners=[
+            on(EntryFiled, check_later),
+            on(EntryChanged, check_later),
+            on(DecisionFiled, check_later),
+            on(DecisionChanged, check_later),
+            on(Purged, erase_conflicts),
+        ],
+        jobs=[check_for_conflicts],
+        sweeps=[withdraw_expired_conflicts],
+        inbox_kinds=[CONFLICT_ITEMS],
+    ),
+    Feature(
+        "supervision",
+        tables=[Unanswered],
+        routers=[supervision_owner_routes, supervision_agent_routes],
+        listeners=[
+            on(OrbitResumed, account_for_absence),
+            on(RunOpened, clear_failures_to_start),
+            on(RunClosed, check_for_empty_runs),
+            on(RunCostReported, check_budget),
+            on(AgentChanged, follow_settings),
+            on(MessageSent, wake_recipients),
+            on(WakeFailed, report_failed_wake),
+        ],
+        sweeps=[flag_missed_runs, prune_old_events],
+        notice_checks=[NoticeCheck("wake", check_wake)],
+    ),
+    Feature(
+        "macs",
+        tables=[Mac, MacCall, Disclosure],
+        routers=[relay_routes, macs_routes, macs_callers_routes],
+        tools=[mac_tools, mac_call],
+        listeners=[on(KeyCreated, check_mac_grant), on(AgentChanged, wake_resumed_mac), on(MessageSent, wake_macs)],
+        sweeps=[expire_mac_calls, erase_mac_content],
+        inbox_kinds=[MAC_CALL_ITEMS],
+    ),
+    Feature(
+        "search", routers=[search_routes], tools=[search, get], readers=[ENTRY_READER, DECISION_READER, MESSAGE_READER]
+    ),
+    Feature(
+        "roster",
+        routers=[roster_agent_routes, roster_project_routes],
+        tools=[declare, ready, update_self],
+        listeners=[on(KeyCreated, use_current_slugs)],
+        inbox_kinds=[INSTRUCTIONS_ITEMS],
+    ),
+    Feature("transfer", tables=[Imported], routers=[transfer_routes], listeners=[on(Purged, forget_import)]),
+    Feature("heartbeat", tools=[heartbeat]),
+    Feature("briefing", routers=[edition_routes, briefing_routes], sweeps=[send_morning_edition]),
+    Feature("health", routers=[metrics_routes, health_open_routes, health_routes]),
+    Feature(
+        "oauth",
+        tables=[OAuthClient, OAuthRequest, OAuthGrant],
+        routers=[oauth_protocol_routes, oauth_routes],
+        sweeps=[expire_oauth],
+    ),
+]
 
-
-def load_features() -> None:
-    _modules(*_DECLARING)
-
-
-def feature_routers() -> list[APIRouter]:
-    """Every router at the top level of a `routes.py` or `*_routes.py`."""
-    members = (member for module in _modules("routes") for member in vars(module).values())
-    return list({id(member): member for member in members if isinstance(member, APIRouter)}.values())
+WIRING = Wiring(
+    (part for feature in FEATURES for part in feature.named_parts()),
+    (listener for feature in FEATURES for listener in feature.listeners),
+)
+TOOLS = WIRING.of(Tool)

@@ -18,7 +18,7 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.migrate import migrate
 from app.core.times import Clock, system_clock
-from app.features import feature_routers, load_features
+from app.features import FEATURES, TOOLS, WIRING
 from mcp_server.http import McpEndpoint
 from web.site import mount_dashboard
 
@@ -26,8 +26,7 @@ from web.site import mount_dashboard
 @contextmanager
 def open_runtime(settings: Settings, clock: Clock = system_clock) -> Iterator[Runtime]:
     """A runtime on a migrated database, with the home folder held."""
-    load_features()
-    with hold_home(settings), closing(Runtime(settings, clock)) as runtime:
+    with hold_home(settings), closing(Runtime(settings, clock, WIRING)) as runtime:
         migrate(runtime)
         yield runtime
 
@@ -58,7 +57,7 @@ def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
     app.add_middleware(Guard, settings=runtime.settings)
     answer_errors_as_problems(app)
     app.router.routes += mcp.routes()
-    for router in (tool_router(), *feature_routers()):
+    for router in (tool_router(TOOLS.values()), *(router for feature in FEATURES for router in feature.routers)):
         app.include_router(router)
     mount_dashboard(app)
     return app

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from app.core.arguments.jsontext import compact
 from app.core.tools.flat_schema import flat_schema
-from app.core.tools.registry import TOOLS, Tool, WriteInput
-from app.features import load_features
+from app.core.tools.registry import Tool, WriteInput
+from app.features import TOOLS
 
 _INTRODUCTION = """# Tool reference
 
@@ -18,7 +18,6 @@ share, among them `agent_id`, `run_id` and `request_id`.
 
 
 def reference_page() -> str:
-    load_features()
     return "\n".join([_INTRODUCTION, *(_section(TOOLS[name]) for name in sorted(TOOLS))])
 
 

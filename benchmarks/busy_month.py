@@ -19,7 +19,7 @@ from app.decisions.schemas import DecisionCreate
 from app.entries.editing import create_entry
 from app.entries.filing import Draft, file_entry
 from app.entries.schemas import EntryCreate, Filing
-from app.inbox.sweeps import file_old_items
+from app.inbox.service import file_old_items
 from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
 from app.projects.service import ensure_project
@@ -75,7 +75,7 @@ def fill(runtime: Runtime, entries: int) -> None:
             create_entry(
                 session, Owner("benchmark"), EntryCreate(content=writer.report(7_000)[:2_000_000], ref="longest")
             )
-    file_old_items(runtime)
+    file_old_items.function(runtime)
     number_new_rows(runtime)
     if runtime.database.is_postgres:
         # What autovacuum would have done during the month.

@@ -50,7 +50,7 @@ def fill(runtime: Runtime, decisions: int, knowledge: int) -> list[str]:
 
 def milliseconds(runtime: Runtime, entry_id: str) -> float:
     began = time.thread_time()
-    check_for_conflicts(runtime, entry_id)
+    check_for_conflicts.handler(runtime, entry_id)
     return (time.thread_time() - began) * 1000
 
 
@@ -71,7 +71,7 @@ def main() -> None:
             if options.profile:
                 with cProfile.Profile(time.thread_time) as profile:
                     for each in results:
-                        check_for_conflicts(runtime, each)
+                        check_for_conflicts.handler(runtime, each)
                 profile.print_stats("cumulative")
 
 

@@ -1,4 +1,4 @@
-"""The MCP server: the registry's tools, listed and called for the key that asks."""
+"""The MCP server: the tools, listed and called for the key that asks."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ from app.core.arguments.warnings import did_you_mean
 from app.core.errors import NotFound, OrbitError
 from app.core.tools.flat_schema import flat_schema
 from app.core.tools.invoke import invoke
-from app.core.tools.registry import TOOLS, Tool, tools_for
+from app.core.tools.registry import Tool, tools_for
 from mcp_server.instructions import INSTRUCTIONS
 from mcp_server.prompts import get_prompt, list_prompts
 
@@ -39,7 +39,8 @@ def _request(context: Context) -> Request:
 
 
 async def _list_tools(context: Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[describe(tool) for tool in tools_for(_request(context).state.by)])
+    request = _request(context)
+    return types.ListToolsResult(tools=list(map(describe, tools_for(runtime_of(request).wiring, request.state.by))))
 
 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -47,9 +48,9 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
     runtime, by = runtime_of(request), request.state.by
     try:
         count_call(runtime, by)
-        tool = TOOLS.get(params.name.removeprefix("orbit_"))
+        tool = runtime.wiring.of(Tool).get(params.name.removeprefix("orbit_"))
         if tool is None:
-            known = [each.full_name for each in tools_for(by)]
+            known = [each.full_name for each in tools_for(runtime.wiring, by)]
             raise NotFound(f"There is no tool {params.name[:100]!r}.{did_you_mean(params.name, known)}")
         answer = await invoke(runtime, tool, by, request.state.arguments)
     except OrbitError as error:

@@ -1,9 +1,7 @@
 """The dashboard: pages rendered on the server, over the services that the REST routes use.
 
-A page plugs in by adding files.
-
-- **Routes.** A module in `web/pages/` with `router = page_router()` (`web.routing`). Sign-in, CSRF and the content
-  security policy are dealt with before a handler runs. It takes `visit: CurrentVisit` (`web.visit`), opens its own
+- **Routes.** A module in `web/pages/` with `router = page_router()`, listed in `web.site`. Sign-in, CSRF and the
+  content security policy come before a handler runs. It takes `visit: CurrentVisit` (`web.visit`), opens its own
   transaction, and returns `visit.render(template, ...)` or, after a POST, `visit.redirect(path, notice)`.
 - **Refusals.** Let an `OrbitError` rise. The form stays as it was typed and shows the message.
 - **Uploads.** A form with `data-upload` posts its file as the bare body, with the other fields and `filename` in the
@@ -16,6 +14,6 @@ A page plugs in by adding files.
   kind with such a prefix (none: any). `data-confirm` asks first, `data-open` opens a dialog, `data-copy` copies an
   element's text, `data-key` is a shortcut, `data-row` joins the j and k keys, and a GET form with `data-filter`
   updates `#results` as it is changed.
-- **Slots** (`web.slots`): `nav_item`, `vault_tab`, `settings_section`, `agent_panel` and `inbox_body`.
-- **Sample data.** A module in `web/demo/` with `fill(demo)`; see `web.demo`.
+- **Shared pages.** Navigation, tabs, sections and panels are lists in `web.slots`, and cards in `web.inbox_cards`.
+- **Sample data.** A module in `web/demo/` with `fill(demo)`, listed in `web.demo.workspace`.
 """

@@ -1,6 +1,8 @@
-"""What an Inbox card shows of its subject, for the kinds that the run loop raises."""
+"""What an Inbox card shows of its subject."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from app.agents.instructions import instructions_at
@@ -8,9 +10,12 @@ from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
 from app.inbox.schemas import ItemView
+from app.macs.models import MacCall
+from app.macs.views import call_detail
 from app.messages.models import Message
 from app.runs.models import Run
-from web.slots import INBOX_BODIES
+from mac_protocol.content import spelled_out
+from web.links import address
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,8 @@ class Card:
 
 
 def card_of(session: Session, item: ItemView) -> Card:
-    if body := INBOX_BODIES.get(item.kind):
-        return Card(item, body.template, body.load(session, item.subject_id) if body.load else {})
-    template, load = _KINDS.get(item.kind, ("problem", _run))
-    return Card(item, f"inbox/kinds/{template}.html", load(session, item))
+    template, load = _KINDS.get(item.kind, ("inbox/kinds/problem", _run))
+    return Card(item, f"{template}.html", load(session, item))
 
 
 def _entry(session: Session, item: ItemView) -> dict[str, Any]:
@@ -60,10 +63,18 @@ def _run(session: Session, item: ItemView) -> dict[str, Any]:
     return {"run": session.get(Run, item.subject_id)}
 
 
-_KINDS = {
-    "result": ("entry", _entry),
-    "ratification": ("entry", _entry),
-    "decision": ("decision", _decision),
-    "instructions": ("instructions", _instructions),
-    "question": ("question", _question),
+def _mac_call(session: Session, item: ItemView) -> dict[str, Any]:
+    return {"call": call_detail(session, session.get_one(MacCall, item.subject_id)), "spelled_out": spelled_out}
+
+
+# For each kind its template, which stands inside the item's form, and what loads the template's values.
+_KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
+    "result": ("inbox/kinds/entry", _entry),
+    "ratification": ("inbox/kinds/entry", _entry),
+    "decision": ("inbox/kinds/decision", _decision),
+    "instructions": ("inbox/kinds/instructions", _instructions),
+    "question": ("inbox/kinds/question", _question),
+    "conflict": ("inbox/kinds/conflict", lambda *_: {"address_of": address, "time_of": datetime.fromisoformat}),
+    "file_change": ("inbox/kinds/file_change", lambda *_: {}),
+    "mac_call": ("mac/card", _mac_call),
 }

@@ -1,32 +1,68 @@
 """Adding the dashboard to the server."""
 
-import importlib
-import pkgutil
 from functools import partial
 from http import HTTPStatus
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
 from app.access.routing import API
 from app.core.errors import NotFound
-from web import assets, pages
+from web import assets
+from web.pages import (
+    activity,
+    agents,
+    briefing,
+    consent,
+    decisions,
+    entries,
+    files,
+    inbox,
+    live,
+    mac,
+    mac_calls,
+    names,
+    notifications,
+    runs,
+    settings,
+    sign_in,
+    table_changes,
+    tables,
+    vault,
+)
 from web.rendering import templates
 from web.routing import finished, recognise, refusal
 from web.visit import Visit
 
+PAGE_ROUTERS = [
+    activity.router,
+    agents.router,
+    briefing.router,
+    consent.router,
+    decisions.router,
+    entries.router,
+    files.router,
+    inbox.router,
+    live.router,
+    mac.router,
+    mac_calls.router,
+    names.router,
+    notifications.router,
+    runs.router,
+    settings.router,
+    sign_in.open_router,
+    sign_in.router,
+    table_changes.router,
+    tables.router,
+    vault.router,
+]
+
 
 def mount_dashboard(app: FastAPI) -> None:
     app.state.templates = templates()
-    for router in (assets.router, *page_routers()):
+    for router in (assets.router, *PAGE_ROUTERS):
         app.include_router(router)
     _show_browsers_a_page_for_unknown_addresses(app)
-
-
-def page_routers() -> list[APIRouter]:
-    names = (f"{pages.__name__}.{module.name}" for module in pkgutil.iter_modules(pages.__path__))
-    members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    return list({id(member): member for member in members if isinstance(member, APIRouter)}.values())
 
 
 def _show_browsers_a_page_for_unknown_addresses(app: FastAPI) -> None:

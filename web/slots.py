@@ -1,89 +1,56 @@
-"""The places where a module of `web.pages` adds to the shared pages, by calling these as it is imported."""
+"""What the shared pages list: the navigation, the Vault's tabs, the settings' sections and an agent's panels."""
 
-from bisect import insort
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
+from functools import partial
 from typing import Any
 
 from app.core.storage.session import Session
-
-# Given the id of the page's subject, the values that a slot's template is rendered with.
-Loader = Callable[[Session, str], dict[str, Any]]
+from app.inbox.service import count_items
+from app.macs.models import Mac
+from app.notifications.schemas import DeliveryQuery
+from app.notifications.service import list_deliveries
 
 
 @dataclass(frozen=True)
 class Place:
     label: str
     path: str
-    order: int
     icon: str = ""
+    # `g` and then this key goes there.
     key: str = ""
+    # Further paths under which it is marked as the current place.
     also: tuple[str, ...] = ()
     badge: Callable[[Session], int] | None = None
 
 
-@dataclass(frozen=True)
-class Panel:
-    template: str
-    load: Loader
-    order: int
+NAVIGATION = [
+    Place("Briefing", "/", "briefing", "b"),
+    Place("Inbox", "/inbox", "inbox", "i", badge=partial(count_items, group="needs_action")),
+    Place("Vault", "/vault", "vault", "v", also=("/files", "/tables")),
+    Place("Agents", "/agents", "agents", "a"),
+    Place("Decisions", "/decisions", "decision", "d"),
+    Place("Activity", "/activity", "activity", "y", also=("/runs",)),
+    Place("Mac", "/mac", "mac", "c"),
+    Place("Settings", "/settings", "settings", "s"),
+]
+VAULT_TABS = [Place("Entries", "/vault"), Place("Tables", "/tables"), Place("Files", "/files")]
+SETTINGS_SECTIONS = [
+    Place("Workspace", "/settings"),
+    Place("Connect", "/settings/connect"),
+    Place("Keys", "/settings/keys"),
+    Place("Notifications", "/settings/notifications"),
+    Place("Projects", "/settings/projects"),
+    Place("Agents", "/settings/agents"),
+]
 
 
-@dataclass(frozen=True)
-class InboxBody:
-    template: str
-    load: Loader | None
-    edits: Callable[[Session, str, dict[str, str]], dict[str, Any]] | None
+def _last_wake(session: Session, agent_id: str) -> dict[str, Any]:
+    return {"wakes": list_deliveries(session, DeliveryQuery(agent_id=agent_id, limit=1)).items}
 
 
-NAVIGATION: list[Place] = []
-VAULT_TABS: list[Place] = []
-SETTINGS_SECTIONS: list[Place] = []
-AGENT_PANELS: list[Panel] = []
-INBOX_BODIES: dict[str, InboxBody] = {}
-
-_ORDER = attrgetter("order")
-
-
-def nav_item(
-    label: str,
-    path: str,
-    *,
-    icon: str,
-    key: str,
-    order: int,
-    also: tuple[str, ...] = (),
-    badge: Callable[[Session], int] | None = None,
-) -> None:
-    """`g` then `key` goes there. It is marked on pages under `path` and `also`. Activity is 60, Settings 90."""
-    insort(NAVIGATION, Place(label, path, order, icon, key, also, badge), key=_ORDER)
-
-
-def vault_tab(label: str, path: str, *, order: int) -> None:
-    """Entries is 10."""
-    insort(VAULT_TABS, Place(label, path, order), key=_ORDER)
-
-
-def settings_section(label: str, path: str, *, order: int) -> None:
-    """`path` is under /settings. The first sections are 10 to 50."""
-    insort(SETTINGS_SECTIONS, Place(label, path, order), key=_ORDER)
-
-
-def agent_panel(template: str, load: Loader, *, order: int = 50) -> None:
-    """A template for the side of an agent's page. It gets `agent` and what `load(session, agent_id)` returns."""
-    insort(AGENT_PANELS, Panel(template, load, order), key=_ORDER)
-
-
-def inbox_body(
-    kind: str,
-    template: str,
-    load: Loader | None = None,
-    edits: Callable[[Session, str, dict[str, str]], dict[str, Any]] | None = None,
-) -> None:
-    """How an Inbox item of this kind is shown. The template gets `item` and what `load(session, subject_id)` returns.
-
-    It stands inside the item's form, above a button for each resolution. Fields named `edits.NAME` become the `edits`
-    of an approval: as text, or as `edits(session, subject_id, fields)` converts them.
-    """
-    INBOX_BODIES[kind] = InboxBody(template, load, edits)
+# A template for the side of an agent's page, and what loads its values.
+AGENT_PANELS: list[tuple[str, Callable[[Session, str], dict[str, Any]]]] = [
+    ("notifications/wake.html", _last_wake),
+    ("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))}),
+]

@@ -1,4 +1,6 @@
-"""The REST face of the tool registry."""
+"""The REST face of the tools."""
+
+from collections.abc import Iterable
 
 from fastapi import APIRouter, Request, Response
 
@@ -6,7 +8,7 @@ from app.access.routing import AgentRoute, Handler, api_router, runtime_of
 from app.core.arguments.jsontext import parse_json, read_body
 from app.core.tools.flat_schema import flat_schema
 from app.core.tools.invoke import invoke
-from app.core.tools.registry import TOOLS, Tool
+from app.core.tools.registry import Tool
 
 
 class ToolRoute(AgentRoute):
@@ -22,9 +24,9 @@ class ToolRoute(AgentRoute):
         return guarded
 
 
-def tool_router() -> APIRouter:
+def tool_router(tools: Iterable[Tool]) -> APIRouter:
     router = api_router(ToolRoute, "tools")
-    for tool in TOOLS.values():
+    for tool in tools:
         router.add_api_route(
             f"/tools/{tool.name}",
             _endpoint(tool),

@@ -42,7 +42,7 @@ def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
 def items_against(session: Session, existing_id: str, limit: int) -> list[ItemView]:
     """The open conflicts in which this is the existing side. Those in which it is the new one have it as subject."""
     items = select(InboxItem).join(Dispute).where(Dispute.existing_id == existing_id, InboxItem.state == "open")
-    return [item_view(item) for item in session.scalars(items.order_by(InboxItem.id.desc()).limit(limit))]
+    return [item_view(session, item) for item in session.scalars(items.order_by(InboxItem.id.desc()).limit(limit))]
 
 
 def withdraw(session: Session, subject_id: str) -> None:

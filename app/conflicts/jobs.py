@@ -1,16 +1,27 @@
 import math
 
+from sqlalchemy import select
+
+from app.conflicts import disputes
 from app.conflicts.candidates import Candidates, scope_of
 from app.conflicts.checking import find_conflicts
-from app.conflicts.disputes import CHECK
+from app.conflicts.disputes import CHECK, withdraw
 from app.conflicts.judging import Judge
 from app.conflicts.known import read_claims
+from app.conflicts.models import Dispute
 from app.conflicts.raising import raise_conflicts
-from app.conflicts.sides import sides_of
-from app.core.background.jobs import NotYet, job
+from app.conflicts.sides import hold, sides_of
+from app.core.background.jobs import NotYet, enqueue, job
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
+from app.core.storage.session import Session
+from app.decisions.models import Decision
+from app.decisions.service import has_status
+from app.events import DecisionChanged, DecisionFiled, EntryChanged, EntryFiled, Purged
+from app.inbox.models import InboxItem
 from app.index.ranking.query import LiveIndex
 
+_STANDING = ("active", "open", "proposed")
 _QUESTIONS = 40
 
 
@@ -40,3 +51,29 @@ def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
         if findings := [finding for finding in found if side.answers_to(finding.existing)]:
             with runtime.database.write() as session:
                 raise_conflicts(session, side, findings)
+
+
+def check_later(session: Session, event: EntryFiled | EntryChanged | DecisionFiled | DecisionChanged) -> None:
+    assert event.subject_id
+    if isinstance(event, EntryChanged | DecisionChanged) or event.version > 1:
+        disputes.withdraw(session, event.subject_id)
+    if isinstance(event, EntryFiled) or event.status in _STANDING:
+        enqueue(session, disputes.CHECK, event.subject_id)
+
+
+def erase_conflicts(session: Session, purged: Purged) -> None:
+    assert purged.subject_id
+    disputes.erase(session, purged.subject_id)
+
+
+@sweep(seconds=60)
+def withdraw_expired_conflicts(runtime: Runtime) -> None:
+    """A decision expires without being changed, so no listener hears of it."""
+    with runtime.database.read() as session:
+        waiting = select(Dispute).join(InboxItem).where(InboxItem.group == "needs_action").subquery()
+        is_a_side = Decision.id.in_(select(waiting.c.new_id).union(select(waiting.c.existing_id)))
+        expired = session.scalars(select(Decision.id).where(has_status(session, "expired"), is_a_side)).all()
+    for decision_id in expired:
+        with runtime.database.write() as session:
+            hold(session, decision_id)
+            withdraw(session, decision_id)

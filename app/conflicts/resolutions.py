@@ -8,7 +8,7 @@ from app.conflicts.sides import hold
 from app.core.errors import Conflict
 from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 
@@ -39,4 +39,4 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
             item.version = version
 
 
-register(InboxKind(KIND, ("keep_existing", "replace", "keep_both"), _resolve, _undo, _hold_both))
+CONFLICT_ITEMS = InboxKind(KIND, ("keep_existing", "replace", "keep_both"), _resolve, _undo, _hold_both)

@@ -11,7 +11,7 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.decisions.changes import get_decision, revise
 from app.entries import versions
-from app.inbox.kinds import KINDS, Snapshot
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.inbox.service import NewItem, open_item, open_items
@@ -70,7 +70,7 @@ def raise_to(
 def take_back(session: Session, owner: Owner, step: Snapshot) -> int:
     """Returns the version that now stands for the one which the step was about."""
     item = InboxItem(kind=step["kind"], subject_id=step["id"], version=step["version"])
-    KINDS[item.kind].undo(session, owner, item, step["undo"])
+    session.wiring.of(InboxKind)[item.kind].undo(session, owner, item, step["undo"])
     if step["asked"] and not _is_asked(session, item.subject_id):
         _ask_again(session, owner, item.subject_id)
     if item.kind == "decision":
@@ -81,7 +81,9 @@ def take_back(session: Session, owner: Owner, step: Snapshot) -> int:
 
 def _as_inbox(session: Session, owner: Owner, kind: str, subject_id: str, version: int, how: Resolve) -> Snapshot:
     asked = _is_asked(session, subject_id)
-    undo = KINDS[kind].resolve(session, owner, InboxItem(kind=kind, subject_id=subject_id, version=version), how)
+    undo = session.wiring.of(InboxKind)[kind].resolve(
+        session, owner, InboxItem(kind=kind, subject_id=subject_id, version=version), how
+    )
     return {"kind": kind, "id": subject_id, "version": version, "undo": undo, "asked": asked}
 
 

@@ -15,6 +15,7 @@ from app.core.storage.bus import Bus
 from app.core.storage.database import Database
 from app.core.storage.session import Session
 from app.core.times import Clock, system_clock
+from app.core.wiring import Wiring
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +23,12 @@ T = TypeVar("T")
 
 
 class Runtime:
-    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+    def __init__(self, settings: Settings, clock: Clock = system_clock, wiring: Wiring | None = None) -> None:
         self.settings = settings
         self.clock = clock
+        self.wiring = wiring or Wiring()
         self.bus = self._open_bus()
-        self.database = Database(settings, clock, self.bus)
+        self.database = Database(settings, clock, self.bus, self.wiring)
         self.stopping = threading.Event()
         self.traffic = Traffic(self.stopping)
         self._components: dict[Callable[..., Any], Any] = {}

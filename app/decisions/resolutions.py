@@ -6,7 +6,7 @@ from app.core.storage.session import Session
 from app.decisions.changes import WORDING, get_decision, hold_decision, revise, update_decision
 from app.decisions.models import DecisionVersion
 from app.decisions.schemas import DecisionUpdate
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.runs.acting import as_owner
@@ -35,4 +35,4 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
     item.version = get_decision(session, as_owner(owner), item.subject_id).version
 
 
-register(InboxKind("decision", ("approve", "reject"), _resolve, _undo, hold_decision))
+DECISION_ITEMS = InboxKind("decision", ("approve", "reject"), _resolve, _undo, hold_decision)

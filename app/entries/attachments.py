@@ -7,6 +7,7 @@ from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.entries.schemas import AttachmentView
+from app.events import Purged
 from app.runs.acting import Actor
 from app.runs.schemas import Item
 
@@ -35,3 +36,7 @@ def detach(session: Session, subject_id: str | None) -> None:
 def attachments_of(session: Session, entry_id: str) -> list[AttachmentView]:
     attached = session.scalars(select(Attachment).filter_by(entry_id=entry_id).order_by(Attachment.subject_id))
     return [AttachmentView.model_validate(each) for each in attached]
+
+
+def erase_attachment(session: Session, purged: Purged) -> None:
+    detach(session, purged.subject_id)

@@ -1,5 +1,7 @@
 """The owner's verdict on a result or a proposal, and taking it back."""
 
+from dataclasses import replace
+
 from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
 from app.core.principal import Owner, Principal
@@ -8,7 +10,7 @@ from app.entries import versions
 from app.entries.editing import edited_fields, place
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryEdits
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 
@@ -96,5 +98,5 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
         versions.set_status(session, owner, old, "active")
 
 
-for _kind in ("result", "ratification"):
-    register(InboxKind(_kind, ("approve", "reject"), _resolve, _undo, versions.hold_entry))
+RESULT_ITEMS = InboxKind("result", ("approve", "reject"), _resolve, _undo, versions.hold_entry)
+RATIFICATION_ITEMS = replace(RESULT_ITEMS, name="ratification")

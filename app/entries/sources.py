@@ -1,4 +1,4 @@
-"""How `orbit_get` reads each kind of thing. A feature registers its own, from a file that is loaded at start."""
+"""How `orbit_get` reads each kind of thing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,17 +44,10 @@ class Readable(BaseModel):
 @dataclass(frozen=True)
 class Source:
     # entry, file, table, decision or message.
-    kind: str
+    name: str
     # What its ids start with, before the underscore.
     id_prefix: str
     # Takes an id and a version. None if there is no such thing, or the reader may not see it.
     read: Callable[[Session, Actor, str, int | None], Readable | None]
     # For a kind that has refs: its model, with the columns `id`, `ref` and `project`.
     model: Any = None
-
-
-SOURCES: dict[str, Source] = {}
-
-
-def register_source(source: Source) -> None:
-    SOURCES[source.kind] = source

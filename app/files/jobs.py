@@ -1,16 +1,23 @@
-from sqlalchemy import select
+from datetime import timedelta
+
+from sqlalchemy import delete, select
 
 from app.core.background.jobs import job
+from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.events import FileRead, publish
 from app.files import blobs, filing
 from app.files.extracting import extract
-from app.files.models import File, FileVersion
+from app.files.models import Blob, BlobClaim, File, FileVersion, Upload
 from app.files.store import store_of
 from app.index import service as index
 
-job(blobs.ERASE_JOB)(blobs.erase)
+# A PUT that began in time may still be running, and a repeated commit still gets its answer.
+_UPLOADS_REMEMBERED = timedelta(hours=24)
+_BLOBS_AT_ONCE = 200
+
+erase_blob = job(blobs.ERASE_JOB)(blobs.erase)
 
 
 @job(filing.EXTRACT_JOB, indexing=True)
@@ -33,3 +40,16 @@ def extract_text(runtime: Runtime, file_id: str) -> None:
                 filing.reindex(session, file, known)
             said = f"Read the text of {seen.name}" if text else f"Found no text in {seen.name}"
             publish(session, FileRead(ORBIT, said, file.id, project=file.project))
+
+
+@sweep(seconds=300)
+def clear_abandoned_uploads(runtime: Runtime) -> None:
+    with runtime.database.write() as session:
+        session.execute(delete(Upload).where(Upload.expires_at < session.now - _UPLOADS_REMEMBERED))
+        session.execute(delete(BlobClaim).where(BlobClaim.expires_at < session.now))
+    with runtime.database.read() as session:
+        hashes = session.scalars(select(Blob.sha256).where(blobs.unwanted()).limit(_BLOBS_AT_ONCE)).all()
+    if hashes:
+        with runtime.database.write() as session:
+            blobs.collect(session, hashes)
+    store_of(runtime).clear_stale_spools()

@@ -2,7 +2,7 @@
 
 from app.core.principal import find_visible
 from app.core.storage.session import Session
-from app.entries.sources import Readable, Source, register_source
+from app.entries.sources import Readable, Source
 from app.files.links import download_url
 from app.files.models import File
 from app.files.service import get_version
@@ -34,4 +34,4 @@ def read_file(session: Session, actor: Actor, file_id: str, number: int | None) 
     )
 
 
-register_source(Source("file", "fil", read_file, File))
+FILE_READER = Source("file", "fil", read_file, File)

@@ -10,7 +10,7 @@ from app.entries.models import Attachment
 from app.files import filing, proposals, service
 from app.files.models import File
 from app.files.schemas import FileUpdate
-from app.inbox.kinds import InboxKind, register
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.runs.acting import as_owner
@@ -45,4 +45,4 @@ def _hold(session: Session, file_id: str) -> File | None:
     return session.get(File, file_id, with_for_update=True)
 
 
-register(InboxKind(proposals.KIND, ("approve", "reject"), _resolve, hold=_hold))
+FILE_CHANGE_ITEMS = InboxKind(proposals.KIND, ("approve", "reject"), _resolve, hold=_hold)

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from app.access.routing import CurrentRuntime, OwnerRoute
-from app.core.background.jobs import JOB_KINDS
+from app.core.background.jobs import JobKind
 from app.core.runtime import Runtime
 from app.core.storage.models import Job
 from app.inbox.service import count_items
@@ -34,7 +34,7 @@ class _Backlogs(Collector):
             notices = session.scalar(select(func.count()).where(Notice.state == "pending"))
             items = count_items(session, "needs_action")
         jobs = GaugeMetricFamily("orbit_jobs_waiting", "Background jobs not yet done", labels=["kind"])
-        for kind in JOB_KINDS:
+        for kind in self._runtime.wiring.of(JobKind):
             jobs.add_metric([kind], waiting.get(kind, 0))
         yield jobs
         yield GaugeMetricFamily("orbit_runs_open", "Runs under way", runs)

@@ -1,4 +1,4 @@
-"""The kinds of item. The feature that raises a kind registers how it is resolved."""
+"""The kinds of item. The feature that raises a kind says how it is resolved."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,10 +22,3 @@ class InboxKind:
     undo: Callable[[Session, Owner, InboxItem, Snapshot], None] = lambda *_: None
     # Locks the subject. Writers lock a subject before its items, so resolving must too, or the two deadlock.
     hold: Callable[[Session, str], object] = lambda _session, _subject_id: None
-
-
-KINDS: dict[str, InboxKind] = {}
-
-
-def register(kind: InboxKind) -> None:
-    KINDS[kind.name] = kind

@@ -9,7 +9,7 @@ from app.core.principal import ORBIT, Owner
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.events import ProblemCleared, ProblemRaised, publish
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.inbox.service import NewItem, open_item, short_title
@@ -39,10 +39,9 @@ def _stand_again(_session: Session, owner: Owner, item: InboxItem, _snapshot: Sn
     item.standing_since = item.created_at
 
 
-for _kind in PROBLEM_KINDS:
-    register(InboxKind(_kind, ("dismiss",)))
+PROBLEM_ITEMS = [InboxKind(kind, ("dismiss",)) for kind in PROBLEM_KINDS if kind != "wake_loop"]
 # No recovery follows a loop that was stopped. Dismiss ends it, so that the next one is news again.
-register(InboxKind("wake_loop", ("dismiss",), _end, _stand_again))
+WAKE_LOOP_ITEMS = InboxKind("wake_loop", ("dismiss",), _end, _stand_again)
 
 
 def standing_problems(session: Session, agent_id: str | None) -> list[InboxItem]:

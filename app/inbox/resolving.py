@@ -7,7 +7,7 @@ from app.core.errors import Conflict, Invalid, NotFound
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
-from app.inbox.kinds import KINDS
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import ItemView, Refusal, Resolve, ResolvedMany, ResolveMany
 from app.inbox.service import get_item, item_view, mark_resolved, reopen
@@ -36,14 +36,17 @@ _EDITABLE = {
 
 def _hold(session: Session, item_id: str) -> InboxItem:
     item = get_item(session, item_id)
-    KINDS[item.kind].hold(session, item.subject_id)
+    session.wiring.of(InboxKind)[item.kind].hold(session, item.subject_id)
     session.refresh(item, with_for_update=True)
     return item
 
 
 def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> ItemView:
     item = _hold(session, item_id)
-    kind, how.resolution = KINDS[item.kind], how.resolution.lower().replace(" ", "_").replace("-", "_")
+    kind, how.resolution = (
+        session.wiring.of(InboxKind)[item.kind],
+        how.resolution.lower().replace(" ", "_").replace("-", "_"),
+    )
     if item.state != "open":
         raise Conflict(_NOT_OPEN[item.state])
     if how.resolution not in kind.resolutions:
@@ -53,7 +56,7 @@ def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> 
     # Answering a question resolves its item, whether that is done from here or from the thread.
     if item.state != "resolved":
         mark_resolved(session, owner, item, how.resolution, undo)
-    return item_view(item)
+    return item_view(session, item)
 
 
 def _refuse_unused(kind: str, how: Resolve) -> None:
@@ -71,9 +74,9 @@ def undo_item(session: Session, owner: Owner, item_id: str) -> ItemView:
         raise Conflict(f"This item is {item.state}, so there is nothing to undo.")
     if item.undo is None:
         raise Conflict(f"This {item.kind.replace('_', ' ')} cannot be undone.")
-    KINDS[item.kind].undo(session, owner, item, item.undo)
+    session.wiring.of(InboxKind)[item.kind].undo(session, owner, item, item.undo)
     reopen(session, owner, item)
-    return item_view(item)
+    return item_view(session, item)
 
 
 def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMany:
@@ -97,7 +100,7 @@ def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMa
 
 def _fitting(session: Session, item_id: str, resolution: str) -> str:
     """Approving a batch also dismisses what in it can only be read, such as a message."""
-    kind = KINDS[get_item(session, item_id).kind]
+    kind = session.wiring.of(InboxKind)[get_item(session, item_id).kind]
     if kind.name == "mac_call" and resolution.lower() == "approve":
         raise Conflict("A Mac call is approved on its own card, never in a batch.")
     offered = kind.resolutions

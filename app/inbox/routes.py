@@ -25,7 +25,7 @@ def resolve_items(runtime: CurrentRuntime, owner: CurrentOwner, how: ResolveMany
 @router.get("/inbox/{item_id}")
 def read_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
     with runtime.database.read() as session:
-        return item_view(get_item(session, item_id))
+        return item_view(session, get_item(session, item_id))
 
 
 @router.post("/inbox/{item_id}/resolve")

@@ -2,21 +2,27 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt, one_line
+from app.core.background.sweeps import sweep
 from app.core.errors import NotFound
 from app.core.ids import new_id
-from app.core.principal import Owner, Principal
+from app.core.principal import ORBIT, Owner, Principal
+from app.core.runtime import Runtime
 from app.core.storage.paging import Page, paged
 from app.core.storage.prepared import inserting
 from app.core.storage.session import Session
-from app.events import InboxOpened, InboxReopened, InboxResolved, publish
-from app.inbox.kinds import KINDS
+from app.events import InboxOpened, InboxReopened, InboxResolved, Purged, publish
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import InboxQuery, ItemView
+
+FILED_AFTER = timedelta(days=7)
 
 OPEN_GROUPS = ("needs_action", "ready_to_file")
 
@@ -123,9 +129,9 @@ def open_items(session: Session, subject_id: str, kind: str) -> list[InboxItem]:
     return list(session.scalars(select(InboxItem).where(*wanted)))
 
 
-def item_view(item: InboxItem) -> ItemView:
+def item_view(session: Session, item: InboxItem) -> ItemView:
     view = ItemView.model_validate(item)
-    view.resolutions = KINDS[item.kind].resolutions if item.state == "open" else ()
+    view.resolutions = session.wiring.of(InboxKind)[item.kind].resolutions if item.state == "open" else ()
     view.can_undo = item.state == "resolved" and item.undo is not None
     return view
 
@@ -133,8 +139,20 @@ def item_view(item: InboxItem) -> ItemView:
 def list_items(session: Session, query: InboxQuery) -> Page[ItemView]:
     statement = select(InboxItem).where(InboxItem.group.in_([query.group] if query.group else OPEN_GROUPS))
     statement = statement.filter_by(**query.changes(without=("group", "limit", "cursor")))
-    return paged(session, statement, query, (InboxItem.sorted_at, InboxItem.id), item_view)
+    return paged(session, statement, query, (InboxItem.sorted_at, InboxItem.id), partial(item_view, session))
 
 
 def count_items(session: Session, group: str) -> int:
     return session.scalar(select(func.count()).where(InboxItem.group == group)) or 0
+
+
+def erase_items(session: Session, purged: Purged) -> None:
+    session.execute(delete(InboxItem).where(InboxItem.subject_id == purged.subject_id))
+
+
+@sweep(seconds=300)
+def file_old_items(runtime: Runtime) -> None:
+    with runtime.database.write() as session:
+        old = (InboxItem.group == "ready_to_file", InboxItem.sorted_at <= session.now - FILED_AFTER)
+        filed = {"state": "filed", "group": None, "resolved_at": session.now, "resolved_by": ORBIT.label}
+        session.execute(update(InboxItem).where(*old).values(filed))

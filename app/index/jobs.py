@@ -6,13 +6,17 @@ import numpy as np
 from sqlalchemy import bindparam, exists, select
 
 from app.core.background.jobs import NotYet, background_loop, job, surviving
+from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
+from app.core.storage.session import Session
+from app.events import Renamed
 from app.index.arrays import Array
 from app.index.keywords.mirror import Mirror
-from app.index.meaning.encoders import Encoder
+from app.index.meaning.encoders import Encoder, chosen_model
 from app.index.meaning.loaded_models import Meaning
-from app.index.meaning.spaces import EMBED
+from app.index.meaning.spaces import EMBED, queue_unembedded
 from app.index.models import IndexedDocument, PassageVector
+from app.index.store import read_again
 from app.index.text.passages import in_context, split
 
 _BATCH = 8
@@ -54,3 +58,15 @@ def _encode(runtime: Runtime, encoder: Encoder, texts: list[str]) -> Array:
         raise NotYet
     with runtime.traffic.giving_way():
         return encoder.encode_passages(texts)
+
+
+def follow_a_move(session: Session, _event: Renamed) -> None:
+    read_again(session)
+
+
+@sweep(seconds=3600)
+def queue_missing_vectors(runtime: Runtime) -> None:
+    """Runs at the start too, so `index_pending` shows a change of model before the model has loaded."""
+    if (model := chosen_model(runtime.settings)) and runtime.settings.run_jobs:
+        with runtime.database.write() as session:
+            queue_unembedded(session, model)

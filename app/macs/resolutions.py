@@ -1,7 +1,7 @@
 from app.core.errors import Conflict, Invalid
 from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.inbox.kinds import InboxKind, register
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.macs import answers, queue
@@ -25,4 +25,4 @@ def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> N
     answers.approve(session, call, how.edits or {})
 
 
-register(InboxKind(CARD, ("approve", "reject"), _resolve, hold=queue.hold))
+MAC_CALL_ITEMS = InboxKind(CARD, ("approve", "reject"), _resolve, hold=queue.hold)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select
 
+from app.access.models import Key
 from app.agents.models import Agent
 from app.agents.service import change_agent
 from app.core.arguments.warnings import did_you_mean
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.principal import ORBIT, AgentPrincipal, Owner, Principal
 from app.core.storage.session import Session
-from app.events import MacChanged, publish
+from app.events import AgentChanged, KeyCreated, MacChanged, MessageSent, publish
 from app.macs.models import Mac
 from app.projects.aliases import current_slug
 from mac_protocol import errors, wire
@@ -139,3 +140,19 @@ def grant_for_order(mac: Mac, grant: str | None) -> str:
 
 def granted_names(mac: Mac, grant: str | None) -> list[str]:
     return [name for name in mac.offers if objection(mac, name, grant) is None]
+
+
+def check_mac_grant(session: Session, created: KeyCreated) -> None:
+    if grant := session.get_one(Key, created.subject_id).mac_grant:
+        check_grant(session, grant)
+
+
+def wake_resumed_mac(session: Session, changed: AgentChanged) -> None:
+    if changed.agent_id and "paused" in changed.fields:
+        session.signal(topic(changed.agent_id))
+
+
+def wake_macs(session: Session, sent: MessageSent) -> None:
+    if sent.agent_id is None:
+        for mac_id in set(session.scalars(select(Mac.agent_id))).intersection(sent.recipients):
+            session.signal(topic(mac_id))

@@ -5,7 +5,7 @@ from sqlalchemy import delete, select
 from app.core.errors import Conflict, Invalid
 from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 from app.messages.models import Delivery, Message
@@ -31,4 +31,4 @@ def _undo(session: Session, owner: Owner, _item: InboxItem, snapshot: Snapshot) 
         session.execute(delete(Message).where(Message.id == reply_id))
 
 
-register(InboxKind("question", ("reply", "dismiss"), _resolve, _undo))
+QUESTION_ITEMS = InboxKind("question", ("reply", "dismiss"), _resolve, _undo)

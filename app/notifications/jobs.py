@@ -6,9 +6,10 @@ import time
 from contextlib import closing
 from datetime import timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
 from app.core.background.jobs import background_loop, surviving
+from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.events import WakeFailed, tell_listeners
@@ -18,6 +19,8 @@ from app.notifications.models import Destination, Notice
 from app.notifications.order import LONGEST_RETRY, due_lines, is_due, overtaker, retry_delay
 from app.notifications.outbox import OUTBOX_TOPIC
 from app.notifications.reasons import why_withheld
+
+_LOG_KEPT = timedelta(days=30)
 
 log = logging.getLogger(__name__)
 
@@ -138,3 +141,9 @@ def deliver_notices(runtime: Runtime) -> None:
             with surviving("The outbox"):
                 runtime.component(Courier).start_due()
             queued.wait(_LOOK_AGAIN_SECONDS)
+
+
+@sweep(seconds=3600)
+def prune_delivery_log(runtime: Runtime) -> None:
+    with runtime.database.write() as session:
+        session.execute(delete(Notice).where(Notice.state != "pending", Notice.created_at < session.now - _LOG_KEPT))

@@ -1,7 +1,6 @@
 """Which events become notices."""
 
 from collections.abc import Mapping
-from typing import get_args
 
 from sqlalchemy import delete, select
 
@@ -15,7 +14,6 @@ from app.events import (
     ProblemRaised,
     Purged,
     Renamed,
-    listens,
 )
 from app.notifications.models import Notice
 from app.notifications.outbox import subscribers, tell
@@ -31,7 +29,6 @@ _WHAT_WAITS = {
 }
 
 
-@listens(*get_args(Noticed))
 def queue_notices(session: Session, event: Noticed) -> None:
     if isinstance(event, ProblemRaised | ProblemCleared) and not event.notify:
         return
@@ -58,7 +55,6 @@ def _page_and_data(event: Noticed) -> tuple[str, Mapping[str, object]]:
             return "/agents", MessageData({"from": event.sender, "to": event.to, "recipients": event.recipients})
 
 
-@listens(Renamed)
 def follow_renamed_agent(session: Session, moved: Renamed) -> None:
     """A recovery under the new name must queue behind its problem under the old one."""
     if moved.what == "agent":
@@ -67,7 +63,6 @@ def follow_renamed_agent(session: Session, moved: Renamed) -> None:
                 notice.payload = notice.payload | {"data": data | {"agent_id": moved.new}}
 
 
-@listens(Purged)
 def erase_notices(session: Session, purged: Purged) -> None:
     sent_briefings = (Notice.type == "briefing") & (Notice.state != "pending")
     session.execute(delete(Notice).where((Notice.subject_id == purged.subject_id) | sent_briefings))

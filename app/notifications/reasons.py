@@ -1,6 +1,7 @@
 """Whether the reason for a notice still holds, which is asked before each attempt."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from app.core.storage.session import Session
 from app.notifications.models import Destination, Notice
@@ -9,15 +10,12 @@ from app.notifications.schemas import TOPIC_OF
 # Answers with why the notice must not go any more, or None. It may bring the notice up to date.
 Check = Callable[[Session, Notice], str | None]
 
-_checks: dict[str, Check] = {}
 
-
-def checks_notices(notice_type: str) -> Callable[[Check], Check]:
-    def register(check: Check) -> Check:
-        _checks[notice_type] = check
-        return check
-
-    return register
+@dataclass(frozen=True)
+class NoticeCheck:
+    # The type of the notices that it is for.
+    name: str
+    check: Check
 
 
 def why_withheld(session: Session, notice: Notice) -> str | None:
@@ -27,5 +25,5 @@ def why_withheld(session: Session, notice: Notice) -> str | None:
             return "The destination was switched off."
         if topic not in destination.topics:
             return f"The destination no longer takes the topic {topic}."
-    check = _checks.get(notice.type)
-    return check(session, notice) if check else None
+    found = session.wiring.of(NoticeCheck).get(notice.type)
+    return found.check(session, notice) if found else None

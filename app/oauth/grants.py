@@ -6,12 +6,14 @@ from datetime import timedelta
 
 from mcp.server.auth.provider import AccessToken, AuthorizationCode, RefreshToken
 from mcp.shared.auth import OAuthToken
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, select
 
 from app.access.models import Key
 from app.access.schemas import KeyCreate
 from app.access.service import create_key, hash_secret, new_secret, revoke_key
+from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
+from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.oauth.models import OAuthGrant, OAuthRequest
 
@@ -99,3 +101,13 @@ def _of_family(session: Session, token: str) -> OAuthGrant | None:
 
 def _of_access_token(session: Session, token: str) -> OAuthGrant | None:
     return session.scalar(live_grants().where(Key.secret_hash == hash_secret(token)))
+
+
+@sweep(seconds=3600)
+def expire_oauth(runtime: Runtime) -> None:
+    """An abandoned grant would otherwise stay among the keys, and keep its agent's id reserved."""
+    with runtime.database.write() as session:
+        session.lock("keys")
+        session.execute(delete(OAuthRequest).where(OAuthRequest.expires_at < session.now))
+        for grant in session.scalars(live_grants().where(OAuthGrant.refreshed_at < session.now - IDLE_LIFETIME)).all():
+            revoke_key(session, ORBIT, grant.key_id)

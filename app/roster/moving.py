@@ -15,7 +15,7 @@ from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict, Invalid
 from app.core.principal import Owner, Principal
 from app.core.storage.session import Session
-from app.events import Renamed, publish
+from app.events import KeyCreated, Renamed, publish
 from app.inbox.models import InboxItem
 from app.inbox.service import replace_items
 from app.projects.aliases import Kind, current_slug, leave_alias
@@ -117,3 +117,12 @@ def _finish(
     text = f"Merged the {kind} {old} into {new}" if merged else f"Renamed the {kind} {old} to {new}"
     publish(session, Renamed(by, text, what=kind, old=old, new=new))
     return Moved(old=old, to=new, merged=merged)
+
+
+def use_current_slugs(session: Session, created: KeyCreated) -> None:
+    """A key asked for under an old slug is stored under the present one, which is what calls are checked by."""
+    key = session.get_one(Key, created.subject_id)
+    if key.agent_id:
+        key.agent_id = current_slug(session, "agent", key.agent_id)
+    if key.projects:
+        key.projects = list(dict.fromkeys(current_slug(session, "project", slug) for slug in key.projects))

@@ -9,7 +9,7 @@ from app.core.arguments.slugs import OWNER
 from app.core.errors import Conflict
 from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.inbox.kinds import InboxKind, Snapshot, register
+from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
 
@@ -32,4 +32,4 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
     item.version = agent.instructions_version
 
 
-register(InboxKind("instructions", ("approve", "reject"), _resolve, _undo, partial(find_agent, hold=True)))
+INSTRUCTIONS_ITEMS = InboxKind("instructions", ("approve", "reject"), _resolve, _undo, partial(find_agent, hold=True))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, select
 
 from app.agents.service import get_agent
 from app.core.runtime import Runtime
 from app.core.storage.prepared import Prepared, inserting
 from app.core.storage.session import Session
+from app.events import Purged
 from app.runs.acting import Actor
 from app.runs.lifecycle import keep_alive
 from app.runs.models import Run, RunItem
@@ -51,3 +52,7 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item]) -> None:
 
 def items_of(session: Session, run_key: str, relation: str) -> list[Item]:
     return [Item(**row._asdict()) for row in _OF_RUN.rows(session, run_key=run_key, relation=relation)]
+
+
+def erase_titles(session: Session, purged: Purged) -> None:
+    session.execute(delete(RunItem).where(RunItem.subject_id == purged.subject_id))

@@ -2,12 +2,16 @@
 
 from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
 from app.agents.models import Agent
 from app.agents.schedule import note_run_started
-from app.agents.service import change_agent
+from app.agents.service import change_agent, get_agent
 from app.core.arguments.fields import one_line
+from app.core.background.sweeps import sweep
 from app.core.ids import new_id
 from app.core.principal import ORBIT, Principal
+from app.core.runtime import Runtime
 from app.core.storage.prepared import insert_now, update_now
 from app.core.storage.session import Session
 from app.events import (
@@ -133,3 +137,16 @@ def mark_incomplete(session: Session, agent: Agent, run: Run) -> None:
 
 def _about(run: Run, event: type[RunEvent], by: Principal, text: str, level: str = "info") -> RunEvent:
     return event(by, short_title(text), run.id, run.agent_id, run.project, run.id, level, status=run.status)
+
+
+@sweep(seconds=2)
+def mark_silent_runs(runtime: Runtime) -> None:
+    with runtime.database.read() as session:
+        overdue = select(Run.id, Run.agent_id).where(Run.status == "running", Run.deadline_at <= session.now)
+        silent = session.execute(overdue.order_by(Run.deadline_at)).all()
+    for run_key, agent_id in silent:
+        with runtime.database.write() as session:
+            agent = get_agent(session, agent_id, hold=True)
+            run = session.get_one(Run, run_key)
+            if run.status == "running" and run.deadline_at <= session.now:
+                mark_incomplete(session, agent, run)

@@ -1,4 +1,4 @@
-"""How `orbit_get` reads entries, decisions and messages. Files and tables register their own readers."""
+"""How `orbit_get` reads entries, decisions and messages. Files and tables bring their own readers."""
 
 from app.core.arguments.slugs import OWNER
 from app.core.errors import NotFound
@@ -9,7 +9,7 @@ from app.decisions.models import DecisionVersion
 from app.decisions.service import binds
 from app.entries.models import Entry
 from app.entries.service import entry_detail
-from app.entries.sources import Readable, Source, register_source
+from app.entries.sources import Readable, Source
 from app.entries.versions import get_version
 from app.inbox.service import short_title
 from app.messages.sending import find_message
@@ -80,6 +80,6 @@ def read_message(session: Session, reader: Actor, message_id: str, _number: int 
     )
 
 
-register_source(Source("entry", "ent", read_entry, Entry))
-register_source(Source("decision", "dec", read_decision))
-register_source(Source("message", "msg", read_message))
+ENTRY_READER = Source("entry", "ent", read_entry, Entry)
+DECISION_READER = Source("decision", "dec", read_decision)
+MESSAGE_READER = Source("message", "msg", read_message)

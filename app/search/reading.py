@@ -5,7 +5,7 @@ from sqlalchemy import select
 from app.core.errors import Invalid, NotFound
 from app.core.storage.session import Session
 from app.entries.models import Entry
-from app.entries.sources import SOURCES, Readable
+from app.entries.sources import Readable, Source
 from app.projects.refs import no_such_ref
 from app.runs.acting import Actor
 from app.search.schemas import GetInput
@@ -14,7 +14,9 @@ from app.search.searching import source_kind
 
 def read_one(session: Session, reader: Actor, args: GetInput) -> Readable:
     subject_id = args.id or _id_of_ref(session, reader, args)
-    source = next((each for each in SOURCES.values() if subject_id.startswith(f"{each.id_prefix}_")), None)
+    source = next(
+        (each for each in session.wiring.of(Source).values() if subject_id.startswith(f"{each.id_prefix}_")), None
+    )
     found = source and source.read(session, reader, subject_id, args.version)
     if not found:
         raise NotFound(f"There is nothing with the id {subject_id!r}. Take an id from orbit_search, or send ref.")
@@ -25,7 +27,9 @@ def _id_of_ref(session: Session, reader: Actor, args: GetInput) -> str:
     if args.ref is None:
         raise Invalid("Send id, or ref with project and kind.")
     kind = args.kind and source_kind(args.kind)
-    models = {each.kind: each.model for each in SOURCES.values() if each.model and kind in (None, each.kind)}
+    models = {
+        each.name: each.model for each in session.wiring.of(Source).values() if each.model and kind in (None, each.name)
+    }
     found: dict[str, str] = {}
     named = {"ref": args.ref, "project": reader.project}
     for name, model in models.items():

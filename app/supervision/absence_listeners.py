@@ -8,7 +8,7 @@ from app.agents.models import Agent
 from app.agents.schedule import next_after, plan_from_now, zone_of
 from app.agents.service import get_agent
 from app.core.storage.session import Session
-from app.events import OrbitResumed, listens
+from app.events import OrbitResumed
 from app.runs.models import Run
 from app.supervision.missed import flag_missed, unanswered_of
 from app.supervision.models import Unanswered
@@ -22,7 +22,6 @@ _PATIENCE = timedelta(hours=6)
 _TIME_TO_CALL_AGAIN = timedelta(minutes=30)
 
 
-@listens(OrbitResumed)
 def account_for_absence(session: Session, resumed: OrbitResumed) -> None:
     since = datetime.fromisoformat(resumed.since)
     running = select(Run.agent_id).where(Run.status == "running")

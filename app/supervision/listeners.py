@@ -7,7 +7,7 @@ from app.agents.service import change_agent
 from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
-from app.events import AgentChanged, RunClosed, RunCostReported, RunOpened, listens
+from app.events import AgentChanged, RunClosed, RunCostReported, RunOpened
 from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import Run, RunItem
@@ -36,12 +36,10 @@ _LAST_FILED = Prepared(
 )
 
 
-@listens(RunOpened)
 def clear_failures_to_start(session: Session, opened: RunOpened) -> None:
     clear_problems(session, str(opened.agent_id), ["missed_run", "failed_wake"])
 
 
-@listens(RunClosed)
 def check_for_empty_runs(session: Session, closed: RunClosed) -> None:
     agent = session.get_one(Agent, closed.agent_id)
     if not agent.alert_on_empty or agent.paused:
@@ -60,7 +58,6 @@ def check_for_empty_runs(session: Session, closed: RunClosed) -> None:
             raise_problem(session, NewItem("empty_runs", agent.id, title, 1, agent.id, closed.project))
 
 
-@listens(RunCostReported)
 def check_budget(session: Session, event: RunCostReported | AgentChanged) -> None:
     agent = session.get_one(Agent, event.agent_id)
     budget = agent.monthly_budget_usd
@@ -75,7 +72,6 @@ def check_budget(session: Session, event: RunCostReported | AgentChanged) -> Non
         raise_problem(session, NewItem("over_budget", agent.id, title, 1, agent.id, agent.project, detail=detail))
 
 
-@listens(AgentChanged)
 def follow_settings(session: Session, changed: AgentChanged) -> None:
     """A problem that the owner has dealt with by a setting goes without a notice."""
     agent, fields = session.get_one(Agent, changed.agent_id), changed.fields

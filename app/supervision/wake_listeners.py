@@ -8,7 +8,7 @@ from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
 from app.core.principal import Owner
 from app.core.storage.session import Session
-from app.events import MessageSent, WakeFailed, WakeRequested, listens, publish
+from app.events import MessageSent, WakeFailed, WakeRequested, publish
 from app.inbox.problems import raise_problem
 from app.inbox.service import NewItem
 from app.messages.models import Delivery, Message
@@ -16,7 +16,6 @@ from app.notifications.jobs import GIVE_UP_WAKING_AFTER
 from app.notifications.models import Notice
 from app.notifications.outbox import queue
 from app.notifications.payloads import Wake
-from app.notifications.reasons import checks_notices
 from app.notifications.schemas import NoticeView
 from app.supervision.hops import hops_of
 
@@ -36,7 +35,6 @@ def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView:
     return NoticeView.model_validate(_wake(session, agent, None, hops=0))
 
 
-@listens(MessageSent)
 def wake_recipients(session: Session, sent: MessageSent) -> None:
     recipients = sent.recipients
     wakeable = select(Agent).where(
@@ -58,7 +56,6 @@ def wake_recipients(session: Session, sent: MessageSent) -> None:
             _stop_loop(session, notice, message)
 
 
-@checks_notices("wake")
 def check_wake(session: Session, wake: Notice) -> str | None:
     agent = get_agent(session, str(wake.agent_id))
     if agent.paused or agent.archived:
@@ -77,7 +74,6 @@ def check_wake(session: Session, wake: Notice) -> str | None:
     return None
 
 
-@listens(WakeFailed)
 def report_failed_wake(session: Session, failed: WakeFailed) -> None:
     agent = get_agent(session, str(failed.agent_id), hold=True)
     title = f"{agent.id} could not be woken. {failed.text}"

@@ -50,4 +50,4 @@ def _line(values: Iterable[Any]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-TABLES = Source("table", "tbl", read_table, Table)
+TABLE_READER = Source("table", "tbl", read_table, Table)

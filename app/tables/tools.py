@@ -1,17 +1,14 @@
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.errors import NotFound
 from app.core.tools.registry import Call, tool
-from app.entries.sources import register_source
 from app.projects.service import GENERAL
 from app.runs.acting import act, reader
 from app.runs.items import record_read
-from app.tables import service, sources
+from app.tables import service
 from app.tables.modes import Batch
 from app.tables.reading import read_page
 from app.tables.schemas import RowsRead, TableGet, TableList, Tables, TableWrite, Written
 from app.tables.writing import item_of, write
-
-register_source(sources.TABLES)
 
 
 @tool("table_write", writes=True)

@@ -4,12 +4,13 @@ import hashlib
 from itertools import count
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, delete, select
 
 from app.core.arguments.slugs import slugify
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.entries.models import Entry
+from app.events import Purged
 from app.files.models import File
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL
@@ -73,3 +74,7 @@ def free_ref(session: Session, model: Any, project: str, ref: str | None) -> str
 
 def _hash(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def forget_import(session: Session, purged: Purged) -> None:
+    session.execute(delete(Imported).where(Imported.subject_id == purged.subject_id))

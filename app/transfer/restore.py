@@ -32,7 +32,6 @@ _BLOB_MEMBER = re.compile(rf"{archive.BLOBS}([0-9a-f]{{2}}/[0-9a-f]{{64}}\.[0-9a
 
 
 def restore(settings: Settings, path: Path) -> Manifest:
-    """The features must be loaded."""
     with archive.verified(path) as backup:
         known = {script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()}
         if backup.manifest.revision not in known:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from tests.support.api import Agent, Api, Refused, refusal
 
 

@@ -5,7 +5,8 @@ from sqlalchemy import event
 
 from app.conflicts.candidates import READ_WHOLE
 from app.conflicts.detector.claims import claims_in
-from app.core.background.jobs import JOB_KINDS, work_once
+from app.core.background.jobs import JobKind, work_once
+from app.features import WIRING
 from tests.support.api import refusal
 
 PRICE, QUOTE = "The Pro plan costs $49 a month.", "We quoted Pro at $59 a month."
@@ -29,7 +30,7 @@ def test_a_result_against_knowledge_shows_both_sentences_and_where_they_are_from
 
 def test_the_check_counts_as_pending_until_it_has_run(orbit, owner, scout):
     scout.result(content=QUOTE)
-    work_once(orbit.runtime, JOB_KINDS["embed"])
+    work_once(orbit.runtime, WIRING.of(JobKind)["embed"])
     assert owner.get("/status")["index_pending"] == 1
     orbit.work()
     assert owner.get("/status")["index_pending"] == 0
@@ -175,7 +176,7 @@ def test_with_nothing_of_higher_trust_the_text_is_not_even_read(orbit, scout):
     statements = []
     with orbit.runtime.database.read() as session:
         event.listen(session.bind, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    assert work_once(orbit.runtime, JOB_KINDS["check_conflicts"])
+    assert work_once(orbit.runtime, WIRING.of(JobKind)["check_conflicts"])
     assert any("FROM entries" in each for each in statements)
     assert not any("entry_versions" in each for each in statements)
 

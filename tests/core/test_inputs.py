@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from app.core.arguments.inputs import N8N_ARGUMENTS
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from tests.support.transports import ToolError, over_mcp, over_rest
 
 

@@ -1,6 +1,6 @@
 """A paused agent may only finish the run that it had open."""
 
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from tests.support.api import refusal
 
 WRITES = {

@@ -2,8 +2,9 @@
 
 from contextlib import contextmanager
 
-from app.core.background.jobs import JOB_KINDS, work_once
+from app.core.background.jobs import JobKind, work_once
 from app.core.times import system_clock
+from app.features import WIRING
 from app.index import service
 from app.index.meaning.loaded_models import Meaning
 from app.index.ranking.query import LiveIndex
@@ -46,7 +47,7 @@ class Index:
             return service.status(session, self.runtime.component(LiveIndex))
 
     def work(self):
-        while [kind for kind in JOB_KINDS.values() if work_once(self.runtime, kind)]:
+        while [kind for kind in WIRING.of(JobKind).values() if work_once(self.runtime, kind)]:
             pass
 
     def embedder(self):

@@ -1,6 +1,6 @@
 import json
 
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from mac_protocol.grants import Policy
 from mcp_server.server import describe
 from tests.macs.relayed import relaying

@@ -5,11 +5,8 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from app.core.tools.registry import TOOLS
-from app.features import load_features
+from app.features import TOOLS
 from orbit_client import Orbit
-
-load_features()
 
 
 def variants(annotation):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from app.main import create_app
 from tests.oauth.chat import Chat
 from tests.support.api import Agent, Api

@@ -7,7 +7,8 @@ import pytest
 import time_machine
 
 from app.core.background import threads as background
-from app.core.background.sweeps import SWEEPS, Sweep
+from app.core.background.sweeps import Sweep
+from app.features import WIRING
 from app.main import open_runtime
 
 DAY = 86_400
@@ -22,7 +23,7 @@ def database():
 def test_a_sweep_keeps_its_pace_after_a_jump(settings, monkeypatch, seconds):
     turns = threading.Semaphore(0)
     with open_runtime(settings) as runtime:
-        monkeypatch.setitem(SWEEPS, "tick", Sweep("tick", 0.05, lambda _runtime: turns.release()))
+        monkeypatch.setitem(WIRING.of(Sweep), "tick", Sweep("tick", 0.05, lambda _runtime: turns.release()))
         with background.running_in_background(runtime):
             assert turns.acquire(timeout=30)
             with time_machine.travel(time.time() + seconds):

@@ -11,7 +11,7 @@ from app.background import Presence
 from app.core.background.sweeps import run_sweep
 from app.core.storage.models import FeedItem
 from app.core.tools.invoke import call_tool
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from app.main import open_runtime
 
 MONDAY = datetime(2030, 3, 4, tzinfo=UTC)

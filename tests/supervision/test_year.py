@@ -11,7 +11,7 @@ from app.access.key_files import ensure_key_files
 from app.access.service import authenticate
 from app.core.background.sweeps import run_sweep
 from app.core.tools.invoke import call_tool
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from app.inbox.models import InboxItem
 from app.inbox.problems import standing_problems
 from app.main import open_runtime

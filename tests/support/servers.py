@@ -8,10 +8,11 @@ from contextlib import closing, contextmanager
 import httpx2
 
 from app.access.key_files import ensure_key_files
-from app.core.background.jobs import JOB_KINDS, work_once
-from app.core.background.sweeps import SWEEPS, run_sweep
+from app.core.background.jobs import JobKind, work_once
+from app.core.background.sweeps import Sweep, run_sweep
 from app.core.storage.columns import Base
 from app.core.times import system_clock
+from app.features import WIRING
 from app.main import open_runtime
 from app.serve import Server, listen
 from tests.support import needs
@@ -27,7 +28,7 @@ class LiveOrbit(Workspace):
         self.runtime, self.clock = runtime, runtime.clock
 
     def sweep(self, *names):
-        for name in names or SWEEPS:
+        for name in names or WIRING.of(Sweep):
             run_sweep(self.runtime, name)
 
     def stored_text(self):
@@ -39,7 +40,7 @@ class LiveOrbit(Workspace):
     def work(self):
         """Do every job that is due."""
         self.runtime.settle()
-        while [kind for kind in JOB_KINDS.values() if work_once(self.runtime, kind)]:
+        while [kind for kind in WIRING.of(JobKind).values() if work_once(self.runtime, kind)]:
             pass
 
 

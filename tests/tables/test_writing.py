@@ -5,7 +5,7 @@ import pytest
 
 from app.core.arguments.jsontext import compact
 from app.core.tools.flat_schema import flat_schema
-from app.core.tools.registry import TOOLS
+from app.features import TOOLS
 from tests.support.api import refusal
 
 

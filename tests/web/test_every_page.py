@@ -3,7 +3,8 @@
 import pytest
 
 from tests.web.browser import accessibility_faults, addresses, overflows
-from web.demo import DemoClock, fill_workspace
+from web.demo import DemoClock
+from web.demo.workspace import fill_workspace
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import refusal
 from tests.web.browser import Site, text_of
-from web.site import page_routers
+from web.site import PAGE_ROUTERS
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def stranger(orbit):
 
 
 def page_routes():
-    return [route for router in page_routers() for route in router.routes]
+    return [route for router in PAGE_ROUTERS for route in router.routes]
 
 
 def signed_in(site):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser import addresses, overflows
-from web.site import page_routers
+from web.site import PAGE_ROUTERS
 
 # It would close an attribute, a textarea and a title, and each part of it would be seen if it ran or loaded.
 HOSTILE = (
@@ -77,7 +77,7 @@ def test_no_address_or_form_gives_a_500(site, owner, scout, junk):
         "decision_id": owner.post("/decisions", text="A rule")["id"],
         "run_key": owner.get("/runs")["items"][0]["id"],
     }
-    for route in (route for router in page_routers() for route in router.routes):
+    for route in (route for router in PAGE_ROUTERS for route in router.routes):
         if route.path in ("/live", "/sign-out") or not route.needs_sign_in:
             continue
         for values in ({}, known):

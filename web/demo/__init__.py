@@ -1,14 +1,10 @@
 """The sample workspace of `orbit demo`.
 
-A module here adds to it with `fill(demo)`, and may set `ORDER` (default 50; the team and its week come
-before that, and this morning after).
 The agents are `scout`, `pipeline`, `bookkeeper`, `support`, `writer`, `reviewer`, `uptime` and `chief-of-staff`, and
 the projects `launch`, `sales`, `finance`, `support` and `platform`. Sample data names no people.
 """
 
-import importlib
 import json
-import pkgutil
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -19,8 +15,7 @@ from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.core.times import system_clock
 from app.core.tools.invoke import call_tool
-from app.core.tools.registry import TOOLS
-from web.visit import Workspace
+from app.core.tools.registry import Tool
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -56,7 +51,7 @@ class Demo:
 
     def call(self, agent_id: str, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """Call a tool as an agent: `demo.call("scout", "result", content="…")`."""
-        wanted = next(known for known in TOOLS.values() if known.name == tool)
+        wanted = self.runtime.wiring.of(Tool)[tool]
         _, answer = call_tool(self.runtime, wanted, self._by, {"agent_id": agent_id} | arguments)
         result: dict[str, Any] = json.loads(answer.json)
         return result
@@ -65,13 +60,3 @@ class Demo:
         """Call a service in a transaction of its own."""
         with self.runtime.database.write() as session:
             return service(session, *arguments, **options)
-
-
-def fill_workspace(runtime: Runtime, clock: DemoClock) -> None:
-    runtime.component(Workspace).is_sample = True
-    demo = Demo(runtime, clock)
-    modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-    fillers = (module for module in modules if hasattr(module, "fill"))
-    for module in sorted(fillers, key=lambda module: getattr(module, "ORDER", 50)):
-        module.fill(demo)
-        demo.ago()

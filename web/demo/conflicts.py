@@ -3,8 +3,6 @@
 from app.conflicts.jobs import check_for_conflicts
 from web.demo import Demo
 
-ORDER = 95
-
 _NOTES = (
     "# Call with a design studio\n\nThey have nine people and want to move before their renewal. "
     "We quoted Pro at $59 a month.\n\nThey will answer by Friday."
@@ -17,4 +15,4 @@ def fill(demo: Demo) -> None:
     demo.wait(70)
     notes = demo.call("pipeline", "result", content=_NOTES)
     demo.call("pipeline", "heartbeat", status="idle", summary="Filed the call notes", cost_usd=0.04)
-    check_for_conflicts(demo.runtime, notes["id"])
+    check_for_conflicts.handler(demo.runtime, notes["id"])

@@ -14,9 +14,6 @@ from mac_protocol.plans import Card, CardField, Risk
 from mac_protocol.results import Item, Result, Target
 from web.demo import Demo
 
-# Last, because an agent with a key of its own can no longer be called with the shared one.
-ORDER = 99
-
 _MAC = "studio-mac"
 _FOLDER = "~/Documents/Invoices"
 _INVOICES = [

@@ -7,8 +7,6 @@ from app.messages.sending import send_message
 from app.runs.acting import as_owner
 from web.demo import Demo
 
-ORDER = 90
-
 _PROPOSAL = (
     "# Teams of five or more convert best\n\nTrials that invite **five or more people** in their first week become "
     "customers 41% of the time, against 9% for the rest. Onboarding should ask for invitations before anything else."

@@ -9,8 +9,6 @@ from app.roster.service import update_agent
 from app.runs.acting import as_owner
 from web.demo import Demo
 
-ORDER = 10
-
 # Id: role, department, project, surface, manager.
 _AGENTS = {
     "chief-of-staff": ("Plans the day and chases loose ends", "operations", "launch", "claude-code", None),

@@ -12,8 +12,6 @@ from app.inbox.schemas import ResolveMany
 from web.demo import Demo
 from web.demo.reports import EVENTS, REPORTS
 
-ORDER = 20
-
 _DAYS = 7
 # Agent: task, hours between runs, hours before now of the last one, and the usual cost.
 _SHIFTS = {

@@ -1,13 +1,12 @@
 from fastapi import Response
 
 from app.core.feed.reading import newest_position, number_new_rows
-from web import choices, slots
+from web import choices
 from web.feed import ActivityQuery, list_entries
 from web.routing import page_router
 from web.visit import CurrentVisit
 
 router = page_router()
-slots.nav_item("Activity", "/activity", icon="activity", key="y", order=60, also=("/runs",))
 
 
 @router.get("/activity")

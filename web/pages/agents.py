@@ -28,7 +28,6 @@ from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
-slots.nav_item("Agents", "/agents", icon="agents", key="a", order=40)
 
 _AGENTS_PER_PAGE = 100
 _PER_PAGE = 10
@@ -55,8 +54,10 @@ def overview(visit: CurrentVisit, agent_id: str) -> Response:
             week=timeline.week_of(session, agent.id),
             runs=list_runs(session, RunQuery(agent_id=agent.id, limit=5)).items,
             messages=list_messages(session, visit.from_query(MessageQuery, agent_id=agent.id, limit=_PER_PAGE)),
-            problems=[item_view(item) for item in standing_problems(session, agent.id) if item.state == "open"],
-            panels=[(panel.template, panel.load(session, agent.id)) for panel in slots.AGENT_PANELS],
+            problems=[
+                item_view(session, item) for item in standing_problems(session, agent.id) if item.state == "open"
+            ],
+            panels=[(template, load(session, agent.id)) for template, load in slots.AGENT_PANELS],
         )
 
 

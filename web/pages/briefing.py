@@ -12,12 +12,10 @@ from app.briefing.schemas import BriefingQuery
 from app.briefing.service import build_briefing
 from app.core.storage.session import Session
 from app.runs.service import agents_on_shift
-from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit
 
 router = page_router()
-slots.nav_item("Briefing", "/", icon="briefing", key="b", order=10)
 
 
 @router.get("/")

@@ -8,12 +8,11 @@ from app.decisions.schemas import DecisionCreate, DecisionQuery, DecisionUpdate,
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
 from app.runs.acting import as_owner
-from web import choices, slots
+from web import choices
 from web.routing import page_router
 from web.visit import CurrentVisit
 
 router = page_router()
-slots.nav_item("Decisions", "/decisions", icon="decision", key="d", order=45)
 
 _PER_PAGE = 20
 

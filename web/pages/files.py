@@ -6,7 +6,7 @@ from fastapi import Response
 
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
-from app.files import links, proposals, service
+from app.files import links, service
 from app.files.blobs import erase_now
 from app.files.models import FileVersion
 from app.files.receiving import store_for_owner
@@ -14,14 +14,11 @@ from app.files.schemas import FileCreate, FileQuery, FileUpdate, OfVersion, Shar
 from app.files.sending import send_version
 from app.projects.service import project_slugs
 from orbit_formats.sizes import byte_size
-from web import slots
 from web.file_previews import preview_of
 from web.routing import page_router
 from web.visit import CurrentVisit
 
 router = page_router()
-slots.vault_tab("Files", "/files", order=30)
-slots.inbox_body(proposals.KIND, "inbox/kinds/file_change.html")
 
 _VERSIONS_SHOWN = 20
 _SHARES = PageQuery(limit=500)

@@ -1,7 +1,6 @@
 """The Inbox's lists, and resolving and undoing its items."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from fastapi import Response
@@ -14,14 +13,12 @@ from app.inbox.models import InboxItem
 from app.inbox.resolving import resolve_item, resolve_many, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany
 from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items
-from web import slots
 from web.formats import counted, words
 from web.inbox_cards import card_of
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit, local_path
 
 router = page_router()
-slots.nav_item("Inbox", "/inbox", icon="inbox", key="i", order=20, badge=partial(count_items, group="needs_action"))
 
 _CARDS_PER_PAGE = 15
 _PILES_PER_PAGE = 30
@@ -59,7 +56,7 @@ def list_inbox(visit: CurrentVisit) -> Response:
 @router.get("/inbox/{item_id}")
 def read_item(visit: CurrentVisit, item_id: str) -> Response:
     with visit.runtime.database.read() as session:
-        item = item_view(get_item(session, item_id))
+        item = item_view(session, get_item(session, item_id))
         newer = list_items(session, InboxQuery(subject_id=item.subject_id, limit=1)).items
         return visit.render("inbox/page.html", card=card_of(session, item), newer=newer[0] if newer else None)
 
@@ -69,7 +66,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
     with visit.runtime.database.write() as session:
         item = get_item(session, item_id)
         group, resolution = item.group, visit.form.get("resolution", "")
-        edits = _edits(visit, session, item) if resolution == "approve" else None
+        edits = _edits(visit) if resolution == "approve" else None
         resolved = resolve_item(
             session, visit.owner, item_id, visit.from_form(Resolve, without=_unused(visit), edits=edits)
         )
@@ -113,10 +110,9 @@ def _unused(visit: Visit) -> list[str]:
     return [name for name, user in (("project", "approve"), ("text", "reply")) if visit.form.get("resolution") != user]
 
 
-def _edits(visit: Visit, session: Session, item: InboxItem) -> dict[str, Any] | None:
+def _edits(visit: Visit) -> dict[str, Any] | None:
     fields = {name.removeprefix("edits."): text for name, text in visit.form.items() if name.startswith("edits.")}
-    body = slots.INBOX_BODIES.get(item.kind)
-    return (body.edits(session, item.subject_id, fields) if body and body.edits else fields) or None
+    return fields or None
 
 
 def _piles(session: Session, after: str | None) -> Page[Pile]:
@@ -127,5 +123,5 @@ def _piles(session: Session, after: str | None) -> Page[Pile]:
     for agent_id, count in rows[:_PILES_PER_PAGE]:
         of_agent = select(InboxItem).filter_by(group="ready_to_file", agent_id=agent_id)
         if newest := session.scalar(of_agent.order_by(InboxItem.sorted_at.desc()).limit(1)):
-            piles.append(Pile(count, item_view(newest)))
+            piles.append(Pile(count, item_view(session, newest)))
     return Page(items=piles, next_cursor=rows[-2].agent_id if len(rows) > _PILES_PER_PAGE else None)

@@ -12,14 +12,11 @@ from app.macs import answers, service, views
 from app.macs.models import Mac
 from app.macs.routes import image_response
 from app.macs.schemas import CallQuery
-from web import slots
 from web.formats import counted
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
-slots.nav_item("Mac", "/mac", icon="mac", key="c", order=70)
-slots.agent_panel("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))})
 
 
 def path_of(mac_id: str) -> str:

@@ -7,7 +7,7 @@ from fastapi import Response
 
 from app.core.arguments.jsontext import parse_json
 from app.core.errors import Conflict, NotFound
-from app.core.principal import ORBIT, Principal
+from app.core.principal import Principal
 from app.core.storage.session import Session
 from app.inbox.service import open_items
 from app.macs import answers, queue, service, views
@@ -15,7 +15,6 @@ from app.macs.ending import CARD
 from app.macs.routes import call_as_owner, image_response
 from app.macs.schemas import OwnerCall, ToolView
 from mac_protocol.content import spelled_out
-from web import slots
 from web.pages.mac import path_of, render_for
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -29,9 +28,6 @@ _WAIT_SECONDS = 3
 def _card(session: Session, by: Principal, call_id: str) -> dict[str, Any]:
     call = views.call_detail(session, views.readable_call(session, by, call_id))
     return {"call": call, "spelled_out": spelled_out}
-
-
-slots.inbox_body(CARD, "mac/card.html", lambda session, call_id: _card(session, ORBIT, call_id))
 
 
 def _tool(visit: Visit, mac_id: str, name: str) -> ToolView:

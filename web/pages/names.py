@@ -10,13 +10,11 @@ from app.projects.schemas import ProjectQuery, ProjectUpdate
 from app.projects.service import list_projects, update_project
 from app.roster.moving import Move, Moved, move_agent, move_project
 from app.roster.service import update_agent
-from web import choices, slots
+from web import choices
 from web.routing import page_router
 from web.visit import CurrentVisit
 
 router = page_router()
-slots.settings_section("Projects", "/settings/projects", order=40)
-slots.settings_section("Agents", "/settings/agents", order=50)
 
 
 @router.get("/settings/projects")

@@ -1,6 +1,6 @@
 """Settings for notifications, their delivery log, and Run now on an agent's page."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from fastapi import Response
 from sqlalchemy import select
@@ -9,7 +9,6 @@ from app.briefing.edition_sweeps import EditionSchedule, edition_schedule, sched
 from app.core.arguments.fields import Slug
 from app.core.errors import Conflict
 from app.core.storage.paging import PageQuery
-from app.core.storage.session import Session
 from app.notifications import service
 from app.notifications.models import Destination
 from app.notifications.schemas import (
@@ -21,21 +20,12 @@ from app.notifications.schemas import (
     Topic,
 )
 from app.supervision.wake_listeners import run_now
-from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 PAGE = "/settings/notifications"
 
 router = page_router()
-slots.settings_section("Notifications", PAGE, order=35)
-
-
-def _last_wake(session: Session, agent_id: str) -> dict[str, Any]:
-    return {"wakes": service.list_deliveries(session, DeliveryQuery(agent_id=agent_id, limit=1)).items}
-
-
-slots.agent_panel("notifications/wake.html", _last_wake, order=10)
 
 
 @router.get(PAGE)

@@ -12,15 +12,10 @@ from app.core.background.jobs import waiting_for_index
 from app.core.storage.paging import PageQuery
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
-from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
-slots.nav_item("Settings", "/settings", icon="settings", key="s", order=90)
-slots.settings_section("Workspace", "/settings", order=10)
-slots.settings_section("Connect", "/settings/connect", order=20)
-slots.settings_section("Keys", "/settings/keys", order=30)
 
 
 @router.get("/settings")

@@ -14,12 +14,10 @@ from app.tables import history, service
 from app.tables.comparing import as_text, same_value
 from app.tables.reading import RowPage, read_page, snapshot
 from app.tables.schemas import ChangesQuery, OwnerRowQuery, RowChange, TableQuery
-from web import slots
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
-slots.vault_tab("Tables", "/tables", order=20)
 
 PAGE_ROWS = 50
 _TESTS = {

@@ -10,13 +10,11 @@ from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
 from app.search.routes import owner_search
 from app.search.schemas import Hit, Search
-from web import choices, slots
+from web import choices
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
-slots.nav_item("Vault", "/vault", icon="vault", key="v", order=30, also=("/files", "/tables"))
-slots.vault_tab("Entries", "/vault", order=10)
 
 _PER_PAGE = 25
 _MOST_HITS = 50

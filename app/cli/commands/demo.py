@@ -14,7 +14,8 @@ from app.cli.output import say
 from app.core.settings import Settings
 from app.main import open_runtime
 from app.serve import Server, listen
-from web.demo import DemoClock, fill_workspace
+from web.demo import DemoClock
+from web.demo.workspace import fill_workspace
 
 # The demo takes its zone and model from the environment, and nothing that leads to real data.
 _APART = {"database_url": None, "blob_url": None, "public_url": None, "owner_key": None, "host": "127.0.0.1"}

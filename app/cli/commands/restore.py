@@ -5,16 +5,15 @@ from typing import Annotated
 
 import typer
 
+import app.features  # noqa: F401 (a restore must know every table)
 from app.cli.local_files import creating_privately
 from app.cli.output import CommandError, Json, print_json, say
 from app.core.settings import Settings
-from app.features import load_features
 from app.transfer.restore import restore
 
 
 def command(file: Annotated[Path, typer.Argument(help="From `orbit backup`.")], as_json: Json = False) -> None:
     settings = Settings.load()
-    load_features()
     with creating_privately():
         manifest = restore(settings, file.expanduser())
     if as_json:

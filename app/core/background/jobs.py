@@ -40,17 +40,9 @@ class JobKind:
         return f"job:{self.name}"
 
 
-JOB_KINDS: dict[str, JobKind] = {}
-
-
-def job(name: str, *, indexing: bool = False) -> Callable[[Handler], Handler]:
+def job(name: str, *, indexing: bool = False) -> Callable[[Handler], JobKind]:
     """Declare a kind of job. Each kind has its own thread. `indexing` jobs count towards `index_pending`."""
-
-    def register(handler: Handler) -> Handler:
-        JOB_KINDS[name] = JobKind(name, handler, indexing)
-        return handler
-
-    return register
+    return lambda handler: JobKind(name, handler, indexing)
 
 
 def enqueue(session: Session, kind: str, subject_id: str) -> None:
@@ -59,7 +51,7 @@ def enqueue(session: Session, kind: str, subject_id: str) -> None:
 
 
 def waiting_for_index(session: Session) -> int:
-    kinds = [kind.name for kind in JOB_KINDS.values() if kind.indexing]
+    kinds = [kind.name for kind in session.wiring.of(JobKind).values() if kind.indexing]
     return session.scalar(select(func.count(Job.subject_id.distinct())).where(Job.kind.in_(kinds))) or 0
 
 
@@ -104,14 +96,15 @@ def _attempt(runtime: Runtime, kind: JobKind, batch: list[Job]) -> tuple[list[Jo
     return done, failed
 
 
-Loop = Callable[[Runtime], None]
-LOOPS: list[Loop] = []
+@dataclass(frozen=True)
+class Loop:
+    name: str
+    function: Callable[[Runtime], None]
 
 
-def background_loop(loop: Loop) -> Loop:
-    """Run a function on a thread of its own, from the start. It must return once `runtime.stopping` is set."""
-    LOOPS.append(loop)
-    return loop
+def background_loop(function: Callable[[Runtime], None]) -> Loop:
+    """Declare a function that has a thread of its own from the start. It must return once `runtime.stopping` is set."""
+    return Loop(function.__name__, function)
 
 
 @contextmanager

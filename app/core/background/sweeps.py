@@ -15,18 +15,11 @@ class Sweep:
     function: SweepFunction
 
 
-SWEEPS: dict[str, Sweep] = {}
-
-
-def sweep(*, seconds: float) -> Callable[[SweepFunction], SweepFunction]:
-    def register(function: SweepFunction) -> SweepFunction:
-        SWEEPS[function.__name__] = Sweep(function.__name__, seconds, function)
-        return function
-
-    return register
+def sweep(*, seconds: float) -> Callable[[SweepFunction], Sweep]:
+    return lambda function: Sweep(function.__name__, seconds, function)
 
 
 def run_sweep(runtime: Runtime, name: str) -> None:
     with runtime.database.alone(f"sweep:{name}") as ours:
         if ours:
-            SWEEPS[name].function(runtime)
+            runtime.wiring.of(Sweep)[name].function(runtime)

@@ -15,6 +15,7 @@ from app.core.settings import Settings
 from app.core.storage.bus import Bus
 from app.core.storage.session import Session, lock_number
 from app.core.times import Clock
+from app.core.wiring import Wiring
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +63,8 @@ def storage_errors() -> Iterator[None]:
 
 
 class Database:
-    def __init__(self, settings: Settings, clock: Clock, bus: Bus) -> None:
-        self._settings, self._clock, self._bus = settings, clock, bus
+    def __init__(self, settings: Settings, clock: Clock, bus: Bus, wiring: Wiring) -> None:
+        self._settings, self._clock, self._bus, self._wiring = settings, clock, bus, wiring
         url = settings.engine_url
         self.is_postgres = url.get_backend_name() == "postgresql"
         if self.is_postgres:
@@ -87,7 +88,7 @@ class Database:
     @contextmanager
     def read(self, *, snapshot: bool = False) -> Iterator[Session]:
         """A transaction that takes no write lock. With `snapshot`, its statements see one moment on Postgres too."""
-        with storage_errors(), Session(self._reader, self._settings, self._clock()) as session:
+        with storage_errors(), Session(self._reader, self._settings, self._wiring, self._clock()) as session:
             if not self.is_postgres:
                 self._begin_sqlite(session, "BEGIN")
             elif snapshot:
@@ -106,7 +107,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that commits when the block ends without an error. Never open one inside another."""
-        with self._writing(), Session(self.engine, self._settings, self._clock()) as session:
+        with self._writing(), Session(self.engine, self._settings, self._wiring, self._clock()) as session:
             if not self.is_postgres:
                 self._begin_sqlite(session, "BEGIN IMMEDIATE")
             yield session

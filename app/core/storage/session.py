@@ -11,6 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from app.core.settings import Settings
 from app.core.times import moment
+from app.core.wiring import Wiring
 
 
 def lock_number(name: str) -> int:
@@ -18,9 +19,9 @@ def lock_number(name: str) -> int:
 
 
 class Session(orm.Session):
-    def __init__(self, engine: Engine, settings: Settings, now: datetime) -> None:
+    def __init__(self, engine: Engine, settings: Settings, wiring: Wiring, now: datetime) -> None:
         super().__init__(engine, expire_on_commit=False)
-        self.settings, self.now = settings, now
+        self.settings, self.wiring, self.now = settings, wiring, now
         self.is_postgres = engine.dialect.name == "postgresql"
         # Set by a purge, so that after the commit its text leaves SQLite's write-ahead log too.
         self.has_erased = False

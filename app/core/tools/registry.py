@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +13,7 @@ from app.core.arguments.inputs import Input
 from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
+from app.core.wiring import Wiring
 
 
 class AgentInput(Input):
@@ -72,28 +73,22 @@ class Tool:
         return f"orbit_{self.name}"
 
 
-TOOLS: dict[str, Tool] = {}
-
-F = TypeVar("F", bound=Callable[[Call, Any], Output])
-
-
-def tool(name: str, *, writes: bool, needs_mac_access: bool = False, finish: Finish | None = None) -> Callable[[F], F]:
+def tool(
+    name: str, *, writes: bool, needs_mac_access: bool = False, finish: Finish | None = None
+) -> Callable[[Callable[[Call, Any], Output]], Tool]:
     """Declare `function(call, args)` as a tool. Its docstring is the description that the model reads.
 
     `finish` is for a long wait. It runs on the event loop after the commit, or after a repeated request was answered
     from its record, and turns that result into the final one.
     """
 
-    def register(function: F) -> F:
+    def declare(function: Callable[[Call, Any], Output]) -> Tool:
         hints = get_type_hints(function)
         description = " ".join((inspect.getdoc(function) or "").split())
-        TOOLS[name] = Tool(
-            name, description, hints["args"], hints["return"], function, writes, needs_mac_access, finish
-        )
-        return function
+        return Tool(name, description, hints["args"], hints["return"], function, writes, needs_mac_access, finish)
 
-    return register
+    return declare
 
 
-def tools_for(by: AgentPrincipal) -> list[Tool]:
-    return [each for each in TOOLS.values() if by.mac_access or not each.needs_mac_access]
+def tools_for(wiring: Wiring, by: AgentPrincipal) -> list[Tool]:
+    return [each for each in wiring.of(Tool).values() if by.mac_access or not each.needs_mac_access]

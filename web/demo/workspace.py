@@ -1,0 +1,16 @@
+"""Filling the sample workspace, one part after the other."""
+
+from app.core.runtime import Runtime
+from web.demo import Demo, DemoClock, conflicts, files, mac, morning, tables, team, week
+from web.visit import Workspace
+
+# The Mac comes last, because an agent with a key of its own can no longer be called with the shared one.
+PARTS = [team.fill, week.fill, files.fill, tables.fill, morning.fill, conflicts.fill, mac.fill]
+
+
+def fill_workspace(runtime: Runtime, clock: DemoClock) -> None:
+    runtime.component(Workspace).is_sample = True
+    demo = Demo(runtime, clock)
+    for fill in PARTS:
+        fill(demo)
+        demo.ago()
