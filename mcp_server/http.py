@@ -64,7 +64,8 @@ async def _envelope(request: Request) -> bytes:
     The SDK's parser would refuse half an emoji or deep nesting as a protocol error. Kept from it, the arguments are
     forgiven or refused exactly as on REST.
     """
-    message: Any = parse_json(await read_body(request))
+    message: Any = parse_json(body := await read_body(request))
     if isinstance(message, dict) and message.get("method") == "tools/call" and isinstance(message.get("params"), dict):
         request.state.arguments = message["params"].pop("arguments", None) or {}
+        request.state.size = len(body)
     return json.dumps(clean(message)).encode()

@@ -52,7 +52,7 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
         if tool is None:
             known = [each.full_name for each in tools_for(runtime.wiring, by)]
             raise NotFound(f"There is no tool {params.name[:100]!r}.{did_you_mean(params.name, known)}")
-        answer = await invoke(runtime, tool, by, request.state.arguments)
+        answer = await invoke(runtime, tool, by, request.state.arguments, request.state.size)
     except OrbitError as error:
         return _refusal(error.detail)
     except Exception:

@@ -46,11 +46,11 @@ def _endpoint(tool: Tool) -> Handler:
     takes_request_id = "request_id" in tool.input.model_fields
 
     async def call(request: Request) -> Response:
-        sent = parse_json(await read_body(request) or b"{}")
+        sent = parse_json((body := await read_body(request)) or b"{}")
         request_id = request.headers.get("idempotency-key")
         if request_id and takes_request_id and isinstance(sent, dict) and sent.get("request_id") in (None, ""):
             sent["request_id"] = request_id
-        answer = await invoke(runtime_of(request), tool, request.state.by, sent)
+        answer = await invoke(runtime_of(request), tool, request.state.by, sent, len(body))
         return Response(answer.json, media_type="application/json")
 
     return call

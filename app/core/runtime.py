@@ -5,7 +5,7 @@ import contextvars
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 from app.core.background.traffic import Traffic
@@ -36,6 +36,7 @@ class Runtime:
         # Separate pools, so that reads never queue behind writers that wait for a lock.
         self._readers = ThreadPoolExecutor(4, "orbit-read")
         self._writers = ThreadPoolExecutor(6 if self.database.is_postgres else 3, "orbit-write")
+        self._preparers = ThreadPoolExecutor(4, "orbit-prepare")
         self._afterthoughts = ThreadPoolExecutor(1, "orbit-later")
 
     def component(self, factory: Callable[["Runtime"], T]) -> T:
@@ -49,6 +50,24 @@ class Runtime:
     async def in_thread(self, work: Callable[[], T], *, writes: bool = False) -> T:
         pool = self._writers if writes else self._readers
         return await asyncio.get_running_loop().run_in_executor(pool, contextvars.copy_context().run, work)
+
+    async def prepare_then_write(self, prepare: Callable[[], Callable[[], T]]) -> T:
+        """Run `prepare`, whose thread hands the transaction that it returns straight to a writer."""
+        done: Future[T] = Future()
+        done.set_running_or_notify_cancel()
+
+        def run(step: Callable[[], object]) -> None:
+            try:
+                step()
+            except BaseException as error:
+                done.set_exception(error)
+
+        def hand_over() -> None:
+            transaction = prepare()
+            self._writers.submit(contextvars.copy_context().run, run, lambda: done.set_result(transaction()))
+
+        self._preparers.submit(contextvars.copy_context().run, run, hand_over)
+        return await asyncio.wrap_future(done)
 
     def write_later(self, work: Callable[[Session], object]) -> None:
         """Bookkeeping that a reading call must not wait for. It is not acknowledged to anyone, so it may be lost."""
@@ -73,7 +92,7 @@ class Runtime:
 
     def close(self) -> None:
         self.begin_stopping()
-        for pool in (self._readers, self._writers, self._afterthoughts):
+        for pool in (self._readers, self._preparers, self._writers, self._afterthoughts):
             pool.shutdown()
         for component in reversed(self._components.values()):
             if hasattr(component, "close"):

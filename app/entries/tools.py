@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from app.core.arguments.fields import Slug
 from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.entries.filing import file_entry, prepare_draft
@@ -13,11 +15,10 @@ class ResultOutput(Output, Filed):
     pass
 
 
-@tool("result", writes=True)
-def result(call: Call, args: ResultInput) -> ResultOutput:
+@tool("result", writes=True, slow=True)
+def result(call: Call, args: ResultInput) -> Callable[[], ResultOutput]:
     """File finished work in the vault, where the owner and later runs find it. Use trust conclusion for what you
     verified. A proposal of knowledge, or a change to the owner's text or to more trusted work, waits for the owner
     (pending_review). A repeat of your latest result returns that entry."""
     draft = prepare_draft(call.runtime, args)
-    actor = act(call, args, args.project)
-    return ResultOutput(**dict(file_entry(call.begin(), actor, draft)))
+    return lambda: ResultOutput(**dict(file_entry(call.begin(), act(call, args, args.project), draft)))

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from app.core.tools.registry import Call, WriteInput, tool
 from app.files import blobs, filing, uploads
 from app.files.receiving import over_the_limit
@@ -7,8 +9,8 @@ from app.index import service as index
 from app.runs.acting import act, reader
 
 
-@tool("file_put_text", writes=True)
-def file_put_text(call: Call, args: PutText) -> Stored:
+@tool("file_put_text", writes=True, slow=True)
+def file_put_text(call: Call, args: PutText) -> Callable[[], Stored]:
     """Store a text deliverable (CSV, HTML, code) as a file. ref is a stable name such as leads.csv: the same ref again
     makes a new version. Read it with orbit_get."""
     data, store = args.content.encode(), store_of(call.runtime)
@@ -21,9 +23,8 @@ def file_put_text(call: Call, args: PutText) -> Stored:
     store.check()
     with store.spool() as spool:
         spool.write(data)
-        with blobs.kept(call.runtime, spool) as content:
-            actor = act(call, args, args.project)
-            return filing.add_file(call.begin(), actor, args, content, text=text)
+        content = call.until_done.enter_context(blobs.kept(call.runtime, spool))
+    return lambda: filing.add_file(call.begin(), act(call, args, args.project), args, content, text=text)
 
 
 @tool("file_init", writes=True)

@@ -29,8 +29,7 @@ class AlreadyClosed(Conflict):
     code = "run_closed"
 
 
-def check_in(call: Call, args: HeartbeatInput) -> Opened:
-    relevant = _search_for_task(call, args, args.task) if args.task and args.deliver != "none" else Relevant()
+def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     session, by, settings = call.begin(), call.by, call.runtime.settings
     by, agent = hold_or_create(session, by, args.agent_id)
     run = named_run(session, by, agent.id, args.run_id) if args.run_id else None
@@ -86,7 +85,9 @@ def _project_for(session: Session, by: AgentPrincipal, agent: Agent, run: Run, a
     return wanted
 
 
-def _search_for_task(call: Call, args: HeartbeatInput, task: str) -> Relevant:
+def search_for_task(call: Call, args: HeartbeatInput) -> Relevant:
+    if not (task := args.task) or args.deliver == "none":
+        return Relevant()
     query, by = index.prepare(call.runtime, task), call.by
     with call.runtime.database.read() as session:
         agent_id, agent = identify(session, by, args.agent_id, hold=False)

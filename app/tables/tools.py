@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.errors import NotFound
 from app.core.tools.registry import Call, tool
@@ -11,8 +13,8 @@ from app.tables.schemas import RowsRead, TableGet, TableList, Tables, TableWrite
 from app.tables.writing import item_of, write
 
 
-@tool("table_write", writes=True)
-def table_write(call: Call, args: TableWrite) -> Written:
+@tool("table_write", writes=True, slow=True)
+def table_write(call: Call, args: TableWrite) -> Callable[[], Written]:
     """Keep a tracker that lasts across runs (leads, a queue, a log) as a table. The first write creates it, and new
     columns just appear. Give key so that a repeat makes no duplicates. mode: upsert merges the given cells into the
     row with that key (the default with a key), append skips keys already there, replace swaps the whole table, delete
@@ -20,8 +22,7 @@ def table_write(call: Call, args: TableWrite) -> Written:
     """
     batch = Batch(args.rows)
     batch.check()
-    actor = act(call, args, args.project)
-    return write(call.begin(), actor, args.table_ref, batch, args)
+    return lambda: write(call.begin(), act(call, args, args.project), args.table_ref, batch, args)
 
 
 @tool("table_get", writes=False)

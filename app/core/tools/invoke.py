@@ -1,6 +1,7 @@
 """Running a tool call, the same way for REST and MCP."""
 
 import json
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +16,8 @@ from app.core.runtime import Runtime
 from app.core.tools.registry import Call, Output, Tool
 from app.core.tools.repeats import AlreadyAnswered, Request
 
+_QUICKLY_PARSED_BYTES = 16 * 1024
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -22,11 +25,16 @@ class Answer:
     images: list[tuple[str, str]] = field(default_factory=list)
 
 
-async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any) -> Answer:
+async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, size: int) -> Answer:
+    """`size` is that of the request, in bytes."""
     outcome = "internal_error"
     runtime.traffic.note_a_call()
     try:
-        args, answer = await runtime.in_thread(partial(call_tool, runtime, tool, by, sent), writes=tool.writes)
+        if tool.writes and (size > _QUICKLY_PARSED_BYTES or _is_slow(tool, sent)):
+            with collect_warnings() as warnings:
+                args, answer = await runtime.prepare_then_write(partial(_prepare, runtime, tool, by, sent, warnings))
+        else:
+            args, answer = await runtime.in_thread(partial(call_tool, runtime, tool, by, sent), writes=tool.writes)
         outcome = "ok"
     except OrbitError as error:
         outcome = error.code
@@ -39,21 +47,40 @@ async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any) ->
     return _answer(await tool.finish(runtime, by, args, result), result["warnings"])
 
 
+def _is_slow(tool: Tool, sent: Any) -> bool:
+    return tool.slow is True or bool(tool.slow and isinstance(sent, dict) and sent.get(tool.slow))
+
+
 def call_tool(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any) -> tuple[Input, Answer]:
+    """The whole call on this thread."""
+    with collect_warnings() as warnings:
+        return _prepare(runtime, tool, by, sent, warnings)()
+
+
+def _prepare(
+    runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, warnings: list[str]
+) -> Callable[[], tuple[Input, Answer]]:
+    """Parse the arguments and do the tool's slow work. Returns the rest of the call."""
     if tool.needs_mac_access and not by.mac_access:
         raise Forbidden("This key has no Mac access. The owner can create one that has, with mac_access.")
-    with collect_warnings() as warnings:
-        args = tool.input.parse(sent)
-        request = Request.of(tool.name, by, args, sent)
+    args = tool.input.parse(sent)
+    request = Request.of(tool.name, by, args, sent)
+    call = Call(runtime, by, warnings, ExitStack(), request.claim if request else lambda _session: None)
+    with call.until_done:
+        work: Any = tool.function(call, args) if tool.slow else partial(tool.function, call, args)
+        call.until_done = call.until_done.pop_all()
+
+    def transact() -> tuple[Input, Answer]:
         try:
-            with ExitStack() as stack:
-                call = Call(runtime, by, warnings, stack, request.claim if request else lambda _session: None)
-                answer = _answer(tool.function(call, args), warnings)
+            with call.until_done:
+                answer = _answer(work(), warnings)
                 if request and call.session:
                     request.record(call.session, answer.json)
         except AlreadyAnswered as repeat:
             answer = Answer(repeat.result)
-    return args, answer
+        return args, answer
+
+    return transact
 
 
 def _answer(output: Output, warnings: list[str]) -> Answer:

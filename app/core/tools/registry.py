@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import BaseModel, Field
 
@@ -41,19 +41,20 @@ class Call:
     runtime: Runtime
     by: AgentPrincipal
     warnings: list[str]
-    # Ends the transaction once the tool has returned and its result is recorded.
-    _stack: ExitStack
+    # Closed once the result is recorded, which commits the transaction.
+    until_done: ExitStack
     _on_begin: Callable[[Session], None]
     session: Session | None = field(default=None, init=False)
 
     def begin(self) -> Session:
-        """Start the call's one writing transaction. Slow work belongs before this line."""
+        """Start the call's one writing transaction. Calling it again gives the same session."""
         if self.session is None:
-            self.session = self._stack.enter_context(self.runtime.database.write())
+            self.session = self.until_done.enter_context(self.runtime.database.write())
             self._on_begin(self.session)
         return self.session
 
 
+Function = Callable[[Call, Any], Output | Callable[[], Output]]
 Finish = Callable[[Runtime, AgentPrincipal, Any, dict[str, Any]], Awaitable[Output]]
 
 
@@ -63,10 +64,11 @@ class Tool:
     description: str
     input: type[Input]
     output: Any
-    function: Callable[[Call, Any], Output]
+    function: Function
     writes: bool
     needs_mac_access: bool
     finish: Finish | None
+    slow: bool | str
 
     @property
     def full_name(self) -> str:
@@ -74,18 +76,22 @@ class Tool:
 
 
 def tool(
-    name: str, *, writes: bool, needs_mac_access: bool = False, finish: Finish | None = None
-) -> Callable[[Callable[[Call, Any], Output]], Tool]:
+    name: str, *, writes: bool, needs_mac_access: bool = False, finish: Finish | None = None, slow: bool | str = False
+) -> Callable[[Function], Tool]:
     """Declare `function(call, args)` as a tool. Its docstring is the description that the model reads.
+
+    A writing tool with slow work sets `slow`: to True, or to the name of the argument that makes it slow. Its function
+    does that work and returns a second function, the transaction, which alone takes up a writer's thread.
 
     `finish` is for a long wait. It runs on the event loop after the commit, or after a repeated request was answered
     from its record, and turns that result into the final one.
     """
 
-    def declare(function: Callable[[Call, Any], Output]) -> Tool:
+    def declare(function: Function) -> Tool:
         hints = get_type_hints(function)
+        output = get_args(hints["return"])[-1] if slow else hints["return"]
         description = " ".join((inspect.getdoc(function) or "").split())
-        return Tool(name, description, hints["args"], hints["return"], function, writes, needs_mac_access, finish)
+        return Tool(name, description, hints["args"], output, function, writes, needs_mac_access, finish, slow)
 
     return declare
 
