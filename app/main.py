@@ -14,9 +14,9 @@ from app.core.home import hold_home
 from app.core.http.errors import Problem, answer_errors_as_problems
 from app.core.http.guard import Guard
 from app.core.http.observing import Observed
+from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
-from app.core.storage.migrate import migrate
 from app.core.times import Clock, system_clock
 from app.features import FEATURES, TOOLS, WIRING
 from mcp_server.http import McpEndpoint

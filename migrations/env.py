@@ -1,4 +1,4 @@
-"""Runs on the connection that `app.core.storage.migrate` opens, inside its transaction."""
+"""Runs on the connection that `app.core.migrate` opens, inside its transaction."""
 
 from alembic import context
 

@@ -5,8 +5,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, NullPool, create_engine, exc, text
 
 from app.core.errors import CannotStart
+from app.core.migrate import alembic_config
 from app.core.settings import Settings
-from app.core.storage.migrate import alembic_config
 
 
 def describe_database(settings: Settings) -> str:

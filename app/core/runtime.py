@@ -8,13 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
-from app.core.background.traffic import Traffic
 from app.core.errors import OrbitError
 from app.core.settings import Settings
 from app.core.storage.bus import Bus
 from app.core.storage.database import Database
 from app.core.storage.session import Session
 from app.core.times import Clock, system_clock
+from app.core.traffic import Traffic
 from app.core.wiring import Wiring
 
 log = logging.getLogger(__name__)

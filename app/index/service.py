@@ -2,10 +2,10 @@
 
 from app.index.ranking.finding import find, rank
 from app.index.ranking.query import Query, embed, prepare
+from app.index.ranking.snippets import highlights
 from app.index.status import status
 from app.index.store import put, rebuild, remove
 from app.index.text.analysis import Analysed, analyse
-from app.index.text.snippets import highlights
 
 __all__ = [
     "Analysed",

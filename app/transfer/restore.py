@@ -14,10 +14,10 @@ from sqlalchemy.dialects.postgresql import REGCLASS
 
 from app.core.errors import Invalid
 from app.core.home import hold_home
+from app.core.migrate import alembic_config
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import UtcTime
-from app.core.storage.migrate import alembic_config
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session, lock_number
 from app.files.store import CHUNK_BYTES, Store, store_of

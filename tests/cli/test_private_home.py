@@ -3,7 +3,7 @@ import os
 import pytest
 
 from app.core.home import exposed_in
-from app.core.storage.migrate import _copy_aside
+from app.core.migrate import _copy_aside
 from tests.support.servers import serving
 
 

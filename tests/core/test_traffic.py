@@ -1,6 +1,6 @@
 import pytest
 
-from app.core.background import traffic
+from app.core import traffic
 
 
 class Machine:

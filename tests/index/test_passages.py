@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.index import service
+from app.index.ranking.snippets import snippet
 from app.index.text.passages import MAX_CHARS, in_context, split
-from app.index.text.snippets import snippet
 
 PIECES = st.sampled_from(["word ", "x" * 400, ". A", "\n", "\n\n", "\n# Head\n", "```\n", "東京。", " " * 300, "1-2 "])
 TEXTS = st.lists(st.tuples(PIECES | st.text(max_size=5), st.integers(1, 20))).map(

@@ -7,10 +7,10 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
 from app.core.errors import CannotStart
+from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import Base
-from app.core.storage.migrate import migrate
 from app.core.storage.state import get_state, set_state
 from app.main import open_runtime
 from tests.support.databases import postgres_database

@@ -7,10 +7,10 @@ import pytest
 from sqlalchemy import text
 
 from app.core.errors import CannotStart, Conflict, Invalid
+from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import Base
-from app.core.storage.migrate import migrate
 from app.core.storage.state import get_state, set_state
 from app.main import open_runtime
 from app.transfer import backup as backups

@@ -5,9 +5,9 @@ from app.index.arrays import Array
 from app.index.ranking.fusion import Ranking, candidates, newest
 from app.index.ranking.hits import read_hits
 from app.index.ranking.query import LiveIndex, Query
+from app.index.ranking.snippets import beginnings, snippet
 from app.index.ranking.variety import varied_scores
 from app.index.schemas import Filters, Match
-from app.index.text.snippets import beginnings, snippet
 
 _DEPTH = 40
 # Enough to see past a few years of one daily report.
