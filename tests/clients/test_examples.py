@@ -1,16 +1,13 @@
-"""The examples in the docs and in Settings, run as they are written."""
+"""The examples in Settings, run as they are written. Those in the docs are run by `tests/compatibility`."""
 
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from app.access.snippets import Connection, all_snippets
 from tests.support.servers import environment
 
-DOCS = Path(__file__).parents[2] / "docs"
 INTERPRETERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 
 
@@ -32,26 +29,8 @@ def execute(orbit, tmp_path):
     return execute
 
 
-def examples(page):
-    return re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-
-
 def finished_runs(owner):
     return {run["agent_id"] for run in owner.get("/runs")["items"] if run["status"] == "completed"}
-
-
-def test_the_page_on_connecting(execute, owner, tmp_path):
-    for example in examples("guides/connect.md"):
-        execute(*example)
-    assert finished_runs(owner) == {"disk-report", "scout", "shell"}
-    assert (tmp_path / ".claude/skills/orbit/SKILL.md").read_text().startswith("---\nname: orbit\n")
-
-
-def test_the_page_on_commands(execute, scout):
-    scout.result(content="Teapot prices rose")
-    assert "Teapot prices rose" in "".join(execute(*example) for example in examples("reference/cli.md"))
-    context = scout.start(project="acme")
-    assert (len(context["active_decisions"]), len(context["pending_messages"])) == (1, 1)
 
 
 def test_the_snippets(execute, orbit, tmp_path):

@@ -17,7 +17,6 @@ from app.core.settings import Settings
 from app.core.storage.columns import Base
 from tests.compatibility import sample
 from tests.compatibility.answers import everything_readable
-from tests.compatibility.interface import describe
 from tests.support.clock import FakeClock, eventually
 from tests.support.receiver import receiving
 from tests.support.servers import serving
@@ -81,8 +80,6 @@ def main():
             (release / "backup.zip").write_bytes(orbit.owner.request("GET", "/backup").raise_for_status().content)
         _write_json(release / "answers.json.xz", known)
         _pack(home, release / "home.tar.xz")
-        with serving(Settings(home=Path(folder, "empty"), listen_port=0, embedding_model="none")) as orbit:
-            _write_json(release / "interface.json.xz", describe(orbit))
     for path in sorted(release.iterdir()):
         print(f"{path.relative_to(FOLDER)}: {path.stat().st_size:,} bytes")
 
