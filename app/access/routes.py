@@ -12,17 +12,14 @@ router = api_router(OwnerRoute, "keys")
 
 @router.get("/keys")
 def list_keys(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[KeyView]:
-    with runtime.database.read() as session:
-        return service.list_keys(session, query)
+    return runtime.read(service.list_keys, query)
 
 
 @router.post("/keys", status_code=201)
 def create_key(runtime: CurrentRuntime, owner: CurrentOwner, wanted: KeyCreate) -> NewKey:
-    with runtime.database.write() as session:
-        return service.create_key(session, owner, wanted)
+    return runtime.write(service.create_key, owner, wanted)
 
 
 @router.delete("/keys/{key_id}")
 def revoke_key(runtime: CurrentRuntime, owner: CurrentOwner, key_id: str) -> KeyView:
-    with runtime.database.write() as session:
-        return service.revoke_key(session, owner, key_id)
+    return runtime.write(service.revoke_key, owner, key_id)

@@ -13,17 +13,14 @@ router = api_router(OwnerRoute, "sign-ins")
 @router.post("/sign-in-links", status_code=201)
 def create_sign_in_link(runtime: CurrentRuntime, owner: CurrentOwner) -> OneTimeLink:
     """A link that signs one browser in to the dashboard, within 15 minutes."""
-    with runtime.database.write() as session:
-        return sign_in.create_link(session, owner)
+    return runtime.write(sign_in.create_link, owner)
 
 
 @router.get("/sign-ins")
 def list_sign_ins(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[SignInView]:
-    with runtime.database.read() as session:
-        return sign_in.list_sign_ins(session, query)
+    return runtime.read(sign_in.list_sign_ins, query)
 
 
 @router.delete("/sign-ins/{sign_in_id}")
 def revoke_sign_in(runtime: CurrentRuntime, owner: CurrentOwner, sign_in_id: str) -> SignInView:
-    with runtime.database.write() as session:
-        return sign_in.revoke_sign_in(session, owner, sign_in_id)
+    return runtime.write(sign_in.revoke_sign_in, owner, sign_in_id)

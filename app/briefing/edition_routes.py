@@ -6,8 +6,7 @@ router = api_router(OwnerRoute, "briefing")
 
 @router.get("/briefing/schedule")
 def read_briefing_schedule(runtime: CurrentRuntime) -> EditionSchedule:
-    with runtime.database.read() as session:
-        return edition_schedule(session)
+    return runtime.read(edition_schedule)
 
 
 @router.patch("/briefing/schedule")
@@ -15,6 +14,5 @@ def update_briefing_schedule(
     runtime: CurrentRuntime, owner: CurrentOwner, schedule: EditionSchedule
 ) -> EditionSchedule:
     """When the morning edition goes to the destinations that have the topic `briefing`."""
-    with runtime.database.write() as session:
-        schedule_edition(session, owner, schedule)
+    runtime.write(schedule_edition, owner, schedule)
     return schedule

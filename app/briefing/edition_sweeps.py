@@ -50,8 +50,7 @@ def _day_due(session: Session) -> str | None:
 @sweep(seconds=20)
 def send_morning_edition(runtime: Runtime) -> None:
     """A laptop that slept through the time sends it on waking."""
-    with runtime.database.read() as session:
-        today = _day_due(session)
+    today = runtime.read(_day_due)
     if today is None:
         return
     with runtime.database.write() as session:

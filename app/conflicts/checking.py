@@ -28,8 +28,7 @@ def find_conflicts(runtime: Runtime, claims: list[Claim], candidates: Candidates
         reading = known.of(candidate)
         if not (clashes := list(matcher.clashes(reading.claims, one_of=len(near)))):
             continue
-        with runtime.database.read() as session:
-            side = standing_side(session, candidate.id)
+        side = runtime.read(standing_side, candidate.id)
         if side and side.version != reading.version:
             clashes = list(matcher.clashes(read_claims(runtime, side), one_of=len(near)))
         if side and clashes:

@@ -49,8 +49,7 @@ def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
         if judge.problem and runtime.stopping.is_set():
             raise NotYet
         if findings := [finding for finding in found if side.answers_to(finding.existing)]:
-            with runtime.database.write() as session:
-                raise_conflicts(session, side, findings)
+            runtime.write(raise_conflicts, side, findings)
 
 
 def check_later(session: Session, event: EntryFiled | EntryChanged | DecisionFiled | DecisionChanged) -> None:

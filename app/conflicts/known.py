@@ -30,8 +30,7 @@ class KnownClaims:
             if reading := self._known.get(candidate):
                 self._known.move_to_end(candidate)
                 return reading
-        with self._runtime.database.read() as session:
-            side = standing_side(session, candidate.id)
+        side = self._runtime.read(standing_side, candidate.id)
         if side is None:
             return Reading(0, [])
         reading = Reading(side.version, read_claims(self._runtime, side))
@@ -44,6 +43,5 @@ class KnownClaims:
 
 
 def read_claims(runtime: Runtime, side: Side) -> list[Claim]:
-    with runtime.database.read() as session:
-        text = text_of(session, side)
+    text = runtime.read(text_of, side)
     return claims_in(text, "" if side.is_decision else side.title)

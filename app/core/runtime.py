@@ -6,7 +6,8 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from app.core.errors import OrbitError
 from app.core.settings import Settings
@@ -20,6 +21,7 @@ from app.core.wiring import Wiring
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class Runtime:
@@ -47,9 +49,23 @@ class Runtime:
                     self._components[factory] = factory(self)
         return cast(T, self._components[factory])
 
+    def read(self, service: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call one service in a reading transaction of its own."""
+        with self.database.read() as session:
+            return service(session, *args, **kwargs)
+
+    def write(self, service: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call one service in a writing transaction of its own, and commit."""
+        with self.database.write() as session:
+            return service(session, *args, **kwargs)
+
     async def in_thread(self, work: Callable[[], T], *, writes: bool = False) -> T:
         pool = self._writers if writes else self._readers
         return await asyncio.get_running_loop().run_in_executor(pool, contextvars.copy_context().run, work)
+
+    async def in_transaction(self, service: Callable[[Session], T]) -> T:
+        """`write`, for async code."""
+        return await self.in_thread(partial(self.write, service), writes=True)
 
     async def prepare_then_write(self, prepare: Callable[[], Callable[[], T]]) -> T:
         """Run `prepare`, whose thread hands the transaction that it returns straight to a writer."""
@@ -74,8 +90,7 @@ class Runtime:
 
         def write() -> None:
             try:
-                with self.database.write() as session:
-                    work(session)
+                self.write(work)
             except OrbitError as error:
                 log.warning("Could not record a read: %s", error.detail)
 

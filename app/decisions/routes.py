@@ -23,8 +23,7 @@ router = api_router(OwnerRoute, "decisions")
 def list_decisions(
     runtime: CurrentRuntime, owner: CurrentOwner, query: Annotated[DecisionQuery, Query()]
 ) -> Page[DecisionView]:
-    with runtime.database.read() as session:
-        return service.list_decisions(session, owner, query)
+    return runtime.read(service.list_decisions, owner, query)
 
 
 @router.post("/decisions", status_code=201)

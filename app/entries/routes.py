@@ -23,8 +23,7 @@ class Removed(BaseModel):
 
 @router.get("/entries")
 def list_entries(runtime: CurrentRuntime, query: Annotated[EntryQuery, Query()]) -> Page[EntryView]:
-    with runtime.database.read() as session:
-        return service.list_entries(session, query)
+    return runtime.read(service.list_entries, query)
 
 
 @router.post("/entries", status_code=201)

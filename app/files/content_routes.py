@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from app.access.routing import AgentRoute, ApiRoute, CurrentKey, CurrentRuntime, api_router
 from app.core.storage.session import Session
 from app.files import links, service, uploads
-from app.files.models import FileVersion, Upload
+from app.files.models import FileVersion
 from app.files.receiving import keep, received
 from app.files.routes import BYTES, FILE_AS_BODY
 from app.files.schemas import OfVersion, Received
@@ -58,11 +58,6 @@ def download_shared(runtime: CurrentRuntime, request: Request, token: str) -> Re
 @with_link.put("/uploads/{secret}", openapi_extra=FILE_AS_BODY)
 async def upload_by_link(runtime: CurrentRuntime, request: Request, secret: str) -> Received:
     """The `upload_url` of `orbit_file_init`."""
-
-    def find() -> Upload:
-        with runtime.database.read() as session:
-            return uploads.open_link(session, secret)
-
-    upload = await runtime.in_thread(find)
+    upload = await runtime.in_thread(partial(runtime.read, uploads.open_link, secret))
     async with received(runtime, request, upload.size) as spool:
         return await keep(runtime, spool, partial(uploads.receive, upload_id=upload.id))

@@ -50,6 +50,5 @@ def clear_abandoned_uploads(runtime: Runtime) -> None:
     with runtime.database.read() as session:
         hashes = session.scalars(select(Blob.sha256).where(blobs.unwanted()).limit(_BLOBS_AT_ONCE)).all()
     if hashes:
-        with runtime.database.write() as session:
-            blobs.collect(session, hashes)
+        runtime.write(blobs.collect, hashes)
     store_of(runtime).clear_stale_spools()

@@ -19,8 +19,7 @@ FILE_AS_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": BYT
 
 @router.get("/files")
 def list_files(runtime: CurrentRuntime, query: Annotated[schemas.FileQuery, Query()]) -> Page[schemas.FileView]:
-    with runtime.database.read() as session:
-        return service.list_files(session, query)
+    return runtime.read(service.list_files, query)
 
 
 @router.post("/files", status_code=201, openapi_extra=FILE_AS_BODY)
@@ -72,11 +71,9 @@ def list_shares(
 
 @router.post("/files/{file_id}/shares", status_code=201)
 def create_share(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, wanted: schemas.ShareCreate) -> ShareView:
-    with runtime.database.write() as session:
-        return links.create_share(session, owner, file_id, wanted)
+    return runtime.write(links.create_share, owner, file_id, wanted)
 
 
 @router.delete("/files/{file_id}/shares/{share_id}")
 def revoke_share(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, share_id: str) -> ShareView:
-    with runtime.database.write() as session:
-        return links.revoke_share(session, owner, file_id, share_id)
+    return runtime.write(links.revoke_share, owner, file_id, share_id)

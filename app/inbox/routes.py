@@ -13,8 +13,7 @@ router = api_router(OwnerRoute, "inbox")
 
 @router.get("/inbox")
 def list_inbox(runtime: CurrentRuntime, query: Annotated[InboxQuery, Query()]) -> Page[ItemView]:
-    with runtime.database.read() as session:
-        return list_items(session, query)
+    return runtime.read(list_items, query)
 
 
 @router.post("/inbox/resolve")
@@ -30,11 +29,9 @@ def read_item(runtime: CurrentRuntime, item_id: str) -> ItemView:
 
 @router.post("/inbox/{item_id}/resolve")
 def resolve_item(runtime: CurrentRuntime, owner: CurrentOwner, item_id: str, how: Resolve) -> ItemView:
-    with runtime.database.write() as session:
-        return resolving.resolve_item(session, owner, item_id, how)
+    return runtime.write(resolving.resolve_item, owner, item_id, how)
 
 
 @router.post("/inbox/{item_id}/undo")
 def undo_item(runtime: CurrentRuntime, owner: CurrentOwner, item_id: str) -> ItemView:
-    with runtime.database.write() as session:
-        return resolving.undo_item(session, owner, item_id)
+    return runtime.write(resolving.undo_item, owner, item_id)

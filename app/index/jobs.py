@@ -68,5 +68,4 @@ def follow_a_move(session: Session, _event: Renamed) -> None:
 def queue_missing_vectors(runtime: Runtime) -> None:
     """Runs at the start too, so `index_pending` shows a change of model before the model has loaded."""
     if (model := chosen_model(runtime.settings)) and runtime.settings.run_jobs:
-        with runtime.database.write() as session:
-            queue_unembedded(session, model)
+        runtime.write(queue_unembedded, model)

@@ -1,7 +1,6 @@
 """The routes that `orbit-mac run` uses."""
 
-from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Query
 from sqlalchemy import select
@@ -9,7 +8,6 @@ from sqlalchemy import select
 from app.access.routing import CurrentKey, CurrentRuntime, MacRoute, api_router
 from app.agents.service import hold_or_create, identify
 from app.core.arguments.fields import Slug
-from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.macs import answers, queue, service, views, waiting
 from app.macs.models import MacCall
@@ -17,23 +15,13 @@ from app.macs.schemas import WaitQuery
 from mac_protocol import wire
 from mac_protocol.outcomes import Outcome
 
-T = TypeVar("T")
 router = api_router(MacRoute, "mac relay")
-
-
-async def written(runtime: Runtime, work: Callable[[Session], T]) -> T:
-    def write() -> T:
-        with runtime.database.write() as session:
-            return work(session)
-
-    return await runtime.in_thread(write, writes=True)
 
 
 @router.get("/mac/check", status_code=204)
 def check_mac_key(runtime: CurrentRuntime, by: CurrentKey, agent_id: Slug | None = None) -> None:
     """Refuses a key that cannot serve as this Mac, before anything is declared with it."""
-    with runtime.database.read() as session:
-        identify(session, by, agent_id, hold=False)
+    runtime.read(identify, by, agent_id, hold=False)
 
 
 @router.post("/mac/hello")
@@ -87,13 +75,15 @@ async def claim_mac_call(runtime: CurrentRuntime, by: CurrentKey, call_id: str, 
         mac = service.serving_mac(session, by, sent.instance)
         return queue.claim(session, by, mac, queue.hold(session, call_id, mac.agent_id), sent.approved)
 
-    return await written(runtime, claim)
+    return await runtime.in_transaction(claim)
 
 
 @router.post("/mac/calls/{call_id}/report", status_code=204)
 async def report_mac_call(runtime: CurrentRuntime, by: CurrentKey, call_id: str, sent: wire.Report) -> None:
     """Any process of that Mac may report, so that one which was replaced can still say what it did."""
-    await written(runtime, lambda session: answers.report(session, by, queue.hold(session, call_id, by.agent_id), sent))
+    await runtime.in_transaction(
+        lambda session: answers.report(session, by, queue.hold(session, call_id, by.agent_id), sent)
+    )
 
 
 @router.post("/mac/calls", status_code=204)

@@ -9,7 +9,6 @@ from app.core.runtime import Runtime
 from app.core.storage.paging import Page
 from app.core.storage.session import Session
 from app.macs import answers, queue, service, views, waiting
-from app.macs.relay_routes import written
 from app.macs.schemas import (
     CallDetail,
     CallQuery,
@@ -36,7 +35,7 @@ async def call_as_owner(runtime: Runtime, owner: Owner, mac_id: str, wanted: Own
         mac = service.get_mac(session, mac_id)
         return queue.submit(session, owner, mac, queue.Asker(OWNER), wanted.name, wanted.arguments).id
 
-    call_id = await written(runtime, submit)
+    call_id = await runtime.in_transaction(submit)
     return await waiting.for_call(runtime, owner, call_id, wanted.wait_seconds, views.call_detail, or_card=True)
 
 

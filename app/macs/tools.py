@@ -112,8 +112,7 @@ def mac_call(call: Call, args: MacCallInput) -> MacCallOutput:
     if not (args.name or args.call_id):
         raise Invalid("name is required: a tool of orbit_mac_tools. To ask about an earlier call, send call_id.")
     if args.call_id:
-        with call.runtime.database.read() as session:
-            made = views.readable_call(session, call.by, args.call_id)
+        made = call.runtime.read(views.readable_call, call.by, args.call_id)
         if args.name not in (None, made.name):
             raise Invalid(f"call_id is an earlier call of {made.name}. Leave it out to make a new call.")
         if args.arguments and made.arguments not in (None, args.arguments):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import bindparam, select
@@ -52,15 +53,10 @@ _NEWEST_MESSAGE = (
 
 async def _until(runtime: Runtime, topic: str, seconds: float, look: Callable[[Session], tuple[T, bool]]) -> T:
     """What `look` gives once it says that it is final, or when the time is up."""
-
-    def look_now() -> tuple[T, bool]:
-        with runtime.database.read() as session:
-            return look(session)
-
     deadline = time.monotonic() + seconds
     with runtime.bus.watch(topic) as wait:
         while True:
-            value, final = await runtime.in_thread(look_now)
+            value, final = await runtime.in_thread(partial(runtime.read, look))
             left = deadline - time.monotonic()
             if final or left <= 0 or runtime.stopping.is_set():
                 return value

@@ -15,8 +15,7 @@ router = api_router(OwnerRoute, "messages")
 
 @router.get("/messages")
 def list_messages(runtime: CurrentRuntime, query: Annotated[MessageQuery, Query()]) -> Page[MessageView]:
-    with runtime.database.read() as session:
-        return service.list_messages(session, query)
+    return runtime.read(service.list_messages, query)
 
 
 @router.post("/messages", status_code=201)

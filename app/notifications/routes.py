@@ -19,8 +19,7 @@ router = api_router(OwnerRoute, "notifications")
 
 @router.get("/destinations")
 def list_destinations(runtime: CurrentRuntime, query: Annotated[PageQuery, Query()]) -> Page[DestinationView]:
-    with runtime.database.read() as session:
-        return service.list_destinations(session, query)
+    return runtime.read(service.list_destinations, query)
 
 
 @router.post("/destinations", status_code=201)
@@ -32,14 +31,12 @@ def create_destination(runtime: CurrentRuntime, owner: CurrentOwner, wanted: Des
 def update_destination(
     runtime: CurrentRuntime, owner: CurrentOwner, destination_id: str, change: DestinationUpdate
 ) -> DestinationView:
-    with runtime.database.write() as session:
-        return service.update_destination(session, owner, destination_id, change)
+    return runtime.write(service.update_destination, owner, destination_id, change)
 
 
 @router.delete("/destinations/{destination_id}")
 def remove_destination(runtime: CurrentRuntime, owner: CurrentOwner, destination_id: str) -> DestinationView:
-    with runtime.database.write() as session:
-        return service.remove_destination(session, owner, destination_id)
+    return runtime.write(service.remove_destination, owner, destination_id)
 
 
 @router.post("/destinations/{destination_id}/test")
@@ -50,11 +47,9 @@ def test_destination(runtime: CurrentRuntime, owner: CurrentOwner, destination_i
 
 @router.get("/deliveries")
 def list_deliveries(runtime: CurrentRuntime, query: Annotated[DeliveryQuery, Query()]) -> Page[NoticeView]:
-    with runtime.database.read() as session:
-        return service.list_deliveries(session, query)
+    return runtime.read(service.list_deliveries, query)
 
 
 @router.post("/deliveries/{notice_id}/retry")
 def retry_delivery(runtime: CurrentRuntime, owner: CurrentOwner, notice_id: str) -> NoticeView:
-    with runtime.database.write() as session:
-        return service.retry_delivery(session, owner, notice_id)
+    return runtime.write(service.retry_delivery, owner, notice_id)

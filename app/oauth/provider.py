@@ -3,6 +3,7 @@
 import base64
 import hmac
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -78,13 +79,8 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         await self._in_transaction(grants.revoke, token.token, writes=True)
 
     async def _in_transaction(self, service: Callable[..., T], *arguments: Any, writes: bool = False) -> T:
-        database = self._runtime.database
-
-        def work() -> T:
-            with database.write() if writes else database.read() as session:
-                return service(session, *arguments)
-
-        return await self._runtime.in_thread(work, writes=writes)
+        run = self._runtime.write if writes else self._runtime.read
+        return await self._runtime.in_thread(partial(run, service, *arguments), writes=writes)
 
 
 class HashedSecretAuthenticator(ClientAuthenticator):

@@ -85,19 +85,16 @@ async def _admitted(request: Request) -> Request:
 
 @router.get("/oauth/requests/{request_id}")
 def get_access_request(runtime: CurrentRuntime, request_id: str) -> AccessRequest:
-    with runtime.database.read() as session:
-        return consent.describe(session, request_id)
+    return runtime.read(consent.describe, request_id)
 
 
 @router.post("/oauth/requests/{request_id}/approve")
 def approve_access_request(
     runtime: CurrentRuntime, owner: CurrentOwner, request_id: str, approval: Approval
 ) -> Answered:
-    with runtime.database.write() as session:
-        return consent.approve(session, owner, request_id, approval)
+    return runtime.write(consent.approve, owner, request_id, approval)
 
 
 @router.post("/oauth/requests/{request_id}/deny")
 def deny_access_request(runtime: CurrentRuntime, owner: CurrentOwner, request_id: str) -> Answered:
-    with runtime.database.write() as session:
-        return consent.deny(session, owner, request_id)
+    return runtime.write(consent.deny, owner, request_id)

@@ -19,8 +19,7 @@ project_router = api_router(OwnerRoute, "projects")
 
 @agent_router.get("/agents")
 def list_agents(runtime: CurrentRuntime, query: Annotated[AgentQuery, Query()]) -> Page[AgentView]:
-    with runtime.database.read() as session:
-        return service.list_agents(session, query)
+    return runtime.read(service.list_agents, query)
 
 
 @agent_router.get("/agents/{agent_id}")
@@ -46,24 +45,20 @@ def list_instructions(
 @agent_router.post("/agents/{agent_id}/move")
 def move_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, move: Move) -> Moved:
     """Renames the agent, or merges it if `to` exists. The old id keeps working."""
-    with runtime.database.write() as session:
-        return moving.move_agent(session, owner, agent_id, move.to)
+    return runtime.write(moving.move_agent, owner, agent_id, move.to)
 
 
 @project_router.get("/projects")
 def list_projects(runtime: CurrentRuntime, query: Annotated[ProjectQuery, Query()]) -> Page[ProjectView]:
-    with runtime.database.read() as session:
-        return projects.list_projects(session, query)
+    return runtime.read(projects.list_projects, query)
 
 
 @project_router.patch("/projects/{slug}")
 def update_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, change: ProjectUpdate) -> ProjectView:
-    with runtime.database.write() as session:
-        return projects.update_project(session, owner, slug, change)
+    return runtime.write(projects.update_project, owner, slug, change)
 
 
 @project_router.post("/projects/{slug}/move")
 def move_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, move: Move) -> Moved:
     """Renames the project, or merges it if `to` exists. The old slug keeps working."""
-    with runtime.database.write() as session:
-        return moving.move_project(session, owner, slug, move.to)
+    return runtime.write(moving.move_project, owner, slug, move.to)

@@ -12,8 +12,7 @@ router = api_router(OwnerRoute, "runs")
 
 @router.get("/runs")
 def list_runs(runtime: CurrentRuntime, query: Annotated[RunQuery, Query()]) -> Page[RunView]:
-    with runtime.database.read() as session:
-        return service.list_runs(session, query)
+    return runtime.read(service.list_runs, query)
 
 
 @router.get("/runs/{run_key}")

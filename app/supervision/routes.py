@@ -21,8 +21,7 @@ class Pending(BaseModel):
 @owner_router.post("/agents/{agent_id}/wake", status_code=202)
 def wake_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug) -> NoticeView:
     """Run now: calls the agent's `wake_url`."""
-    with runtime.database.write() as session:
-        return run_now(session, owner, agent_id)
+    return runtime.write(run_now, owner, agent_id)
 
 
 @agent_router.get("/agents/{agent_id}/pending")

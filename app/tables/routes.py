@@ -37,8 +37,7 @@ class WouldOverwrite(Problem):
 def list_tables(
     runtime: CurrentRuntime, owner: CurrentOwner, query: Annotated[schemas.TableQuery, Query()]
 ) -> Page[TableView]:
-    with runtime.database.read() as session:
-        return service.list_tables(session, owner, query)
+    return runtime.read(service.list_tables, owner, query)
 
 
 @router.get("/tables/{ref}")

@@ -96,8 +96,7 @@ def import_note(
         kind, name = split_scope(was.scope)
         was.project = name if kind == "project" else was.project or project_of(place)
         checked = DecisionCreate.parse({"text": text})
-        with runtime.database.write() as session:
-            return _decision(session, owner, wanted, was, checked.text, sha256)
+        return runtime.write(_decision, owner, wanted, was, checked.text, sha256)
     assert isinstance(was, _Entry)
     fields = was.model_dump(include={"title", "tags", "ref", "kind", "reasoning"})
     draft = Draft.of(Filing.parse(fields | {"content": text, "trust": wanted.trust or was.trust}))

@@ -21,8 +21,7 @@ _ZIP: dict[int | str, Any] = {200: {"content": {"application/zip": {"schema": {"
 @router.get("/imports")
 def list_imports(runtime: CurrentRuntime, query: Annotated[ImportQuery, Query()]) -> Page[ImportView]:
     """What was last imported into a project, so that a client sends only what has changed."""
-    with runtime.database.read() as session:
-        return origins.list_imports(session, query)
+    return runtime.read(origins.list_imports, query)
 
 
 @router.post("/imports", status_code=201, openapi_extra=FILE_AS_BODY)

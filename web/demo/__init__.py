@@ -5,20 +5,15 @@ the projects `launch`, `sales`, `finance`, `support` and `platform`. Sample data
 """
 
 import json
-from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 from app.access.service import authenticate
 from app.core.principal import Owner
 from app.core.runtime import Runtime
-from app.core.storage.session import Session
 from app.core.times import system_clock
 from app.core.tools.invoke import call_tool
 from app.core.tools.registry import Tool
-
-T = TypeVar("T")
-P = ParamSpec("P")
 
 
 class DemoClock:
@@ -55,8 +50,3 @@ class Demo:
         _, answer = call_tool(self.runtime, wanted, self._by, {"agent_id": agent_id} | arguments)
         result: dict[str, Any] = json.loads(answer.json)
         return result
-
-    def write(self, service: Callable[Concatenate[Session, P], T], *arguments: P.args, **options: P.kwargs) -> T:
-        """Call a service in a transaction of its own."""
-        with self.runtime.database.write() as session:
-            return service(session, *arguments, **options)

@@ -27,7 +27,7 @@ def fill(demo: Demo) -> None:
     for hours, text in ((50, _DRAFT), (6, _DRAFT + _ADDED)):
         demo.ago(hours=hours)
         draft = demo.call("writer", "file_put_text", ref="announcement.md", project="launch", content=text)
-    demo.write(create_share, demo.owner, draft["id"], ShareCreate(label="The design agency"))
+    demo.runtime.write(create_share, demo.owner, draft["id"], ShareCreate(label="The design agency"))
     demo.ago(hours=26)
     demo.call("bookkeeper", "file_put_text", ref="spending.csv", project="finance", content=_SPENDING)
     demo.ago(hours=20)

@@ -50,16 +50,20 @@ def fill(demo: Demo) -> None:
     demo.call(_MAC, "declare", role="Mac agent", surface="mac")
     demo.call(_MAC, "ready")
     hello = wire.Hello(instance="sample-workspace", version="sample", macos=True, confirm="dashboard", tools=_TOOLS)
-    demo.write(lambda session: service.greet(session, demo.owner, get_agent(session, _MAC), hello))
-    key = demo.write(
+    demo.runtime.write(lambda session: service.greet(session, demo.owner, get_agent(session, _MAC), hello))
+    key = demo.runtime.write(
         create_key, demo.owner, KeyCreate(name="Bookkeeper's Mac access", agent_id="bookkeeper", mac_access=True)
     )
     found = Result("Three files.", items=_INVOICES, disclosed={"file names": len(_INVOICES)})
-    demo.write(_call, demo.owner, key.id, {"query": "invoice"}, Effect(tool="search_files", risk=Risk.READ), found)
+    demo.runtime.write(
+        _call, demo.owner, key.id, {"query": "invoice"}, Effect(tool="search_files", risk=Risk.READ), found
+    )
     demo.wait(5)
     path = f"{_FOLDER}/Accounting.pdf"
     read = Result("Invoice 017730: 650.00, due on receipt.", disclosed={"files": 1}, targets=[Target("file", path)])
-    demo.write(_call, demo.owner, key.id, {"path": path}, Effect(tool="read_file", risk=Risk.READ), read)
+    demo.runtime.write(_call, demo.owner, key.id, {"path": path}, Effect(tool="read_file", risk=Risk.READ), read)
     demo.wait(5)
     effect = Effect(tool="create_reminder", risk=Risk.WRITE, targets=[Target("list", "Finance")])
-    demo.write(_call, demo.owner, key.id, {"title": "Pay the accounting invoice", "list": "Finance"}, effect, _REMINDER)
+    demo.runtime.write(
+        _call, demo.owner, key.id, {"title": "Pay the accounting invoice", "list": "Finance"}, effect, _REMINDER
+    )

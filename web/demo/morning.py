@@ -17,7 +17,7 @@ def fill(demo: Demo) -> None:
     demo.ago(minutes=58)
     _message(demo, "agent:scout", "How are people reacting to the end of that free tier?")
     decision = DecisionCreate(text="Hold the launch post until the import fix has shipped.", scope="project:launch")
-    demo.write(file_decision, as_owner(demo.owner), decision)
+    demo.runtime.write(file_decision, as_owner(demo.owner), decision)
 
     demo.ago(minutes=52)
     run = demo.call("scout", "heartbeat", status="running", task="Follow up on the free tier and trial conversion")
@@ -59,4 +59,4 @@ def fill(demo: Demo) -> None:
 
 
 def _message(demo: Demo, to: str, text: str) -> None:
-    demo.write(send_message, as_owner(demo.owner), MessageCreate(to=to, text=text))
+    demo.runtime.write(send_message, as_owner(demo.owner), MessageCreate(to=to, text=text))

@@ -50,8 +50,10 @@ def fill(demo: Demo) -> None:
         fields = ("role", "department", "project", "surface", "reports_to")
         demo.call(agent_id, "declare", **dict(zip(fields, profile, strict=True)))
     for agent_id, text in _INSTRUCTIONS.items():
-        demo.write(update_agent, demo.owner, agent_id, AgentUpdate(instructions=text, monthly_budget_usd=25))
+        demo.runtime.write(update_agent, demo.owner, agent_id, AgentUpdate(instructions=text, monthly_budget_usd=25))
     for text, scope, rationale in _DECISIONS:
-        demo.write(file_decision, as_owner(demo.owner), DecisionCreate(text=text, scope=scope, rationale=rationale))
+        demo.runtime.write(
+            file_decision, as_owner(demo.owner), DecisionCreate(text=text, scope=scope, rationale=rationale)
+        )
     for ref, content in _KNOWLEDGE.items():
-        demo.write(create_entry, demo.owner, EntryCreate(content=content, ref=ref, trust="authoritative"))
+        demo.runtime.write(create_entry, demo.owner, EntryCreate(content=content, ref=ref, trust="authoritative"))

@@ -76,5 +76,5 @@ def _owner_catches_up(demo: Demo, moment: datetime) -> None:
     demo.at(moment)
     for agent_id in REPORTS:
         resolve_many(demo.runtime, demo.owner, ResolveMany(resolution="approve", agent_id=agent_id))
-    demo.write(create_entry, demo.owner, EntryCreate(content=_CORRECTED, ref="refunds", trust="authoritative"))
-    demo.write(note_look, moment, moment)
+    demo.runtime.write(create_entry, demo.owner, EntryCreate(content=_CORRECTED, ref="refunds", trust="authoritative"))
+    demo.runtime.write(note_look, moment, moment)

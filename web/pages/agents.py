@@ -90,8 +90,7 @@ def change_agent(visit: CurrentVisit, agent_id: str) -> Response:
 @router.post("/messages")
 def send(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(MessageCreate)
-    with visit.runtime.database.write() as session:
-        sent = send_message(session, as_owner(visit.owner), wanted)
+    sent = visit.runtime.write(send_message, as_owner(visit.owner), wanted)
     return visit.back(f"Left for {counted(sent.recipients, 'agent')}")
 
 

@@ -34,8 +34,7 @@ def list_decisions(visit: CurrentVisit) -> Response:
 @router.post("/decisions")
 def file_decision(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(DecisionCreate)
-    with visit.runtime.database.write() as session:
-        changes.file_decision(session, as_owner(visit.owner), wanted)
+    visit.runtime.write(changes.file_decision, as_owner(visit.owner), wanted)
     return visit.redirect("/decisions", "Filed. Agents get it when their next run starts")
 
 
@@ -61,14 +60,12 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
     # The form shows an expiry's day only, so one that was left alone must keep its time.
     untouched = ["expires_at"] if visit.form.get("expires_at") == visit.form.get("_expires_at") else []
     change = visit.from_form(DecisionUpdate, without=untouched)
-    with visit.runtime.database.write() as session:
-        changes.update_decision(session, visit.owner, decision_id, change)
+    visit.runtime.write(changes.update_decision, visit.owner, decision_id, change)
     return visit.back({"open": "Opened", "done": "Marked as done", "closed": "Closed", None: "Saved"}[change.status])
 
 
 @router.post("/decisions/{decision_id}/promote")
 def promote_decision(visit: CurrentVisit, decision_id: str) -> Response:
     how = visit.from_form(Promotion)
-    with visit.runtime.database.write() as session:
-        changes.promote_decision(session, visit.owner, decision_id, how)
+    visit.runtime.write(changes.promote_decision, visit.owner, decision_id, how)
     return visit.back("It is your decision now")

@@ -38,8 +38,7 @@ def new_entry(visit: CurrentVisit) -> Response:
 def create_entry(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(EntryCreate, **_tags(visit))
     draft = prepare_draft(visit.runtime, wanted)
-    with visit.runtime.database.write() as session:
-        filed = editing.create_entry(session, visit.owner, wanted, draft)
+    filed = visit.runtime.write(editing.create_entry, visit.owner, wanted, draft)
     return visit.redirect(f"/vault/{filed.id}", "You had already filed this" if filed.duplicate else "Filed")
 
 
@@ -98,8 +97,7 @@ def edit_entry(visit: CurrentVisit, entry_id: str) -> Response:
 def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
     unmoved = ["project"] if visit.form.get("project") == visit.form.get("_project") else []
     change = visit.from_form(EntryUpdate, without=unmoved, **_tags(visit))
-    with visit.runtime.database.write() as session:
-        entry = editing.update_entry(session, visit.owner, entry_id, change)
+    entry = visit.runtime.write(editing.update_entry, visit.owner, entry_id, change)
     if change.restore_version:
         notice = f"Restored version {change.restore_version} as version {entry.version}"
     else:
@@ -109,8 +107,7 @@ def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
 
 @router.post("/vault/{entry_id}/purge")
 def purge_entry(visit: CurrentVisit, entry_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        editing.purge_entry(session, visit.owner, entry_id)
+    visit.runtime.write(editing.purge_entry, visit.owner, entry_id)
     return visit.redirect("/vault", "Purged, with every version")
 
 

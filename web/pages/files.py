@@ -73,28 +73,24 @@ def file_content(visit: CurrentVisit, file_id: str, inline: bool = False) -> Res
 @router.post("/files/{file_id}")
 def change_file(visit: CurrentVisit, file_id: str) -> Response:
     change = visit.from_form(FileUpdate)
-    with visit.runtime.database.write() as session:
-        file = service.update_file(session, visit.owner, file_id, change)
+    file = visit.runtime.write(service.update_file, visit.owner, file_id, change)
     said = "Archived." if change.archived else f"Restored. Agents get version {file.version}."
     return visit.redirect(f"/files/{file.id}", said)
 
 
 @router.post("/files/{file_id}/purge")
 def purge_file(visit: CurrentVisit, file_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        service.purge_file(session, visit.owner, partial(erase_now, visit.runtime), file_id)
+    visit.runtime.write(service.purge_file, visit.owner, partial(erase_now, visit.runtime), file_id)
     return visit.redirect("/files", "Purged every version of the file.")
 
 
 @router.post("/files/{file_id}/shares")
 def share_file(visit: CurrentVisit, file_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        share = links.create_share(session, visit.owner, file_id, visit.from_form(ShareCreate))
+    share = visit.runtime.write(links.create_share, visit.owner, file_id, visit.from_form(ShareCreate))
     return visit.back(f"Made a link to version {share.version}. Copy it under Share links.")
 
 
 @router.post("/files/{file_id}/shares/{share_id}/revoke")
 def revoke_share(visit: CurrentVisit, file_id: str, share_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        links.revoke_share(session, visit.owner, file_id, share_id)
+    visit.runtime.write(links.revoke_share, visit.owner, file_id, share_id)
     return visit.back("Revoked the link.")

@@ -91,8 +91,7 @@ def undo_selected(visit: CurrentVisit) -> Response:
     item_ids, refusals = visit.form.getlist("id"), []
     for item_id in reversed(item_ids):
         try:
-            with visit.runtime.database.write() as session:
-                undo_item(session, visit.owner, item_id)
+            visit.runtime.write(undo_item, visit.owner, item_id)
         except (Conflict, NotFound) as error:
             refusals.append(error.detail)
     return visit.back(_outcome("Restored", len(item_ids) - len(refusals), refusals))

@@ -38,32 +38,28 @@ def agents(visit: CurrentVisit) -> Response:
 @router.post("/settings/projects/{slug}/move")
 def rename_project(visit: CurrentVisit, slug: str) -> Response:
     move = visit.from_form(Move)
-    with visit.runtime.database.write() as session:
-        moved = move_project(session, visit.owner, slug, move.to)
+    moved = visit.runtime.write(move_project, visit.owner, slug, move.to)
     return visit.back(_said(moved))
 
 
 @router.post("/settings/agents/{agent_id}/move")
 def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
     move = visit.from_form(Move)
-    with visit.runtime.database.write() as session:
-        moved = move_agent(session, visit.owner, agent_id, move.to)
+    moved = visit.runtime.write(move_agent, visit.owner, agent_id, move.to)
     return visit.back(_said(moved))
 
 
 @router.post("/settings/projects/{slug}/archive")
 def archive_project(visit: CurrentVisit, slug: str) -> Response:
     change = visit.from_form(ProjectUpdate)
-    with visit.runtime.database.write() as session:
-        project = update_project(session, visit.owner, slug, change)
+    project = visit.runtime.write(update_project, visit.owner, slug, change)
     return visit.back(f"{'Archived' if project.archived else 'Restored'} {project.slug}")
 
 
 @router.post("/settings/agents/{agent_id}/archive")
 def archive_agent(visit: CurrentVisit, agent_id: str) -> Response:
     change = AgentUpdate.parse({"archived": visit.form.get("archived")})
-    with visit.runtime.database.write() as session:
-        agent = update_agent(session, visit.owner, agent_id, change)
+    agent = visit.runtime.write(update_agent, visit.owner, agent_id, change)
     return visit.back(f"{'Archived' if agent.archived else 'Restored'} {agent.id}")
 
 

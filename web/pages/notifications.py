@@ -45,8 +45,7 @@ def add_destination(visit: CurrentVisit) -> Response:
 @router.post(f"{PAGE}/briefing")
 def set_briefing_time(visit: CurrentVisit) -> Response:
     schedule = visit.from_form(EditionSchedule)
-    with visit.runtime.database.write() as session:
-        schedule_edition(session, visit.owner, schedule)
+    visit.runtime.write(schedule_edition, visit.owner, schedule)
     return visit.back(f"The briefing goes out at {schedule.send_at:%H:%M}")
 
 
@@ -73,15 +72,13 @@ def remove_destination(visit: CurrentVisit, destination_id: str) -> Response:
 
 @router.post("/settings/deliveries/{notice_id}/retry")
 def retry_delivery(visit: CurrentVisit, notice_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        service.retry_delivery(session, visit.owner, notice_id)
+    visit.runtime.write(service.retry_delivery, visit.owner, notice_id)
     return visit.back("Sending it again")
 
 
 @router.post("/agents/{agent_id}/wake")
 def wake_agent(visit: CurrentVisit, agent_id: Slug) -> Response:
-    with visit.runtime.database.write() as session:
-        run_now(session, visit.owner, agent_id)
+    visit.runtime.write(run_now, visit.owner, agent_id)
     return visit.back(f"Waking {agent_id}")
 
 

@@ -31,8 +31,7 @@ def workspace(visit: CurrentVisit) -> Response:
 
 @router.post("/settings/sign-ins/{sign_in_id}/revoke")
 def revoke_sign_in(visit: CurrentVisit, sign_in_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        ended = sign_in.revoke_sign_in(session, visit.owner, sign_in_id)
+    ended = visit.runtime.write(sign_in.revoke_sign_in, visit.owner, sign_in_id)
     return visit.back(f"Signed out {ended.device}")
 
 
@@ -44,8 +43,7 @@ def connect(visit: CurrentVisit) -> Response:
 @router.post("/settings/connect")
 def connect_with_new_key(visit: CurrentVisit) -> Response:
     wanted = KeyCreate.parse({"name": visit.form.get("name")})
-    with visit.runtime.database.write() as session:
-        created = keys.create_key(session, visit.owner, wanted)
+    created = visit.runtime.write(keys.create_key, visit.owner, wanted)
     return _connect_page(visit, created)
 
 
@@ -65,21 +63,18 @@ def create_key(visit: CurrentVisit) -> Response:
     """Answers with the page itself, so that the secret is in no address or cookie."""
     projects = [name for name in visit.form.get("projects", "").split(",") if name.strip()]
     wanted = visit.from_form(KeyCreate, projects=projects or None)
-    with visit.runtime.database.write() as session:
-        created = keys.create_key(session, visit.owner, wanted)
+    created = visit.runtime.write(keys.create_key, visit.owner, wanted)
     return _keys_page(visit, created)
 
 
 @router.post("/settings/keys/{key_id}/revoke")
 def revoke_key(visit: CurrentVisit, key_id: str) -> Response:
-    with visit.runtime.database.write() as session:
-        key = keys.revoke_key(session, visit.owner, key_id)
+    key = visit.runtime.write(keys.revoke_key, visit.owner, key_id)
     return visit.back(f"Revoked {key.name}")
 
 
 def _keys_page(visit: Visit, created: NewKey | None) -> Response:
-    with visit.runtime.database.read() as session:
-        page = keys.list_keys(session, visit.from_query(PageQuery))
+    page = visit.runtime.read(keys.list_keys, visit.from_query(PageQuery))
     return visit.render("settings/keys.html", keys=page, created=created)
 
 

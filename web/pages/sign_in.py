@@ -22,8 +22,7 @@ def sign_in_page(visit: CurrentVisit, code: str = "") -> Response:
     problem = None
     if code:
         try:
-            with visit.runtime.database.write() as session:
-                secret = sign_in.sign_in_with_link(session, code, visit.request.headers.get("user-agent", ""))
+            secret = visit.runtime.write(sign_in.sign_in_with_link, code, visit.request.headers.get("user-agent", ""))
             return _signed_in(visit, secret, wanted)
         except Unauthorized as error:
             problem = error.detail
@@ -49,8 +48,7 @@ def sign_in_with_key(visit: CurrentVisit) -> Response:
 @router.post("/sign-out")
 def sign_out(visit: CurrentVisit) -> Response:
     assert visit.sign_in
-    with visit.runtime.database.write() as session:
-        sign_in.revoke_sign_in(session, visit.owner, visit.sign_in.id)
+    visit.runtime.write(sign_in.revoke_sign_in, visit.owner, visit.sign_in.id)
     response = visit.redirect("/sign-in")
     visit.set_cookie(response, SIGN_IN_COOKIE, "", timedelta())
     return response

@@ -57,16 +57,14 @@ def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
         question = visit.fragment("tables/overwrites.html", found=asked.found, outdated=asked.outdated, text_of=as_text)
         return HTMLResponse(question, asked.status, {"Orbit-Question": "true"})
     if warnings:
-        with visit.runtime.database.read() as session:
-            table = service.table_with_id(session, visit.owner, written.id)
+        table = visit.runtime.read(service.table_with_id, visit.owner, written.id)
         return visit.render("tables/imported.html", table=table, outcome=_outcome(written), warnings=warnings)
     return visit.redirect(table_path(written.id), _outcome(written))
 
 
 @router.get("/tables/{table_id}/export")
 def export(visit: CurrentVisit, table_id: str) -> Response:
-    with visit.runtime.database.read() as session:
-        table = service.table_with_id(session, visit.owner, table_id)
+    table = visit.runtime.read(service.table_with_id, visit.owner, table_id)
     return transfer.export_file(
         visit.runtime, visit.owner, table.ref, visit.from_query(TableExport, project=table.project)
     )

@@ -1,5 +1,3 @@
-"""Save everything in one archive, while the server runs."""
-
 from itertools import count
 from pathlib import Path
 from typing import Annotated

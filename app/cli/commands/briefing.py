@@ -1,5 +1,3 @@
-"""Print what needs you, what shipped and what broke."""
-
 from typing import Annotated
 
 import typer

@@ -1,5 +1,3 @@
-"""Print or write the set-up for Claude Code, Claude Desktop, Cursor or Codex."""
-
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated

@@ -1,5 +1,3 @@
-"""File a decision that agents follow from their next run, or list or end decisions."""
-
 from typing import Annotated
 
 import typer

@@ -1,5 +1,3 @@
-"""Look around a throwaway workspace of sample data."""
-
 import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory

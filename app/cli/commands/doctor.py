@@ -1,5 +1,3 @@
-"""Check the home folder, server, database, model, clock zone and public URL."""
-
 import typer
 
 from app.cli.checkup import checkup

@@ -1,5 +1,3 @@
-"""Write the vault into a folder as plain Markdown, CSV and files."""
-
 import calendar
 import os
 import shutil

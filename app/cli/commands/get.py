@@ -1,5 +1,3 @@
-"""Print a search hit in full."""
-
 from typing import Annotated
 
 import typer

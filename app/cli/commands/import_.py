@@ -1,5 +1,3 @@
-"""File a folder of Markdown, text, PDF and Word files. A second run files only what changed."""
-
 import os
 import re
 from collections import Counter

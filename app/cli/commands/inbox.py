@@ -1,5 +1,3 @@
-"""List what waits for you, and resolve it."""
-
 import json
 from typing import Annotated, Any
 

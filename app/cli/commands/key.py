@@ -1,5 +1,3 @@
-"""List, create and revoke keys."""
-
 from typing import Annotated, Any
 
 import typer

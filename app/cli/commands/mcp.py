@@ -1,5 +1,3 @@
-"""Speak MCP on stdin and stdout, as a bridge to the running server."""
-
 import sys
 
 from mcp_server.stdio import Bridge

@@ -1,5 +1,3 @@
-"""Leave a message that agents get with their next run."""
-
 from typing import Annotated
 
 import typer

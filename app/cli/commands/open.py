@@ -1,5 +1,3 @@
-"""Open the dashboard, signed in, with a one-time link."""
-
 import webbrowser
 from typing import Annotated
 from urllib.parse import urlsplit

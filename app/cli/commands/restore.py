@@ -1,5 +1,3 @@
-"""Load a backup into an empty home or database, with the server stopped."""
-
 from pathlib import Path
 from typing import Annotated
 

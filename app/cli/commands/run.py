@@ -1,5 +1,3 @@
-"""Run a command as an agent, so that a cron job or script shows on the dashboard."""
-
 from typing import Annotated
 
 import typer

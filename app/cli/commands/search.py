@@ -1,5 +1,3 @@
-"""Search the vault."""
-
 from typing import Annotated
 
 import typer

@@ -1,5 +1,3 @@
-"""Start the server: REST, MCP and the dashboard on one port."""
-
 import shlex
 from typing import Annotated
 

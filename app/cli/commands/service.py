@@ -1,5 +1,3 @@
-"""Keep the server running, through launchd or a systemd user unit."""
-
 import os
 from pathlib import Path
 from typing import Annotated

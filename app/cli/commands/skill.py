@@ -1,5 +1,3 @@
-"""Print SKILL.md, which teaches a model the lifecycle of a run."""
-
 from app.access.snippets import skill
 from app.cli.output import say
 

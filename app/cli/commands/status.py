@@ -1,5 +1,3 @@
-"""Show the server, the agents, and what needs you."""
-
 from app.cli.output import Json, local_time, print_json, print_table, say
 from app.cli.owner import owner_client
 

@@ -1,5 +1,3 @@
-"""Do the indexing and other background work apart from the API. Needs Postgres."""
-
 from app.cli.output import say
 from app.core.settings import Settings
 from app.serve import work
