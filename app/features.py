@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-from app.access.models import Key
+from app.access.models import Key, SignIn, SignInLink
 from app.access.routes import router as access_routes
-from app.access.sign_in_models import SignIn, SignInLink
-from app.access.sign_in_routes import router as sign_in_routes
+from app.access.routes import sign_in_router as sign_in_routes
 from app.agents.models import Agent, InstructionsVersion
-from app.briefing.edition_routes import router as edition_routes
-from app.briefing.edition_sweeps import send_morning_edition
+from app.briefing.edition import send_morning_edition
 from app.briefing.routes import router as briefing_routes
 from app.conflicts.jobs import check_for_conflicts, check_later, erase_conflicts, withdraw_expired_conflicts
 from app.conflicts.models import Dispute
@@ -91,7 +89,7 @@ from app.messages.tools import message
 from app.notifications.jobs import deliver_notices, prune_delivery_log
 from app.notifications.listeners import erase_notices, follow_renamed_agent, queue_notices
 from app.notifications.models import Destination, Notice
-from app.notifications.reasons import NoticeCheck
+from app.notifications.outbox import NoticeCheck
 from app.notifications.routes import router as notifications_routes
 from app.oauth.grants import expire_oauth
 from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
@@ -291,7 +289,7 @@ FEATURES = [
     ),
     Feature("transfer", tables=[Imported], routers=[transfer_routes], listeners=[on(Purged, forget_import)]),
     Feature("heartbeat", tools=[heartbeat]),
-    Feature("briefing", routers=[edition_routes, briefing_routes], sweeps=[send_morning_edition]),
+    Feature("briefing", routers=[briefing_routes], sweeps=[send_morning_edition]),
     Feature("health", routers=[metrics_routes, health_open_routes, health_routes]),
     Feature(
         "oauth",

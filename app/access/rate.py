@@ -1,12 +1,15 @@
-"""`calls_per_minute`, counted over a sliding minute in each server process."""
+"""Limits on a key's calls and on an address's failed sign-ins, counted over a sliding minute in each server process."""
 
 import math
 import threading
 from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from app.core.errors import RateLimited
 from app.core.runtime import Runtime
 
+MOST_FAILURES = 5
 _WINDOW_SECONDS = 60
 
 
@@ -31,3 +34,27 @@ class RateLimiter:
                     f"The limit is {per_minute} {what} a minute. Try again in {wait} s.", retry_after=wait
                 )
             calls.append(now)
+
+
+class FailedSignIns:
+    def __init__(self, runtime: Runtime) -> None:
+        self._clock = runtime.clock
+        self._failures: list[tuple[str, float]] = []
+        self._guard = threading.Lock()
+
+    @contextmanager
+    def attempt(self, address: str) -> Iterator[None]:
+        """An attempt counts as failed until its block ends well, so parallel guesses cannot slip past the limit."""
+        now = self._clock().timestamp()
+        with self._guard:
+            self._failures = [(who, at) for who, at in self._failures if abs(now - at) < _WINDOW_SECONDS]
+            recent = [at for who, at in self._failures if who == address]
+            if len(recent) >= MOST_FAILURES:
+                wait = math.ceil(recent[0] + _WINDOW_SECONDS - now)
+                raise RateLimited(
+                    f"Too many failed sign-ins. Try again in {wait} s, or use a link from orbit open.", retry_after=wait
+                )
+            self._failures.append((address, now))
+        yield
+        with self._guard:
+            self._failures = [failure for failure in self._failures if failure != (address, now)]

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import bindparam, delete, select, update
 
-from app.access.models import Key
+from app.access.models import Key, SignIn, SignInLink
 from app.access.service import authenticate, hash_secret
-from app.access.sign_in_models import SignIn, SignInLink
 from app.core.errors import NotFound, Unauthorized
 from app.core.ids import new_id
 from app.core.principal import Owner

@@ -84,5 +84,5 @@ def place(session: Session, owner: Owner, entry: Entry, project: str) -> None:
 def purge_entry(session: Session, owner: Owner, entry_id: str) -> None:
     entry = versions.get_entry(session, owner, entry_id, hold=True)
     session.execute(delete(Entry).where(Entry.id == entry.id))
-    index.remove(session, entry.id, purge=True)
+    index.remove(session, entry.id)
     publish_purge(session, owner, "entry", entry.id)

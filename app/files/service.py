@@ -88,6 +88,6 @@ def purge_file(session: Session, owner: Owner, erase: Callable[[list[str]], None
     hashes = set(session.scalars(select(FileVersion.sha256).filter_by(file_id=file.id)))
     session.execute(delete(File).where(File.id == file.id))
     keys = blobs.collect(session, hashes)
-    index.remove(session, file.id, purge=True)
+    index.remove(session, file.id)
     session.after_commit.append(partial(erase, keys))
     publish_purge(session, owner, "file", file.id)

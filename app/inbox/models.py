@@ -10,7 +10,7 @@ _STANDING = text("standing_since IS NOT NULL")
 
 
 class InboxItem(Base):
-    """Stands for one version of its subject, so the owner approves only what they saw."""
+    """Something for the owner to look at. It names one version of its subject, so they approve only what they saw."""
 
     __tablename__ = "inbox_items"
     __table_args__ = (

@@ -40,7 +40,7 @@ def put(session: Session, document: Document, analysed: Analysed, *, new: bool =
         enqueue(session, EMBED, document.id)
 
 
-def remove(session: Session, id: str, *, purge: bool = False) -> None:
+def remove(session: Session, id: str) -> None:
     """The document's row and vectors are all that the index stores of it, so every removal is a purge."""
     if _delete(session, id):
         _insert(session, Removal, {"id": id})

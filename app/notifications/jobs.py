@@ -17,8 +17,7 @@ from app.notifications import channels
 from app.notifications.apprise_process import AppriseProcess
 from app.notifications.models import Destination, Notice
 from app.notifications.order import LONGEST_RETRY, due_lines, is_due, overtaker, retry_delay
-from app.notifications.outbox import OUTBOX_TOPIC
-from app.notifications.reasons import why_withheld
+from app.notifications.outbox import OUTBOX_TOPIC, why_withheld
 
 _LOG_KEPT = timedelta(days=30)
 

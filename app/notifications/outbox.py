@@ -1,5 +1,7 @@
 """Putting notices in the outbox, in the transaction that caused them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import select
@@ -8,7 +10,7 @@ from app.core.ids import new_id
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.notifications.models import Destination, Notice
-from app.notifications.schemas import Topic
+from app.notifications.schemas import TOPIC_OF, Topic
 
 OUTBOX_TOPIC = "outbox"
 
@@ -34,3 +36,25 @@ def tell(session: Session, destination_id: str, kind: str, title: str, path: str
     return queue(
         session, destination_id=destination_id, type=kind, subject_id=data.get("id"), title=title, payload=payload
     )
+
+
+# Answers with why the notice must not go any more, or None. It may bring the notice up to date.
+Check = Callable[[Session, Notice], str | None]
+
+
+@dataclass(frozen=True)
+class NoticeCheck:
+    # The type of the notices that it is for.
+    name: str
+    check: Check
+
+
+def why_withheld(session: Session, notice: Notice) -> str | None:
+    if notice.destination_id and (topic := TOPIC_OF.get(notice.type)):
+        destination = session.get_one(Destination, notice.destination_id)
+        if not destination.enabled:
+            return "The destination was switched off."
+        if topic not in destination.topics:
+            return f"The destination no longer takes the topic {topic}."
+    found = session.wiring.of(NoticeCheck).get(notice.type)
+    return found.check(session, notice) if found else None

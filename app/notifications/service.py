@@ -19,8 +19,7 @@ from app.notifications.channels import shown_url
 from app.notifications.jobs import OUTDATED, attempt
 from app.notifications.models import Destination, Notice
 from app.notifications.order import subject_of
-from app.notifications.outbox import OUTBOX_TOPIC, tell
-from app.notifications.reasons import why_withheld
+from app.notifications.outbox import OUTBOX_TOPIC, tell, why_withheld
 from app.notifications.schemas import (
     DEFAULT_TOPICS,
     DeliveryQuery,

@@ -1,3 +1,6 @@
+from collections.abc import Iterable
+from typing import Any
+
 from sqlalchemy import bindparam, select
 
 from app.core.arguments.warnings import did_you_mean, warn
@@ -65,3 +68,11 @@ def update_project(session: Session, owner: Owner, slug: str, change: ProjectUpd
         text = f"{'Archived' if change.archived else 'Restored'} the project {project.slug}"
         publish(session, ProjectChanged(owner, text, project=project.slug))
     return ProjectView.model_validate(project)
+
+
+def no_such_ref(session: Session, by: Principal, models: Iterable[Any], what: str, ref: str, project: str) -> NotFound:
+    """Each model has the columns `ref` and `project`."""
+    having = (select(model.project).where(model.ref == ref, by.visible(model.project)) for model in models)
+    visible = sorted({slug for statement in having for slug in session.scalars(statement)} - {project})
+    advice = f" These projects have it: {', '.join(visible[:50])}. Name one as project." if visible else ""
+    return NotFound(f"There is no {what} with the ref {ref!r} in the project {project!r}.{advice}")

@@ -1,1 +1,1 @@
-"""Agents and projects as their owner and they themselves manage them."""
+"""Managing agents and projects: profiles, instructions, renaming and merging."""

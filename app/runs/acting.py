@@ -83,7 +83,7 @@ def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_pau
 def reader(
     session: Session, by: AgentPrincipal, args: RunInput, project: str | None = None, *, by_id: bool = False
 ) -> Actor:
-    """The same for a reading tool, which creates nothing. `by_id` says that the answer depends on no project."""
+    """Like `act`, for a reading tool, so it creates nothing. `by_id` says that the project does not matter."""
     named = visible_slug(session, by, project) if project and project != EVERY_PROJECT else None
     if not (args.agent_id or by.agent_id):
         if args.run_id:

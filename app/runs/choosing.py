@@ -1,4 +1,4 @@
-"""Which run a call belongs to, when it may not have said.
+"""Finding the run that a call belongs to, with or without a run_id.
 
 Orbit cannot see a process die. A run that opens, and then a second one, may be a crash and its restart, or two runs
 side by side. The older one is known to be alive only once it has called again after the newer one began.

@@ -6,7 +6,7 @@ from app.core.errors import Invalid, NotFound
 from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.entries.sources import Readable, Source
-from app.projects.refs import no_such_ref
+from app.projects.service import no_such_ref
 from app.runs.acting import Actor
 from app.search.schemas import GetInput
 from app.search.searching import source_kind

@@ -8,8 +8,7 @@ from app.core.principal import Owner, Principal
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.events import TableChanged, publish, publish_purge
-from app.projects.refs import no_such_ref
-from app.projects.service import GENERAL, visible_slug
+from app.projects.service import GENERAL, no_such_ref, visible_slug
 from app.tables import indexing
 from app.tables.models import Table, TableRow, TableVersion
 from app.tables.schemas import TableQuery, TableSummary, TableView
@@ -67,7 +66,7 @@ def set_archived(session: Session, owner: Owner, table: Table, archived: bool) -
         return
     table.archived_at = session.now if archived else None
     if archived:
-        indexing.withdraw(session, table, purge=False)
+        indexing.withdraw(session, table)
     else:
         indexing.index_again(session, table)
     text = f"{'Archived' if archived else 'Restored'} the table {table.title}"
@@ -75,7 +74,7 @@ def set_archived(session: Session, owner: Owner, table: Table, archived: bool) -
 
 
 def purge(session: Session, owner: Owner, table: Table) -> None:
-    indexing.withdraw(session, table, purge=True)
+    indexing.withdraw(session, table)
     for model in (TableRow, TableVersion):
         session.connection().execute(delete(model).where(model.table_id == table.id))
     session.delete(table)

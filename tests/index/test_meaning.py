@@ -41,7 +41,7 @@ def test_the_meaning_of_an_old_version_leaves_with_it(index):
     index.put_all(a=CAR, b=CAR)
     index.work()
     index.put("a", CAKE)
-    index.remove("b", purge=True)
+    index.remove("b")
     assert (index.ids("automobile maintenance"), count(index, vectors)) == ([], 0)
 
 

@@ -5,7 +5,7 @@ from typing import get_args
 from fastapi import Response
 from sqlalchemy import select
 
-from app.briefing.edition_sweeps import EditionSchedule, edition_schedule, schedule_edition
+from app.briefing.edition import EditionSchedule, edition_schedule, schedule_edition
 from app.core.arguments.fields import Slug
 from app.core.errors import Conflict
 from app.core.storage.paging import PageQuery

@@ -3,7 +3,7 @@ from datetime import timedelta
 from fastapi import Response
 
 from app.access import sign_in
-from app.access.sign_in_limit import FailedSignIns
+from app.access.rate import FailedSignIns
 from app.core.errors import RateLimited, Unauthorized
 from web.routing import OpenPageRoute, page_router
 from web.visit import SIGN_IN_COOKIE, CurrentVisit, Visit, local_path

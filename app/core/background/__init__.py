@@ -1,1 +1,1 @@
-"""Work that no caller waits for: jobs, sweeps and their threads."""
+"""Work that no caller waits for: jobs, sweeps and loops."""

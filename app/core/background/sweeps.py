@@ -1,4 +1,4 @@
-"""Sweeps: periodic looks at the database for what did not happen. Each is safe to run at any time, and twice."""
+"""Sweeps: checks that run on a timer, such as for runs that went silent. Each is safe to run at any time, and twice."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

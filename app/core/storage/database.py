@@ -121,7 +121,7 @@ class Database:
 
     @contextmanager
     def alone(self, name: str) -> Iterator[bool]:
-        """True in the one process that gets to do `name` now. The lock ends with the block, or with the process."""
+        """Take a lock across processes, and give False if another has it. It ends with the block or the process."""
         if not self.is_postgres:
             yield True
             return

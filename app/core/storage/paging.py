@@ -40,7 +40,7 @@ def paged(
     *,
     descending: bool = True,
 ) -> Page[T]:
-    """One page of a statement that selects one model. The columns of `order` are unique together."""
+    """One page of the rows that `statement` selects. No two rows may agree in all the columns of `order`."""
     if query.cursor:
         place, last = tuple_(*order), tuple_(*_decode(query.cursor, order))
         statement = statement.where(place < last if descending else place > last)

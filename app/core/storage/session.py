@@ -1,4 +1,4 @@
-"""The session that services work on: one transaction, with one time."""
+"""The session that services work on: one transaction. `now` is the time at which it began."""
 
 import hashlib
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class Session(orm.Session):
         self.topics.add(topic)
 
     def lock(self, name: str) -> None:
-        """Wait for other transactions that hold this name: for rows that may not exist yet. SQLite has one writer."""
+        """Lock a name until the commit, to guard a row that may not exist yet. SQLite's one writer needs no lock."""
         if self.is_postgres:
             self.held_connection.exec_driver_sql("SELECT pg_advisory_xact_lock(%s)", (lock_number(name),))
 
