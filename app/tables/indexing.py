@@ -57,7 +57,7 @@ def index_again(session: Session, table: Table) -> None:
         enqueue(session, INDEX_JOB, table.id)
 
 
-def withdraw(session: Session, table: Table) -> None:
+def withdraw(session: Session, table: Table, *, purge: bool) -> None:
     own = TablePart.table_id == table.id
     for part in [0, *session.scalars(select(TablePart.part).where(own))]:
         index.remove(session, _document_id(table, part))

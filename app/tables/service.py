@@ -24,7 +24,8 @@ def find_table(session: Session, project: str, ref: str, *, hold: bool = False) 
 
 
 def get_table(session: Session, by: Principal, project: str, ref: str, *, hold: bool = False) -> Table:
-    if not by.sees(project) or (table := find_table(session, project, ref, hold=hold)) is None:
+    statement = (_HELD if hold else _BY_REF).where(by.visible(Table.project))
+    if (table := session.scalar(statement, {"project": project, "ref": ref})) is None:
         raise no_such_ref(session, by, [Table], "table", ref, project)
     return table
 
@@ -66,7 +67,7 @@ def set_archived(session: Session, owner: Owner, table: Table, archived: bool) -
         return
     table.archived_at = session.now if archived else None
     if archived:
-        indexing.withdraw(session, table)
+        indexing.withdraw(session, table, purge=False)
     else:
         indexing.index_again(session, table)
     text = f"{'Archived' if archived else 'Restored'} the table {table.title}"
@@ -74,7 +75,7 @@ def set_archived(session: Session, owner: Owner, table: Table, archived: bool) -
 
 
 def purge(session: Session, owner: Owner, table: Table) -> None:
-    indexing.withdraw(session, table)
+    indexing.withdraw(session, table, purge=True)
     for model in (TableRow, TableVersion):
         session.connection().execute(delete(model).where(model.table_id == table.id))
     session.delete(table)
