@@ -1,4 +1,4 @@
-"""What only the owner does to a table: change one row, the title or the key, or go back to a version."""
+"""What only the owner does to a table: change one row, the title, key or place, or go back to a version."""
 
 import re
 
@@ -9,11 +9,11 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.events import TableChanged, publish
 from app.runs.acting import as_owner
-from app.tables import indexing
 from app.tables.checks import check_columns, known_column
 from app.tables.comparing import same_cells
 from app.tables.models import CURRENT, Cells, Table, TableRow
 from app.tables.modes import Batch, Counts, replace
+from app.tables.moving import follow_title, move_table
 from app.tables.reading import every_row, snapshot
 from app.tables.schemas import Revert, TableUpdate, Written
 from app.tables.service import set_archived
@@ -66,9 +66,9 @@ def update_table(session: Session, owner: Owner, table: Table, change: TableUpda
         end_version(session, as_owner(owner, table.project), store, "key", Counts())
     if change.title and change.title != table.title:
         table.title = change.title
-        if not table.archived_at:
-            indexing.index_again(session, table)
+        follow_title(session, table)
         publish(session, TableChanged(owner, f"Retitled a table {table.title}", table.id, project=table.project))
+    move_table(session, owner, table.id, ref=change.table_ref, project=change.project)
     if change.archived:
         set_archived(session, owner, table, True)
 

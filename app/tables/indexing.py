@@ -12,7 +12,9 @@ from app.core.background.jobs import enqueue
 from app.core.ids import new_id
 from app.core.storage.session import Session
 from app.index import service as index
+from app.index.models import IndexedDocument
 from app.index.schemas import Document
+from app.index.store import read_again
 from app.tables.comparing import as_text
 from app.tables.models import CURRENT, Table, TablePart, TableRow
 
@@ -55,6 +57,13 @@ def index_again(session: Session, table: Table) -> None:
     stale = update(TablePart).where(TablePart.table_id == table.id).values(stale=new_id("idx"))
     if session.connection().execute(stale).rowcount:
         enqueue(session, INDEX_JOB, table.id)
+
+
+def follow_move(session: Session, table: Table) -> None:
+    """At once and not by the job, since the project decides which keys may find the rows."""
+    own = (IndexedDocument.id == table.id) | IndexedDocument.id.startswith(f"{table.id}#", autoescape=True)
+    session.connection().execute(update(IndexedDocument).where(own).values(project=table.project, ref=table.ref))
+    read_again(session)
 
 
 def withdraw(session: Session, table: Table, *, purge: bool) -> None:

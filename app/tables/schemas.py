@@ -133,6 +133,8 @@ class TableUpdate(Input):
     never_empty = ("key", "expected_version")
 
     title: Title | None = None
+    table_ref: Ref | None = Field(None, description="Renames the table.")
+    project: Slug | None = Field(None, description="Moves the table to this project.")
     key: Name | None = None
     archived: bool | None = None
     expected_version: Version | None = None

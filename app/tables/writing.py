@@ -15,6 +15,7 @@ from app.runs.schemas import Item
 from app.tables import indexing
 from app.tables.models import Table, TableVersion
 from app.tables.modes import Batch, Counts, write_rows
+from app.tables.moving import follow_title
 from app.tables.schemas import WriteOptions, Written
 from app.tables.service import find_table, get_table
 from app.tables.store import RowStore
@@ -40,7 +41,7 @@ def write(session: Session, actor: Actor, ref: str, batch: Batch, options: Write
         attach(session, actor, options.entry_id, item_of(table, table.version))
     written = end_version(session, actor, store, *write_rows(store, batch, options.mode, options.key))
     if retitled and table.version > 1:
-        indexing.index_again(session, table)
+        follow_title(session, table)
     return written
 
 

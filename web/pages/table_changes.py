@@ -117,9 +117,11 @@ def revert(visit: CurrentVisit, table_id: str) -> Response:
 def update(visit: CurrentVisit, table_id: str) -> Response:
     change = visit.from_form(TableUpdate)
     with visit.runtime.database.write() as session:
-        editing.update_table(
-            session, visit.owner, service.table_with_id(session, visit.owner, table_id, hold=True), change
-        )
+        table = service.table_with_id(session, visit.owner, table_id, hold=True)
+        place = (table.project, table.ref)
+        editing.update_table(session, visit.owner, table, change)
+    if place != (table.project, table.ref):
+        return visit.back(f"The table is now {table.ref} in the project {table.project}")
     return visit.back({None: "Saved", True: "Archived the table", False: "Restored the table"}[change.archived])
 
 
