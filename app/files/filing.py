@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.core.background.jobs import enqueue
 from app.core.errors import Conflict, check_version
@@ -13,6 +13,7 @@ from app.core.ids import new_id
 from app.core.principal import Principal
 from app.core.storage.session import Session
 from app.entries.attachments import attach
+from app.entries.models import Attachment
 from app.events import FileChanged, FileStored, publish
 from app.files import blobs, proposals
 from app.files.models import File, FileVersion
@@ -40,8 +41,12 @@ def find_file(session: Session, project: str, ref: str) -> File | None:
     return session.scalar(select(File).filter_by(project=project, ref=ref))
 
 
+def lock_ref(session: Session, project: str, ref: str) -> None:
+    session.lock(f"file:{project}:{ref}")
+
+
 def hold_for_writing(session: Session, project: str, wanted: Placement) -> File | None:
-    session.lock(f"file:{project}:{wanted.ref}")
+    lock_ref(session, project, wanted.ref)
     file = session.scalar(select(File).filter_by(project=project, ref=wanted.ref).with_for_update())
     if file and file.archived_at:
         raise Conflict(f"The file {file.ref!r} is archived. The owner can restore it; or use another ref.")
@@ -76,7 +81,7 @@ def add_file(
     content_type = _type_for(wanted, name, file) or ("text/plain" if text else BINARY)
     duplicate = file is not None and file.sha256 == content.sha256
     same = file and duplicate and (file.name, file.content_type) == (name, content_type)
-    if file and not same and not actor.is_owner and proposals.needs_review(session, file):
+    if file and not same and not actor.is_owner and proposals.needs_review(session, actor, file):
         aside = {"ref": proposals.ref_for(file, actor), "name": name, "content_type": content_type}
         beside = wanted.model_copy(update=aside | {"expected_version": None})
         # An earlier proposal was archived when it was settled.
@@ -86,7 +91,7 @@ def add_file(
         return proposals.ask_owner(session, actor, file, add_file(session, actor, beside, content, text=text))
     blobs.take_over(session, content)
     if file and duplicate:
-        _relabel(session, actor.by, file, name, content_type)
+        relabel(session, actor.by, file, name, content_type)
     else:
         file = file or File(
             id=new_id("fil"),
@@ -157,7 +162,7 @@ def stored(file: File, version: File | FileVersion, *, duplicate: bool = False) 
     return Stored(id=file.id, ref=file.ref, project=file.project, duplicate=duplicate, **fields)
 
 
-def _relabel(session: Session, by: Principal, file: File, name: str, content_type: str) -> None:
+def relabel(session: Session, by: Principal, file: File, name: str, content_type: str) -> None:
     if (file.name, file.content_type) == (name, content_type):
         return
     version = session.get_one(FileVersion, (file.id, file.version))
@@ -165,5 +170,6 @@ def _relabel(session: Session, by: Principal, file: File, name: str, content_typ
     if not version.searchable:
         version.searchable, version.note = None, None
         enqueue(session, EXTRACT_JOB, file.id)
+    session.execute(update(Attachment).filter_by(subject_id=file.id).values(title=name))
     reindex(session, file)
     publish(session, FileChanged(by, f"Relabelled the file {name}", file.id, project=file.project))

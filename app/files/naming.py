@@ -6,11 +6,15 @@ import unicodedata
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from app.core.arguments.slugs import slugify
+
 BINARY = "application/octet-stream"
 PDF = "application/pdf"
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 _MAX_NAME_CHARS = 255
+# Leaves room for a number, and for characters that grow when normalised.
+_REF_CHARS = 150
 # Control characters, line separators, and the overrides of text direction that disguise an ending.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w.+-]*/[a-z0-9][\w.+-]*", re.ASCII)
@@ -38,6 +42,13 @@ def plain_name(sent: str) -> str | None:
     if len(name) > _MAX_NAME_CHARS:
         raise ValueError(f"is {len(name):,} characters long, and the limit is {_MAX_NAME_CHARS}")
     return name if name.strip(". ") else None
+
+
+def ref_for(path: str) -> str:
+    try:
+        return slugify(path[-_REF_CHARS:], keep=".")[-_REF_CHARS:]
+    except ValueError:
+        return "untitled"
 
 
 def media_type(sent: str) -> str:

@@ -1,4 +1,4 @@
-"""An agent's change to a file that the owner stands behind is stored as a file beside it, until the owner decides."""
+"""An agent's change to a file that another stands behind is stored as a file beside it, until the owner decides."""
 
 import hashlib
 
@@ -7,7 +7,7 @@ from sqlalchemy import select
 from app.core.arguments.slugs import MAX_NAME_CHARS, OWNER
 from app.core.arguments.warnings import warn
 from app.core.storage.session import Session
-from app.entries.models import Attachment, Entry
+from app.entries.models import Attachment, Entry, EntryVersion
 from app.files.models import File, FileVersion
 from app.files.schemas import Stored
 from app.inbox.service import NewItem, open_item, open_items, replace_items
@@ -16,8 +16,8 @@ from app.runs.acting import Actor
 KIND = "file_change"
 
 
-def needs_review(session: Session, file: File) -> bool:
-    """The owner stored these bytes, or they are attached to knowledge or to what the owner wrote.
+def needs_review(session: Session, actor: Actor, file: File) -> bool:
+    """The owner stored these bytes, or they are attached to an entry that this agent could not replace with a guess.
 
     Going back to an agent's earlier version does not make its file the owner's.
     """
@@ -25,9 +25,15 @@ def needs_review(session: Session, file: File) -> bool:
     if file.author == OWNER and session.scalar(first_by.limit(1)) == OWNER:
         return True
     attached = (
-        select(Entry.id).join(Attachment, Attachment.entry_id == Entry.id).where(Attachment.subject_id == file.id)
+        select(Entry.id)
+        .join(Attachment, Attachment.entry_id == Entry.id)
+        .join(EntryVersion, (EntryVersion.entry_id == Entry.id) & (EntryVersion.version == Entry.version))
+        .where(Attachment.subject_id == file.id)
     )
-    protected = (Entry.trust == "authoritative") | (Entry.author == OWNER)
+    not_its_own = (Entry.author != actor.name) | (EntryVersion.changed_by == OWNER)
+    protected = (
+        (Entry.trust == "authoritative") | (Entry.author == OWNER) | ((Entry.trust == "conclusion") & not_its_own)
+    )
     return session.scalar(attached.where(Entry.status == "active", protected).limit(1)) is not None
 
 

@@ -14,7 +14,8 @@ from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.files import blobs
 from app.files.filing import add_file
-from app.files.schemas import FileCreate, Stored
+from app.files.picking import add_picked_file
+from app.files.schemas import FileCreate, Placement, Stored
 from app.files.store import CHUNK_BYTES, Spool, store_of
 from app.runs.acting import owner_in
 
@@ -78,6 +79,14 @@ async def store_for_owner(runtime: Runtime, owner: Owner, request: Request, want
 
     async with received(runtime, request) as spool:
         check_checksum(wanted.sha256, spool.sha256)
+        return await keep(runtime, spool, record)
+
+
+async def store_picked(runtime: Runtime, owner: Owner, request: Request, wanted: Placement, *, by_name: bool) -> Stored:
+    def record(session: Session, content: blobs.Kept) -> Stored:
+        return add_picked_file(session, owner_in(session, owner, wanted.project), wanted, content, by_name=by_name)
+
+    async with received(runtime, request) as spool:
         return await keep(runtime, spool, record)
 
 

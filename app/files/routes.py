@@ -6,7 +6,7 @@ from fastapi import Query, Request
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
-from app.files import links, schemas, service
+from app.files import links, moving, schemas, service
 from app.files.blobs import erase_now
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileDetail, ShareView
@@ -39,7 +39,7 @@ def read_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str) -> Fil
 @router.patch("/files/{file_id}")
 def update_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, change: schemas.FileUpdate) -> FileDetail:
     with runtime.database.write() as session:
-        return service.detail(session, service.update_file(session, owner, file_id, change))
+        return service.detail(session, moving.change_file(session, owner, file_id, change))
 
 
 @router.delete("/files/{file_id}")

@@ -53,8 +53,11 @@ class FileCreate(Placement):
 
 
 class FileUpdate(Input):
-    never_empty = ("expected_version",)
+    never_empty = ("expected_version", "ref", "project")
 
+    ref: Ref | None = None
+    project: Slug | None = None
+    name: FileName | None = None
     archived: bool | None = None
     restore_version: Version | None = Field(None, description="Make this earlier version the newest again.")
     expected_version: Version | None = None

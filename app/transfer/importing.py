@@ -17,6 +17,7 @@ from app.entries.schemas import EntryCreate, EntryUpdate
 from app.files import blobs
 from app.files.filing import add_file
 from app.files.models import File
+from app.files.naming import ref_for
 from app.files.schemas import FileUpdate, Placement
 from app.files.service import update_file
 from app.files.store import Spool
@@ -50,14 +51,14 @@ def import_one(runtime: Runtime, owner: Owner, wanted: ImportCreate, spool: Spoo
         if len(note.content) <= MAX_CONTENT_CHARS:
             return _note(runtime, owner, wanted, note, spool.sha256) if note.content else ImportOutcome(status="empty")
         warn(_TOO_LONG)
-    placement = Placement.parse({"ref": origins.ref_for(wanted.path), "name": path.name})
+    placement = Placement.parse({"ref": ref_for(wanted.path), "name": path.name})
     with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
         return _file(session, owner, wanted, placement, content)
 
 
 def _note(runtime: Runtime, owner: Owner, wanted: ImportCreate, note: Note, sha256: str) -> ImportOutcome:
     fields = {"title": note.title, "content": note.content, "tags": note.tags, "kind": "note"}
-    entry = EntryCreate.parse(fields | {"ref": origins.ref_for(str(PurePosixPath(wanted.path).with_suffix("")))})
+    entry = EntryCreate.parse(fields | {"ref": ref_for(str(PurePosixPath(wanted.path).with_suffix("")))})
     draft = Draft.of(entry)
     with runtime.database.write() as session:
         project, earlier, outcome = _earlier(session, owner, Entry, wanted, sha256)

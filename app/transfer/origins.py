@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, delete, select
 
-from app.core.arguments.slugs import slugify
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.entries.models import Entry
@@ -16,9 +15,6 @@ from app.projects.aliases import current_slug
 from app.projects.service import GENERAL
 from app.transfer.models import Imported
 from app.transfer.schemas import ImportCreate, ImportOutcome, ImportQuery, ImportView
-
-# Leaves room for a number, and for characters that grow when normalised.
-_REF_CHARS = 150
 
 
 def list_imports(session: Session, query: ImportQuery) -> Page[ImportView]:
@@ -57,13 +53,6 @@ def remember(session: Session, wanted: ImportCreate, place: str, project: str, s
 
 def outcome(subject_id: str, version: int, earlier: object) -> ImportOutcome:
     return ImportOutcome(status="updated" if earlier else "added", id=subject_id, version=version)
-
-
-def ref_for(path: str) -> str:
-    try:
-        return slugify(path[-_REF_CHARS:], keep=".")[-_REF_CHARS:]
-    except ValueError:
-        return "untitled"
 
 
 def free_ref(session: Session, model: Any, project: str, ref: str | None) -> str:

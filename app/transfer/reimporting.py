@@ -28,6 +28,7 @@ from app.entries.schemas import EntryUpdate, Filing
 from app.files import blobs
 from app.files.filing import add_file
 from app.files.models import File, FileVersion
+from app.files.naming import ref_for
 from app.files.schemas import FileUpdate, Placement
 from app.files.service import update_file
 from app.files.store import Spool
@@ -216,7 +217,7 @@ def import_file(
     runtime: Runtime, owner: Owner, wanted: ImportCreate, place: re.Match[str], spool: Spool
 ) -> ImportOutcome:
     """Whatever its ending: what an agent stored as a file must not come back as the owner's note."""
-    placement = Placement.parse({"ref": origins.ref_for(place["name"]), "name": place["name"]})
+    placement = Placement.parse({"ref": ref_for(place["name"]), "name": place["name"]})
     origin = f"{wanted.folder}/{place['project']}/{place['kind']}/{place['name']}"
     with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
         actor = owner_in(session, owner, wanted.project or project_of(place))

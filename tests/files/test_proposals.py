@@ -57,3 +57,13 @@ def test_going_back_to_a_version_leaves_the_file_its_agents_and_a_new_name_keeps
 @pytest.mark.parametrize("name", ["expires_in_seconds", "version"])
 def test_an_empty_limit_makes_no_share_link(owner, terms, name):
     assert refusal(owner.post, f"/files/{terms['id']}/shares", **{name: ""}).status == 422
+
+
+def test_a_file_under_a_conclusion_is_replaced_freely_only_by_the_agent_who_stands_by_it(orbit, owner, scout):
+    intern = orbit.agent("intern")
+    for ref, trust in (("draft.csv", "exploratory"), ("prices.csv", "conclusion")):
+        entry = scout.result(content=f"See {ref}", trust=trust)
+        prices = scout.file_put_text(ref=ref, content="40", entry_id=entry["id"])
+    answers = [intern.file_put_text(ref=ref, content="0") for ref in ("draft.csv", "prices.csv")]
+    assert ([each["pending_review"] for each in answers], download(owner, prices).text) == ([False, True], "40")
+    assert scout.file_put_text(ref="prices.csv", content="45")["version"] == 2

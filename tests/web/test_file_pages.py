@@ -101,3 +101,28 @@ def test_a_picture_is_shown_and_a_long_name_is_given_whole(page, scout):
     assert page.locator("#preview img").evaluate("picture => picture.naturalWidth") == 30
     expect(page.locator("#facts")).to_contain_text(name)
     assert not overflows(page)
+
+
+def test_similar_names_make_two_files_and_only_a_rename_renames(page, owner, scout):
+    for name, data in (("C++ notes.md", b"one"), ("C# notes.md", b"two"), ("c# Notes.md", b"three")):
+        page.goto("/files")
+        page.get_by_role("button", name="Upload a file").click()
+        choose(page, name, data)
+        expect(page.locator("#facts")).to_contain_text(name)
+    page.get_by_role("button", name="Upload a new version").click()
+    choose(page, "copy.txt", b"three")
+    expect(page.locator("body")).to_contain_text("Nothing new: this is already version 2 of c# Notes.md")
+    assert {each["ref"]: (each["name"], each["version"]) for each in owner.get("/files")["items"]} == {
+        "c-notes.md": ("C++ notes.md", 1),
+        "c-notes-2.md": ("c# Notes.md", 2),
+    }
+    page.get_by_role("button", name="Rename or move").click()
+    dialog = page.locator("#move")
+    dialog.get_by_label("Ref").fill("c-notes.md")
+    dialog.get_by_role("button", name="Save").click()
+    expect(dialog.locator(".refusal")).to_contain_text("already has a file")
+    dialog.get_by_label("Project").fill("code")
+    dialog.get_by_label("Name").fill("Sharp.md")
+    dialog.get_by_role("button", name="Save").click()
+    expect(page.locator("body")).to_contain_text("Saved as Sharp.md, with the ref c-notes.md in code.")
+    assert scout.read(ref="c-notes.md", project="code")["title"] == "Sharp.md"

@@ -6,11 +6,12 @@ from fastapi import Response
 
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
-from app.files import links, service
+from app.files import links, moving, service
 from app.files.blobs import erase_now
 from app.files.models import FileVersion
-from app.files.receiving import store_for_owner
-from app.files.schemas import FileCreate, FileQuery, FileUpdate, OfVersion, ShareCreate
+from app.files.naming import ref_for
+from app.files.receiving import store_picked
+from app.files.schemas import FileQuery, FileUpdate, OfVersion, Placement, ShareCreate
 from app.files.sending import send_version
 from app.projects.service import project_slugs
 from orbit_formats.sizes import byte_size
@@ -33,9 +34,9 @@ def list_files(visit: CurrentVisit) -> Response:
 
 @router.post("/files")
 async def upload_file(visit: CurrentVisit) -> Response:
-    name = visit.query.get("filename", "")
-    wanted = visit.from_query(FileCreate, ref=visit.query.get("ref") or name, name=name)
-    stored = await store_for_owner(visit.runtime, visit.owner, visit.request, wanted)
+    name, ref = visit.query.get("filename", ""), visit.query.get("ref", "").strip()
+    wanted = visit.from_query(Placement, ref=ref or ref_for(name), name=name)
+    stored = await store_picked(visit.runtime, visit.owner, visit.request, wanted, by_name=not ref)
     said = "Nothing new: this is already version" if stored.duplicate else "Uploaded as version"
     return visit.redirect(f"/files/{stored.id}", f"{said} {stored.version} of {stored.name}.")
 
@@ -48,6 +49,7 @@ def file_page(visit: CurrentVisit, file_id: str) -> Response:
         text, entries = shown.text, service.entries_with(session, file)
         versions = service.list_versions(session, file, visit.from_query(PageQuery, limit=_VERSIONS_SHOWN))
         shares = links.list_shares(session, file, _SHARES).items
+        projects = project_slugs(session, visit.owner)
     return visit.render(
         "files/page.html",
         file=file,
@@ -56,6 +58,7 @@ def file_page(visit: CurrentVisit, file_id: str) -> Response:
         versions=versions,
         shares=[share for share in shares if share.status == "active"],
         entries=entries,
+        projects=projects,
         byte_size=byte_size,
     )
 
@@ -73,8 +76,11 @@ def file_content(visit: CurrentVisit, file_id: str, inline: bool = False) -> Res
 @router.post("/files/{file_id}")
 def change_file(visit: CurrentVisit, file_id: str) -> Response:
     change = visit.from_form(FileUpdate)
-    file = visit.runtime.write(service.update_file, visit.owner, file_id, change)
-    said = "Archived." if change.archived else f"Restored. Agents get version {file.version}."
+    file = visit.runtime.write(moving.change_file, visit.owner, file_id, change)
+    if change.archived is None and change.restore_version is None:
+        said = f"Saved as {file.name}, with the ref {file.ref} in {file.project}."
+    else:
+        said = "Archived." if change.archived else f"Restored. Agents get version {file.version}."
     return visit.redirect(f"/files/{file.id}", said)
 
 
