@@ -41,7 +41,7 @@ def pools(monkeypatch):
         ("result", {"content": "Prices went up."}, (index, "analyse"), "orbit-prepare"),
         ("table_write", {"table_ref": "leads", "rows": [{"a": 1}]}, (Batch, "check"), "orbit-prepare"),
         ("file_put_text", {"ref": "a.txt", "content": "Text"}, (Store, "put"), "orbit-prepare"),
-        ("message", {"text": "🪐" * 5_000}, (MessageInput, "parse"), "orbit-prepare"),
+        ("message", {"text": "🪐" * 4_000}, (MessageInput, "parse"), "orbit-prepare"),
         ("message", {"text": "Nothing slow, so no hand-over"}, (MessageInput, "parse"), "orbit-write"),
     ],
     ids=["search", "analysis", "rows", "blob", "large", "small"],

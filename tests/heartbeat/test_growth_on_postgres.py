@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from app.agents.models import Agent
+from app.core.principal import ORBIT
 from app.runs.lifecycle import close_run, open_run
 from benchmarks import busy_month
 
@@ -21,7 +22,8 @@ def test_a_run_reads_few_rows_of_the_runs_before_it(orbit):
     with orbit.runtime.database.write() as session:
         before = dict(session.execute(ROWS_READ).all())
         agent = session.get_one(Agent, "agent-1")
-        close_run(session, agent, open_run(session, agent, agent.project, None, "Look", "cron"), failed=False)
+        run = open_run(session, ORBIT, agent, agent.project, None, "Look", "cron")
+        close_run(session, ORBIT, agent, run, failed=False)
         session.flush()
         read = {table: rows - before[table] for table, rows in session.execute(ROWS_READ)}
     assert read["run_items"] > 0
