@@ -115,7 +115,7 @@ from app.supervision.listeners import check_budget, check_for_empty_runs, clear_
 from app.supervision.models import Unanswered
 from app.supervision.routes import agent_router as supervision_agent_routes
 from app.supervision.routes import owner_router as supervision_owner_routes
-from app.supervision.sweeps import flag_missed_runs, prune_old_events
+from app.supervision.sweeps import flag_missed_runs, prune_old_events, renew_budgets
 from app.supervision.wake_listeners import check_wake, report_failed_wake, wake_recipients
 from app.tables.jobs import index_stale_parts
 from app.tables.models import Table, TablePart, TableRow, TableVersion
@@ -265,7 +265,7 @@ FEATURES = [
             on(MessageSent, wake_recipients),
             on(WakeFailed, report_failed_wake),
         ],
-        sweeps=[flag_missed_runs, prune_old_events],
+        sweeps=[flag_missed_runs, prune_old_events, renew_budgets],
         notice_checks=[NoticeCheck("wake", check_wake)],
     ),
     Feature(

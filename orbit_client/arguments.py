@@ -40,6 +40,9 @@ class Heartbeat(Agent, Opening, total=False):
     summary: str | None
     cost_usd: float | None
     tokens: int | None
+    request_id: str | None
+    started_at: str | None
+    ended_at: str | None
 
 
 class Event(Write, total=False):

@@ -42,9 +42,8 @@ class Job:
 
 def run_job(job: Job) -> int:
     occupy_closed_streams()
-    started_at = datetime.now().astimezone().isoformat(timespec="seconds")
     report = Report(
-        job.agent_id, new_run_id(), started_at, {"project": job.project, "task": job.task, "surface": job.surface}
+        job.agent_id, new_run_id(), _now(), {"project": job.project, "task": job.task, "surface": job.surface}
     )
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="orbit-")))
@@ -63,12 +62,18 @@ def run_job(job: Job) -> int:
             if job.messages:
                 # The run may have opened with only its reply lost. Closing it would acknowledge unseen messages.
                 report.run_id = new_run_id()
+            report.opening["started_at"] = report.started_at
             context = _empty_context(report)
         destination = Destination.of(orbit)
         report.destination = asdict(destination)
         status = _execute(orbit, job, report, context, folder)
-        _deliver(orbit, report, destination)
+        report.ended_at = _now()
+        _deliver(orbit, report, destination, was_offline=context["offline"])
     return status
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat()
 
 
 def _open(orbit: Orbit, job: Job, report: Report) -> dict[str, Any]:
@@ -149,10 +154,13 @@ def _conclude(report: Report, status: int, last_error: str, scripts: dict[str, A
         report.summary += f". Before that: {said}" if said else ""
 
 
-def _deliver(orbit: Orbit | None, report: Report, destination: Destination) -> None:
+def _deliver(orbit: Orbit | None, report: Report, destination: Destination, *, was_offline: bool) -> None:
     reason = ""
     if orbit:
         try:
+            if was_offline:
+                # Orbit may be back, and earlier reports come first.
+                spool.send_waiting(orbit, report.agent_id)
             report.send_rest(orbit, complain)
             return
         except (OrbitError, OSError) as error:

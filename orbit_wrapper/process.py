@@ -1,5 +1,6 @@
 """Running a command as if nothing stood between it and its caller."""
 
+import atexit
 import errno
 import os
 import select
@@ -15,7 +16,8 @@ from typing import IO, NoReturn
 Listener = Callable[[bytes], None]
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
-_PASSED_ON = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+_ENDING = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP)
+_PASSED_ON = (*_ENDING, signal.SIGUSR1, signal.SIGUSR2)
 _CHUNK_BYTES = 1 << 20
 # How long output is still captured after the command has exited, for a `tee` that it left behind.
 _GRACE_SECONDS = 1.0
@@ -28,12 +30,42 @@ def occupy_closed_streams() -> None:
     os.close(descriptor)
 
 
+class _Escape:
+    """After a signal to end, and once the command has gone, a reader that takes no output is not waited for.
+
+    A write to a stream that others share cannot be given a time-out. So a timer interrupts it, and it is tried again
+    on a descriptor that now leads to /dev/null.
+    """
+
+    def __init__(self, command_has_ended: Callable[[], bool]) -> None:
+        self._command_has_ended = command_has_ended
+        self._signal = self.cut_by = 0
+
+    def arm(self, number: int) -> None:
+        if not self._signal:
+            signal.signal(signal.SIGALRM, self._drop_stalled_streams)
+            signal.setitimer(signal.ITIMER_REAL, _GRACE_SECONDS, _GRACE_SECONDS)
+            atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
+        self._signal = number
+
+    def _drop_stalled_streams(self, _number: int, _frame: object) -> None:
+        if self._command_has_ended():
+            for stalled in {1, 2}.difference(select.select([], [1, 2], [], 0)[1]):
+                with open(os.devnull, "wb") as nowhere:
+                    os.dup2(nowhere.fileno(), stalled)
+                self.cut_by = self._signal
+
+
 def run_command(command: Sequence[str], variables: Mapping[str, str], stdout: Listener, stderr: Listener) -> int:
     """Its exit status, or minus the signal that ended it. Later signals are ignored, so that the report gets out."""
     started: list[subprocess.Popen[bytes]] = []
     early: list[int] = []
 
+    escape = _Escape(lambda: bool(started) and started[0].poll() is not None)
+
     def pass_on(number: int, _frame: object) -> None:
+        if number in _ENDING:
+            escape.arm(number)
         if not started:
             early.append(number)
         # The terminal has already sent a key's signal to the whole foreground group.
@@ -57,7 +89,8 @@ def run_command(command: Sequence[str], variables: Mapping[str, str], stdout: Li
             process.send_signal(waiting)
         assert process.stdout and process.stderr
         _relay(process, {process.stdout: (1, stdout), process.stderr: (2, stderr)})
-    return process.returncode
+    # A command whose output was cut off has not succeeded. Without us, the signal would have found it still writing.
+    return process.returncode or -escape.cut_by
 
 
 def exit_like(status: int) -> NoReturn:

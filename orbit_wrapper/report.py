@@ -38,14 +38,16 @@ class Report:
     files: dict[str, str] = field(default_factory=dict)
     # The fields of a `Destination`. Reports that version 1.0.0 spooled have none.
     destination: dict[str, Any] | None = None
+    # Reports that version 1.0.0 spooled have none.
+    ended_at: str | None = None
 
-    def heartbeat(self, orbit: Orbit, deliver: str) -> dict[str, Any]:
+    def heartbeat(self, orbit: Orbit, deliver: str, **times: str) -> dict[str, Any]:
         """Open the run, or keep it alive."""
         # Sent again, the opening would replace the task of a script that has joined the run.
         opening = {} if self.opened else self.opening
-        context: dict[str, Any] = self._call(orbit, "heartbeat", status="running", deliver=deliver, **opening)
+        context: dict[str, Any] = self._call(orbit, "heartbeat", status="running", deliver=deliver, **opening | times)
         if context["status"] == "paused":
-            raise Paused(f"The owner has paused {self.agent_id}.")
+            raise Paused(f"The agent {self.agent_id} is paused.")
         self.opened = True
         return context
 
@@ -55,10 +57,12 @@ class Report:
             self._call(orbit, "event", message=self.events[self.events_sent], request_id=request_id)
         self.events_sent += 1
 
-    def send_rest(self, orbit: Orbit, complain: Callable[[str], None]) -> None:
-        if not self.opened:
+    def send_rest(self, orbit: Orbit, complain: Callable[[str], None], *, late: bool = False) -> None:
+        """`late`: other runs may have been reported since, so Orbit must know when this one ended."""
+        times = {"ended_at": self.ended_at or self.started_at} if late else {}
+        if late or not self.opened:
             with _unless_done():
-                self.heartbeat(orbit, "none")
+                self.heartbeat(orbit, "none", **times)
         self._send_events(orbit)
         for ref, path in list(self.files.items()):
             if problem := self._upload(orbit, ref, Path(path)):

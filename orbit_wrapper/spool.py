@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import re
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from orbit_wrapper.terminal import complain
 
 # A long backlog goes out over several runs. None of them starts on another report after sending for this long.
 _SENDING_SECONDS = 10
+_FRACTION = re.compile(r"\.\d+")
 
 
 def waiting() -> list[Path]:
@@ -79,9 +81,9 @@ def _send(orbit: Orbit, path: Path, report: Report) -> bool:
     """False if the report still waits."""
     files = {ref: path.with_name(name) for ref, name in report.files.items()}
     report.files = {ref: str(file) for ref, file in files.items()}
-    report.summary = f"Reported late; it ran at {report.started_at}. {report.summary}"
+    report.summary = f"Reported late; it ran at {_FRACTION.sub('', report.started_at)}. {report.summary}"
     try:
-        report.send_rest(orbit, complain)
+        report.send_rest(orbit, complain, late=True)
     except (Paused, Refused) as error:
         if not (isinstance(error, Refused) and error.status in NEVER_ACCEPTED):
             return False

@@ -5,6 +5,7 @@ import zlib
 from markupsafe import Markup, escape
 
 from app.briefing.leads import plain_text
+from app.core.money import dollars
 from app.index.service import highlights
 
 _HUES = 8
@@ -20,8 +21,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def money(dollars: float) -> str:
-    return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
+def money(amount: float) -> str:
+    return dollars(amount)
 
 
 def words(name: str) -> str:

@@ -22,7 +22,7 @@ class GapsLeftOut(Input):
 
     @classmethod
     def _is_gap(cls, name: str, value: Any) -> bool:
-        if name not in cls.model_fields or name in cls.never_empty:
+        if not cls.takes(name) or name in cls.never_empty:
             return False
         if name in cls.never_zero and value in (0, "0"):
             return True

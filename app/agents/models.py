@@ -22,6 +22,10 @@ class Agent(Base):
     # seen (it only ever called), onboarding (declared) or live (ready).
     stage: Mapped[str] = mapped_column(default="seen")
     paused: Mapped[bool] = mapped_column(default=False)
+    # The month, such as 2031-01, whose budget paused it. Empty if it is not paused, or the owner paused it.
+    over_budget_in: Mapped[str] = mapped_column(default="", server_default="")
+    # When it last tried to open a run while it was paused.
+    turned_away_at: Mapped[datetime | None]
     archived: Mapped[bool] = mapped_column(default=False)
     instructions: Mapped[str] = mapped_column(default="")
     instructions_version: Mapped[int] = mapped_column(default=0)

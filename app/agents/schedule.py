@@ -66,19 +66,33 @@ def plan_from_now(session: Session, agent: Agent) -> None:
     agent.due_at = next_after(str(agent.schedule), zone_of(session, agent), session.now) if expected else None
 
 
-def note_run_started(session: Session, agent: Agent) -> None:
-    """A run answers whatever was due by now, and the next time too if it is only slightly early for it."""
-    update_now(session, agent, last_run_at=session.now)
-    if agent.schedule is None or agent.due_at is None:
+def note_run_started(session: Session, agent: Agent, at: datetime) -> None:
+    """A run that is reported late moves nothing back."""
+    is_late = at < session.now
+    if is_late and agent.last_run_at and agent.last_run_at > at:
         return
-    zone = zone_of(session, agent)
-    if interval_of(agent.schedule):
-        agent.due_at = next_after(agent.schedule, zone, session.now)
-        return
-    upcoming = agent.due_at if agent.due_at > session.now else next_after(agent.schedule, zone, session.now)
-    following = next_after(agent.schedule, zone, upcoming)
-    slightly_early = upcoming - session.now <= min(_EARLIEST, (following - upcoming) / 4)
-    agent.due_at = following if slightly_early else upcoming
+    update_now(session, agent, last_run_at=at)
+    if agent.schedule and agent.due_at:
+        due_at = _due_after_run(agent.schedule, zone_of(session, agent), at, agent.due_at)
+        agent.due_at = max(due_at, agent.due_at) if is_late else due_at
+
+
+def was_due_since(session: Session, agent: Agent, started_at: datetime) -> bool:
+    """Whether another run should have begun by now, after one that began then."""
+    if agent.schedule is None:
+        return False
+    due_at = _due_after_run(agent.schedule, zone_of(session, agent), started_at, started_at)
+    return due_at + timedelta(seconds=agent.grace_seconds) < session.now
+
+
+def _due_after_run(schedule: str, zone: ZoneInfo, started_at: datetime, due_at: datetime) -> datetime:
+    """A run answers whatever was due by its start, and the next time too if it is only slightly early for it."""
+    if interval_of(schedule):
+        return next_after(schedule, zone, started_at)
+    upcoming = due_at if due_at > started_at else next_after(schedule, zone, started_at)
+    following = next_after(schedule, zone, upcoming)
+    slightly_early = upcoming - started_at <= min(_EARLIEST, (following - upcoming) / 4)
+    return following if slightly_early else upcoming
 
 
 def next_run_at(session: Session, agent: Agent) -> datetime | None:

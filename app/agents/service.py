@@ -10,7 +10,7 @@ from app.agents.schedule import plan_from_now
 from app.core.arguments.slugs import EVERYONE, OWNER
 from app.core.arguments.warnings import did_you_mean, warn
 from app.core.errors import Forbidden, Invalid, NotFound
-from app.core.principal import AgentPrincipal, Principal
+from app.core.principal import ORBIT, AgentPrincipal, Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.events import AgentChanged, AgentCreated, publish
@@ -28,7 +28,17 @@ class AgentPaused(Forbidden):
 
 
 def agent_paused(agent: Agent, rule: str) -> AgentPaused:
-    return AgentPaused(f"The owner has paused {agent.id}, so nothing was done. {rule}")
+    cause = "Its monthly budget" if agent.over_budget_in else "The owner"
+    return AgentPaused(f"{cause} has paused {agent.id}, so nothing was done. {rule}")
+
+
+def this_month(session: Session) -> str:
+    return f"{session.now.astimezone(session.settings.zone):%Y-%m}"
+
+
+def resume_in_a_new_month(session: Session, agent: Agent) -> None:
+    if agent.over_budget_in and agent.over_budget_in < this_month(session):
+        change_agent(session, ORBIT, agent, {"paused": False})
 
 
 def find_agent(session: Session, agent_id: str, *, hold: bool = False) -> Agent | None:
@@ -72,6 +82,8 @@ def hold_or_create(session: Session, by: AgentPrincipal, named: str | None) -> t
     """The principal, which now names its agent, and that agent with its row locked."""
     agent_id, agent = identify(session, by, named, hold=True)
     if agent:
+        # A job that is due at midnight on the first would be ahead of the sweep.
+        resume_in_a_new_month(session, agent)
         return by.named(agent_id), agent
     # Agents' names can give away what other projects are about.
     hint = "" if by.limited or by.agent_id else similar_agent(session, agent_id)
@@ -91,7 +103,10 @@ def change_agent(session: Session, by: Principal, agent: Agent, values: dict[str
         values["reports_to"] = _manager(session, agent, values["reports_to"])
     changed = sorted(name for name, value in values.items() if getattr(agent, name) != value)
     if changed and isinstance(by, AgentPrincipal) and agent.paused:
-        raise agent_paused(agent, "It cannot change its profile or schedule until the owner resumes it.")
+        raise agent_paused(agent, "It cannot change its profile or schedule until it is resumed.")
+    if "paused" in values:
+        # Also when it is paused already: the pause is then the owner's, and does not end with the month.
+        agent.over_budget_in = ""
     for name in changed:
         setattr(agent, name, values[name])
     if _PLAN_DEPENDS_ON.intersection(changed):

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from app.briefing.schemas import Briefing
 from app.core.arguments.fields import excerpt
+from app.core.money import dollars
 
 _LONGEST_TEXT = 2_000
 # Enough that agents' words cannot become a link, an image, a tag or a mention where Markdown is rendered.
@@ -52,11 +53,13 @@ def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None 
         "Shipped": _shipped(briefing, safe),
         "Failed and incomplete runs": _with_rest(runs, totals.failed + totals.incomplete),
         "New decisions": _with_rest(decisions, totals.decisions),
-        "Spend": [f"- {safe(agent.agent_id)}: ${agent.cost_usd:,.2f}" for agent in briefing.agents if agent.cost_usd],
+        "Spend": [
+            f"- {safe(agent.agent_id)}: {dollars(agent.cost_usd)}" for agent in briefing.agents if agent.cost_usd
+        ],
         "Up next": [f"- {at(run.next_run_at)}: {safe(run.agent_id)}" for run in briefing.upcoming],
     }
     if len(sections["Spend"]) > 1:
-        sections["Spend"].append(f"- In all: ${totals.cost_usd:,.2f}")
+        sections["Spend"].append(f"- In all: {dollars(totals.cost_usd)}")
     blocks = [f"{headline(briefing)}. From {at(briefing.since)} to {at(briefing.until)}, {safe(briefing.timezone)}."]
     blocks += [
         "\n".join([f"## {name}\n" if markdown else name.upper(), *lines]) for name, lines in sections.items() if lines

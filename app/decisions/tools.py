@@ -31,14 +31,16 @@ def decide(call: Call, args: DecideInput) -> DecideOutput:
     project. For that or for yourself it holds at once; any other scope is proposed to the owner. To end one of your
     own, send its id and a status."""
     if args.id and args.status:
-        decision = end_decision(call.begin(), act(call, args, args.project), args.id, args.status, args.rationale)
+        decision = end_decision(
+            call.begin(), act(call, args, args.project, drastic=True), args.id, args.status, args.rationale
+        )
         if args.text not in (None, decision.text) or args.supersedes:
             raise Invalid(
                 "Ending a decision files no new one. To replace it, send text with supersedes, and no status."
             )
     elif args.text and not (args.id or args.status):
         wanted = DecisionCreate.model_construct(**{name: getattr(args, name) for name in DecisionCreate.model_fields})
-        decision = file_decision(call.begin(), act(call, args, args.project), wanted)
+        decision = file_decision(call.begin(), act(call, args, args.project, drastic=True), wanted)
     else:
         raise Invalid(
             "Send text to file a decision, or id with status (done or closed) to end one. "

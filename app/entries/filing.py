@@ -8,6 +8,7 @@ from typing import Self
 from sqlalchemy import bindparam, select
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, check_version
 from app.core.ids import new_id
 from app.core.runtime import Runtime
@@ -70,6 +71,8 @@ def file_entry(
     """`review=False` keeps an agent's plain result out of the Inbox."""
     filing = draft.filing
     entry = _by_ref(session, actor, filing.ref) if filing.ref else None
+    if entry and _is_overtaken(session, actor, entry):
+        return _file_as_history(session, actor, entry, draft)
     repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
     if repeated:
         if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
@@ -81,7 +84,7 @@ def file_entry(
     if not repeated:
         check_version(filing.expected_version, compared.latest_version if compared else 0, "the entry")
 
-    is_new = entry is None
+    is_new, written_at = entry is None, written_at or actor.late_from
     if entry and entry.pending_review:
         protection.spare_proposal(actor, filing, _newest(session, entry))
     guarded = [old for old in (entry, replaced) if old and protection.needs_review(session, actor, filing, old)]
@@ -114,6 +117,29 @@ def file_entry(
     return _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
     )
+
+
+def _is_overtaken(session: Session, actor: Actor, entry: Entry) -> bool:
+    return bool(actor.late_from and actor.late_from < max(entry.updated_at, _newest(session, entry).created_at))
+
+
+def _file_as_history(session: Session, actor: Actor, entry: Entry, draft: Draft) -> Filed:
+    """A late report that is older than the entry's text gets a version, and readers keep the newer one."""
+    filing = draft.filing
+    check_version(filing.expected_version, entry.latest_version, "the entry")
+    if entry.protected or entry.pending_review or filing.supersedes or filing.trust == "authoritative":
+        warn("This report is older than the text under its ref, so it was filed as an entry of its own.")
+        return file_entry(session, actor, Draft.of(filing.model_copy(update={"ref": None, "expected_version": None})))
+    fields = _description(filing, versions.get_version(session, entry)) | {
+        "trust": filing.trust or "exploratory",
+        "author": actor.name,
+        "run_key": actor.run_key,
+        "content": filing.content,
+        "created_at": actor.late_from,
+    }
+    insert_now(session, version := versions.next_version(session, entry, actor.name, **fields))
+    entry.revision += 1
+    return _shipped(session, actor, entry, version.version, version.trust, title=version.title)
 
 
 def _by_ref(session: Session, actor: Actor, ref: str) -> Entry | None:

@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -36,10 +37,10 @@ class Part(Generic[T]):
         self._next: T | None = None
         self._may_skip = may_skip
 
-    def take(self, room: int) -> int:
+    def take(self, room: int, *, only_one: bool = False) -> int:
         """Take what fits, and return the characters used."""
         used = 0
-        while (candidate := self._next or next(self._candidates, None)) is not None:
+        while not (only_one and used) and (candidate := self._next or next(self._candidates, None)) is not None:
             self._next = None
             size = _flat_chars(candidate) + len(", ")
             if used + size <= room:
@@ -51,7 +52,27 @@ class Part(Generic[T]):
         return used
 
 
-def share_out(room: int, parts: list[tuple[Part[Any], float]]) -> int:
+class Turns(Generic[T]):
+    """One list of the result that has several sources. They take turns, so that none crowds out the others."""
+
+    def __init__(self, sources: Iterable[Iterable[T]]) -> None:
+        self._parts = [Part(source) for source in sources]
+
+    @property
+    def taken(self) -> list[T]:
+        return [each for part in self._parts for each in part.taken]
+
+    def take(self, room: int) -> int:
+        used, waiting = 0, deque(sorted(self._parts, key=lambda part: len(part.taken)))
+        while waiting:
+            part = waiting.popleft()
+            if size := part.take(room - used, only_one=True):
+                used += size
+                waiting.append(part)
+        return used
+
+
+def share_out(room: int, parts: list[tuple[Part[Any] | Turns[Any], float]]) -> int:
     """Each part first gets up to its share, so that none crowds out the rest. Then they take what is left, in order.
 
     Returns the room that is still free.

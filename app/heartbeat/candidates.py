@@ -1,18 +1,21 @@
 """What a run could be given, each kind in the order that it would be."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import Integer, bindparam, func, literal_column, select
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
-from app.core.arguments.slugs import SCOPE_KINDS
+from app.core.arguments.slugs import OWNER, SCOPE_KINDS
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun
+from app.messages.delivery import Waiting
 from app.messages.models import Message
 from app.messages.schemas import PendingMessage
 from app.messages.sending import address_of
@@ -26,7 +29,7 @@ _SPACE: Any = literal_column("' '")
 _IDS = [f"id_{number}" for number in range(_KNOWLEDGE_BATCH)]
 
 _DECISIONS = Prepared(
-    select(Decision.project, *(getattr(Decision, name) for name in ActiveDecision.model_fields))
+    select(Decision.project, Decision.author, *(getattr(Decision, name) for name in ActiveDecision.model_fields))
     .where(Decision.status == "open", Decision.scope.in_([bindparam(name) for name in _SCOPES]))
     .where(Decision.expires_at.is_(None) | (Decision.expires_at > bindparam("now")))
     .order_by(Decision.created_at.desc(), Decision.id.desc())
@@ -60,9 +63,30 @@ _PREVIOUS_RUN = Prepared(
 )
 
 
-def decisions_for(session: Session, actor: Actor) -> list[ActiveDecision]:
-    rows = _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes)))
-    return [ActiveDecision(**row._asdict()) for row in rows if actor.by.sees(row.project)]
+@dataclass
+class Decisions:
+    """The open decisions in a run's scopes. Each list is newest first."""
+
+    every: list[ActiveDecision] = field(default_factory=list)
+    owners: list[ActiveDecision] = field(default_factory=list)
+    # Those that the agent made, or that are for it alone.
+    own: list[ActiveDecision] = field(default_factory=list)
+    # By author and scope, so that a flood in a project does not hide what the owner approved for all.
+    others: dict[tuple[str, str], list[ActiveDecision]] = field(default_factory=lambda: defaultdict(list))
+
+
+def decisions_for(session: Session, actor: Actor) -> Decisions:
+    found = Decisions()
+    for row in _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes))):
+        if actor.by.sees(row.project):
+            found.every.append(decision := ActiveDecision(**row._asdict()))
+            if row.source == OWNER:
+                found.owners.append(decision)
+            elif row.author == actor.name or row.scope == f"agent:{actor.name}":
+                found.own.append(decision)
+            else:
+                found.others[row.author, row.scope].append(decision)
+    return found
 
 
 def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> list[str]:
@@ -81,8 +105,16 @@ def knowledge_texts(session: Session, ids: list[str], excerpt_chars: int) -> Ite
             yield ActiveKnowledge(id=entry_id, title=title, content=text, version=version, truncated=size > len(text))
 
 
-def messages_for(session: Session, waiting: dict[str, int], already_given: set[str]) -> Iterator[PendingMessage]:
-    for message_id, deliveries in waiting.items():
+def by_sender(waiting: list[Waiting]) -> dict[str, list[Waiting]]:
+    """The owner's first, even if there are none, and then the agent that has waited longest."""
+    queues: dict[str, list[Waiting]] = {OWNER: []}
+    for each in waiting:
+        queues.setdefault(each.sender, []).append(each)
+    return queues
+
+
+def messages_for(session: Session, waiting: list[Waiting], already_given: set[str]) -> Iterator[PendingMessage]:
+    for message_id, _sender, deliveries in waiting:
         if message := session.get(Message, message_id):
             yield PendingMessage(
                 id=message.id,

@@ -1,6 +1,6 @@
 """A heartbeat with status `idle` or `failed`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import select, update
@@ -16,13 +16,16 @@ from app.messages.delivery import acknowledge
 from app.messages.models import Delivery
 from app.projects.service import ensure_project, visible_slug
 from app.runs.acting import default_project
-from app.runs.choosing import AmbiguousRun, get_named_run, open_runs, the_run_meant
+from app.runs.choosing import AmbiguousRun, get_named_run, has_started_since, open_runs, the_run_meant
 from app.runs.items import items_of
-from app.runs.lifecycle import close_run, open_run, report_late_failure, report_usage
+from app.runs.lifecycle import close_run, log_second_summary, open_run, report_late_failure, report_usage
 from app.runs.models import Run
 
 # With no run_id, the same close within this time is a retry. After it, it is the end of another run.
 _RETRY_WINDOW = timedelta(minutes=2)
+# An agent that opens its runs would have opened another one, so its second close may come later and differ more.
+_SECOND_CLOSE_WINDOW = timedelta(minutes=10)
+_MOST_COST_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,10 @@ def check_out(call: Call, args: HeartbeatInput) -> Closed:
         run = get_named_run(session, by, agent.id, args.run_id)
         if run.closed and not outcome.agrees_with(Outcome.of(run)):
             _correct_a_wrong_guess(session, by, agent, run)
-    elif found := _find_run(session, by, agent, project, outcome):
+    elif found := _find_run(session, by, agent, project, args.task, outcome):
         run = found
     elif agent.paused:
-        raise agent_paused(agent, "It has no open run to close. To close one that went silent, send its run_id.")
+        raise agent_paused(agent, "It has no open run to close. To close an earlier one, send its run_id.")
     else:
         # A job that only reports its end has still run.
         project = ensure_project(session, by, project or default_project(by, agent))
@@ -76,43 +79,63 @@ def _close(session: Session, by: Principal, agent: Agent, run: Run, outcome: Out
             report_late_failure(session, by, agent, run, outcome.summary)
         elif not run.summary:
             run.summary = outcome.summary
+        elif outcome.summary not in (None, run.summary):
+            log_second_summary(session, by, run, str(outcome.summary))
     report_usage(session, by, run, outcome.cost_usd, outcome.tokens)
 
 
-def _find_run(session: Session, by: AgentPrincipal, agent: Agent, project: str | None, outcome: Outcome) -> Run | None:
+def _find_run(
+    session: Session, by: AgentPrincipal, agent: Agent, project: str | None, task: str | None, outcome: Outcome
+) -> Run | None:
     """The run that a close with no run_id is for. None if it is for one that never opened."""
     runs = open_runs(session, by, agent.id, project)
-    if runs and project in (None, *(run.project for run in runs)):
-        return _among_open_runs(session, runs, outcome)
-    of_agent = select(Run).where(Run.agent_id == agent.id, by.visible(Run.project))
-    in_project = of_agent.where(Run.project == project) if project else of_agent
-    last = session.scalar(in_project.order_by(Run.started_at.desc(), Run.id.desc()).limit(1))
-    if last and (_is_retry(session, last, outcome) if last.closed else not agent.paused):
-        return last
-    return _among_open_runs(session, runs, outcome)
-
-
-def _is_retry(session: Session, closed: Run, outcome: Outcome) -> bool:
-    is_recent = closed.ended_at is not None and session.now - closed.ended_at <= _RETRY_WINDOW
-    return is_recent and outcome.agrees_with(Outcome.of(closed))
-
-
-def _among_open_runs(session: Session, runs: list[Run], outcome: Outcome) -> Run | None:
-    run = the_run_meant(runs)
-    if run and run.guessed_close:
+    if not (runs and project in (None, *(run.project for run in runs))):
+        last = _last_run(session, by, agent, project)
+        if last and (_closes_again(session, last, task, outcome) if last.closed else not agent.paused):
+            return last
+    if (run := the_run_meant(runs)) is None:
+        return None
+    if run.guessed_close:
         # This run was taken for crashed when an earlier close went to a newer one, and now there is a second close.
         newer = session.get_one(Run, run.guessed_close["run_key"])
-        if _is_retry(session, newer, outcome):
-            warn(f"Took this for a repeat of the close of {newer.run_id}. To close {run.run_id}, send that run_id.")
-            return newer
+        for closed in (_last_run(session, by, agent, project), newer):
+            if closed and _closes_again(session, closed, task, outcome):
+                warn(f"Took this for a repeat of the close of {closed.run_id}. To close {run.run_id}, send its run_id.")
+                return closed
+        if outcome.status == "failed":
+            # Whose failure it is cannot be told, but a refusal would keep it from the owner.
+            warn(f"Without a run_id this failure is a run of its own, and {run.run_id} stays open.")
+            return None
         if not outcome.agrees_with(Outcome.of(newer)):
             raise AmbiguousRun(
                 f"The runs {run.run_id} and {newer.run_id} overlapped, and the last close did not say which it was "
                 "for. Nothing was done. Send this close again with its run_id, and each run gets its own outcome."
             )
-    if run and len(runs) > 1:
+    if agent.paused and outcome.status == "completed" and has_started_since(agent, run):
+        # A job that was turned away must not complete a crashed run, and acknowledge its messages.
+        return None
+    if len(runs) > 1:
         runs[-2].guessed_close = {"run_key": run.id, "sent": asdict(outcome), "before": asdict(Outcome.of(run))}
     return run
+
+
+def _last_run(session: Session, by: AgentPrincipal, agent: Agent, project: str | None) -> Run | None:
+    of_agent = select(Run).where(Run.agent_id == agent.id, by.visible(Run.project))
+    in_project = of_agent.where(Run.project == project) if project else of_agent
+    return session.scalar(in_project.order_by(Run.started_at.desc(), Run.id.desc()).limit(1))
+
+
+def _closes_again(session: Session, run: Run, task: str | None, outcome: Outcome) -> bool:
+    """Whether this is a retry of the run's close, or that close in other words. Another status never is."""
+    if run.status != outcome.status or run.ended_at is None:
+        return False
+    age, before, cost = session.now - run.ended_at, run.cost_usd, outcome.cost_usd
+    if run.started_at < run.ended_at:
+        same_total = not (before and cost) or before <= cost < before * _MOST_COST_GROWTH
+        return age <= _SECOND_CLOSE_WINDOW and same_total
+    # A job that only reports its ends has nothing but their words and numbers to tell its runs apart.
+    said = replace(outcome, summary=None) if cost and cost == before else outcome
+    return age <= _RETRY_WINDOW and task in (None, run.task) and said.agrees_with(Outcome.of(run))
 
 
 def _correct_a_wrong_guess(session: Session, by: Principal, agent: Agent, run: Run) -> None:

@@ -1,17 +1,18 @@
 """Choosing what a run is given, and keeping its receipt."""
 
 from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
 
 from app.agents.models import Agent
 from app.core.arguments.slugs import OWNER
 from app.core.storage.session import Session
 from app.heartbeat import candidates
-from app.heartbeat.budget import Part, chars, share_out
+from app.heartbeat.budget import Part, Turns, chars, share_out
 from app.heartbeat.excerpts import grow_excerpts, with_short_rationale, with_short_summary
 from app.heartbeat.schemas import HeartbeatInput, Omitted, Opened
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
-from app.messages.delivery import count_delivery, waiting_for
+from app.messages.delivery import Waiting, count_delivery, waiting_for
 from app.projects.service import project_slugs
 from app.runs.acting import Actor
 from app.runs.items import items_of, record
@@ -50,50 +51,59 @@ class Giving:
         session, by = self.session, self.actor.by
         decisions = candidates.decisions_for(session, self.actor)
         knowledge_ids = candidates.knowledge_ids(session, self.run.project, relevant.knowledge_ids)
-        waiting = waiting_for(session, by, self.agent.id) if args.deliver == "all" else {}
+        waiting = waiting_for(session, by, self.agent.id) if args.deliver == "all" else []
         given_before = self._given_before() if waiting else set()
-        messages = candidates.messages_for(session, waiting, given_before)
+        queues = candidates.by_sender(waiting)
+        messages = {sender: candidates.messages_for(session, queue, given_before) for sender, queue in queues.items()}
 
         result.instructions = self.agent.instructions
-        result.pending_messages = [oldest] if (oldest := next(messages, None)) else []
+        result.pending_messages = list(islice(chain(*messages.values()), 1))
         # Room is kept for the longest that `omitted` could be.
-        result.omitted = _omitted(len(decisions), len(knowledge_ids), list(waiting)[1:])
+        result.omitted = _omitted(len(decisions.every), len(knowledge_ids), _not_given(queues, result))
         room = args.max_chars - chars(result)
 
         excerpt_chars = args.max_chars // 8
-        owners = [each for each in decisions if each.source == OWNER]
+        from_owner = Part(messages.pop(OWNER))
+        room -= from_owner.take(room // 2)
         # A decision binds and its rationale only explains, so rationales shrink before a decision is left out.
         for rationale_chars in (excerpt_chars, _SHORTEST_RATIONALE_CHARS):
-            binding = Part(with_short_rationale(owners, rationale_chars), may_skip=True)
+            binding = Part(with_short_rationale(decisions.owners, rationale_chars), may_skip=True)
             used = binding.take(room)
-            if not (left_out := len(owners) - len(binding.taken)):
+            if not (left_out := len(decisions.owners) - len(binding.taken)):
                 break
         room -= used
+        room -= from_owner.take(room)
+
         previous = candidates.last_run_before(session, self.run)
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
-        projects, related, more_messages = Part(project_slugs(session, by)), Part(relevant.hits), Part(messages)
-        agents = Part(with_short_rationale((each for each in decisions if each.source != OWNER), excerpt_chars))
+        projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
+        from_agents = Turns(messages.values())
+        own = Part(with_short_rationale(decisions.own, excerpt_chars))
+        others = Turns(with_short_rationale(each, excerpt_chars) for each in decisions.others.values())
         knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars))
         if not left_out:
-            shares = [
-                (last_run, 0.25),
-                (projects, 0.1),
-                (more_messages, 0.3),
-                (related, 0.2),
-                (agents, 0.2),
-                (knowledge, 1),
-            ]
-            room = share_out(room, shares)  # type: ignore[arg-type]
+            room = share_out(
+                room,
+                [
+                    (last_run, 0.25),
+                    (projects, 0.1),
+                    (own, 0.3),
+                    (from_agents, 0.3),
+                    (related, 0.2),
+                    (others, 0.15),
+                    (knowledge, 1),
+                ],
+            )
 
-        result.active_decisions = binding.taken + agents.taken
-        result.pending_messages += more_messages.taken
+        result.active_decisions = binding.taken + own.taken + others.taken
+        result.pending_messages += from_owner.taken + sorted(from_agents.taken, key=lambda each: each.sent_at)
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
-        grow_excerpts(session, result, room, decisions, previous[0] if previous else None)
+        grow_excerpts(session, result, room, decisions.every, previous[0] if previous else None)
         result.omitted = _omitted(
-            len(decisions) - len(result.active_decisions),
+            len(decisions.every) - len(result.active_decisions),
             len(knowledge_ids) - len(knowledge.taken),
-            list(waiting)[len(result.pending_messages) :],
+            _not_given(queues, result),
         )
         self._keep_receipt(result, given_before)
         self._report_overflow(left_out, args.max_chars)
@@ -124,6 +134,13 @@ class Giving:
             standing = standing_problems(self.session, agent_id)
             if any((item.kind, item.project) == ("context_overflow", project) for item in standing):
                 clear_problems(self.session, agent_id, ["context_overflow"])
+
+
+def _not_given(queues: dict[str, list[Waiting]], result: Opened) -> list[str]:
+    """The ids of the messages that are left out: the owner's, and then one of each sender in turn."""
+    given = {each.id for each in result.pending_messages}
+    owners, *agents = ([each.id for each in queue if each.id not in given] for queue in queues.values())
+    return owners + [each for turn in zip_longest(*agents) for each in turn if each]
 
 
 def _omitted(decisions: int, knowledge: int, message_ids: list[str]) -> Omitted:

@@ -1,5 +1,8 @@
 """A heartbeat with status `running`."""
 
+import hashlib
+from datetime import datetime
+
 from app.agents.models import Agent
 from app.agents.service import hold_or_create, identify
 from app.core.errors import Conflict
@@ -32,15 +35,19 @@ class AlreadyClosed(Conflict):
 def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     session, by, settings = call.begin(), call.by, call.runtime.settings
     by, agent = hold_or_create(session, by, args.agent_id)
-    run = named_run(session, by, agent.id, args.run_id) if args.run_id else None
+    run_id = args.run_id or _run_id_of_request(session, by, agent, args)
+    run = named_run(session, by, agent.id, run_id) if run_id else None
+    started_at, ended_at = (_past(session, text) for text in (args.started_at, args.ended_at))
     is_new_run = run is None
     if run is None:
         project = args.project or default_project(by, agent)
         if agent.paused:
             project = visible_slug(session, by, project)
+            if not ended_at:
+                agent.turned_away_at = session.now
         else:
             project = ensure_project(session, by, project)
-            run = open_run(session, by, agent, project, args.run_id, args.task, args.surface)
+            run = open_run(session, by, agent, project, run_id, args.task, args.surface, started_at, ended_at)
     elif run.closed:
         raise AlreadyClosed(
             f"The run {run.run_id!r} is already {run.status}. Send a new run_id, or none, to open another."
@@ -49,6 +56,8 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         if (project := _project_for(session, by, agent, run, args)) != run.project:
             run.project = ensure_project(session, by, project)
         run.task = args.task or run.task
+        if ended_at and not run.reported_end:
+            run.reported_end = max(ended_at, run.last_call_at)
         keep_alive(session, by, agent, run, named=True)
     if run:
         if args.summary:
@@ -70,6 +79,22 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     if run and not agent.paused and args.deliver != "none":
         Giving(session, Actor(agent.id, project, by, agent, run), agent, run, is_new_run).fill(result, args, relevant)
     return result
+
+
+def _run_id_of_request(session: Session, by: AgentPrincipal, agent: Agent, args: HeartbeatInput) -> str | None:
+    """The same opening with the same request_id finds the run that it opened, for as long as that is open."""
+    if not args.attempt_id:
+        return None
+    request = repr((by.key_id, args.attempt_id, args.project, args.task))
+    run_id = f"run_{hashlib.blake2b(request.encode(), digest_size=10).hexdigest()}"
+    earlier = named_run(session, by, agent.id, run_id)
+    return run_id if earlier is None or earlier.status_at(session.now) == "running" else None
+
+
+def _past(session: Session, text: str | None) -> datetime | None:
+    """The sender's clock may be ahead."""
+    at = session.moment(text)
+    return at and min(at, session.now)
 
 
 def _project_for(session: Session, by: AgentPrincipal, agent: Agent, run: Run, args: HeartbeatInput) -> str:

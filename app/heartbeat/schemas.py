@@ -1,10 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from app.agents.gaps import GapsLeftOut
-from app.core.arguments.fields import Remark, Slug
+from app.core.arguments.fields import Name, Remark, Slug, TimeText
 from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage
 from app.runs.schemas import Item
@@ -12,7 +13,7 @@ from app.search.schemas import Hit
 
 
 class HeartbeatInput(RunInput, GapsLeftOut):
-    never_zero = ("task", "project", "surface", "summary", "max_chars")
+    never_zero = ("task", "project", "surface", "summary", "max_chars", "request_id")
 
     status: Literal["running", "idle", "failed"]
     task: Remark | None = Field(None, description="What this run is for. It picks the knowledge that you get.")
@@ -23,6 +24,19 @@ class HeartbeatInput(RunInput, GapsLeftOut):
     tokens: Annotated[int, Field(ge=0, le=10**15)] | None = None
     max_chars: Annotated[int, Field(ge=2_000, le=200_000)] = 16_000
     deliver: Literal["all", "context", "none"] = Field("all", description="context: no messages. none: a keep-alive.")
+    # Under another name, since a repeat must get today's context and not a stored answer.
+    attempt_id: Name | None = Field(None, alias="request_id")
+    # For programs that report late. A model is not shown them, since it would fill them in with guesses.
+    started_at: SkipJsonSchema[TimeText | None] = None
+    ended_at: SkipJsonSchema[TimeText | None] = None
+
+    @model_validator(mode="after")
+    def _times_open_a_named_run(self) -> Self:
+        if (self.started_at or self.ended_at) and not (self.run_id and self.status == "running"):
+            raise ValueError(
+                "started_at and ended_at are for a late report: send them with status running and a run_id"
+            )
+        return self
 
 
 class ActiveDecision(BaseModel):

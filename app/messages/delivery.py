@@ -1,6 +1,7 @@
 """A recipient gets a message in every run until it replies, or a run that was given it closes cleanly."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, select, update
 
@@ -10,17 +11,24 @@ from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
 
 _WAITING = Prepared(
-    select(Message.id, Message.project, Delivery.deliveries)
+    select(Message.id, Message.project, Message.sender, Delivery.deliveries)
     .join(Delivery)
     .where(Delivery.agent_id == bindparam("agent"), Delivery.acknowledged_at.is_(None))
     .order_by(Message.sent_at, Message.id)
 )
 
 
-def waiting_for(session: Session, by: Principal, agent_id: str) -> dict[str, int]:
-    """The ids of the messages that an agent has not acknowledged, oldest first, with how often it was given each."""
+class Waiting(NamedTuple):
+    id: str
+    sender: str
+    # How many runs were given it.
+    deliveries: int
+
+
+def waiting_for(session: Session, by: Principal, agent_id: str) -> list[Waiting]:
+    """The messages that an agent has not acknowledged, oldest first."""
     rows = _WAITING.rows(session, agent=agent_id)
-    return {message_id: count for message_id, project, count in rows if by.sees(project)}
+    return [Waiting(message_id, sender, count) for message_id, project, sender, count in rows if by.sees(project)]
 
 
 def count_delivery(session: Session, agent_id: str, message_ids: Collection[str]) -> None:

@@ -60,6 +60,10 @@ class MessageView(BaseModel):
     deliveries: list[DeliveryView]
 
 
+class NewMessage(MessageView):
+    warnings: list[str]
+
+
 class PendingMessage(BaseModel):
     id: str
     text: str

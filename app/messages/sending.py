@@ -1,14 +1,13 @@
 """Sending a message to whoever is in a scope now."""
 
-import re
+from difflib import get_close_matches
 
 from sqlalchemy import insert, select
 
-from app.access.models import Key
 from app.agents.models import Agent
 from app.agents.service import find_agent
 from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
-from app.core.arguments.warnings import did_you_mean, warn
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, NotFound
 from app.core.ids import new_id
 from app.core.principal import find_visible
@@ -20,8 +19,6 @@ from app.messages.models import Delivery, Message
 from app.messages.schemas import MessageCreate, Sent
 from app.runs.acting import Actor
 from app.runs.membership import agents_in, current_scope
-
-_NUMBER = re.compile(r"[-_.]?\d+")
 
 
 def address_of(sender: str) -> str:
@@ -89,19 +86,14 @@ def _recipients(session: Session, actor: Actor, to: str, replying: bool) -> list
     if actor.by.limited and not (replying or name == actor.name or agents_in(session, actor.by, to)):
         raise NotFound(f"to: there is no agent {name!r} in this key's projects.")
     if not find_agent(session, name):
-        _refuse_misspelled(session, name)
-        warn(f"No agent {name!r} has called yet, so the message waits for it.")
+        warn(f"No agent {name!r} has called yet, so the message waits for it.{_similar_agents(session, name)}")
     return [name]
 
 
-def _refuse_misspelled(session: Session, name: str) -> None:
-    """A message for `writter` would wait for ever. `worker-2` beside `worker-1`, or a name with a key, is meant."""
-    if session.scalar(select(Key.id).filter_by(agent_id=name, revoked_at=None).limit(1)):
-        return
-    known = session.scalars(select(Agent.id).where(~Agent.archived))
-    others = [each for each in known if _NUMBER.sub("", each) != _NUMBER.sub("", name)]
-    if hint := did_you_mean(name, others, cutoff=0.8):
-        raise NotFound(f"to: there is no agent {name!r}.{hint} Nothing was sent. A new agent must first call Orbit.")
+def _similar_agents(session: Session, name: str) -> str:
+    """`writter` beside `writer` is a slip and `sales-us` beside `sales-eu` is not, which only the sender can tell."""
+    similar = get_close_matches(name, session.scalars(select(Agent.id).where(~Agent.archived)).all())
+    return f" Did you mean {' or '.join(map(repr, similar))}?" if similar else ""
 
 
 def _announce(session: Session, actor: Actor, message: Message, recipients: list[str]) -> None:

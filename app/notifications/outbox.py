@@ -1,5 +1,6 @@
 """Putting notices in the outbox, in the transaction that caused them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,11 @@ from app.notifications.models import Destination, Notice
 from app.notifications.schemas import TOPIC_OF, Topic
 
 OUTBOX_TOPIC = "outbox"
+
+# A job's error often comes with a terminal's colours.
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+# Control characters but tab and newline, and the overrides of text direction.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 _ENABLED = Prepared(select(Destination.id, Destination.topics).where(Destination.enabled))
 
@@ -32,10 +38,19 @@ def queue(session: Session, **columns: Any) -> Notice:
 def tell(session: Session, destination_id: str, kind: str, title: str, path: str, data: dict[str, Any]) -> Notice:
     """`path` is the dashboard's page for it. The payload has the shape that Standard Webhooks recommends."""
     data = data | {"title": title, "url": session.settings.base_url + path}
+    data, title = (
+        {name: _plain(value) if isinstance(value, str) else value for name, value in data.items()},
+        _plain(title),
+    )
     payload = {"type": kind, "timestamp": session.now.isoformat(), "data": data}
     return queue(
         session, destination_id=destination_id, type=kind, subject_id=data.get("id"), title=title, payload=payload
     )
+
+
+def _plain(text: str) -> str:
+    """A notice may end up in a terminal or a log, where agents' words must stay words."""
+    return _CONTROLS.sub("\ufffd", _TERMINAL_CODES.sub("", text))
 
 
 # Answers with why the notice must not go any more, or None. It may bring the notice up to date.

@@ -93,7 +93,7 @@ def _standing(session: Session, agent: Agent) -> Standing:
 def update_self(call: Call, args: UpdateSelfInput) -> UpdateSelfOutput:
     """Change your standing instructions, which every later heartbeat returns. Use it when the owner says how to work
     from now on. The owner sees the change and can revert it."""
-    actor, session = act(call, args, args.project), call.begin()
+    actor, session = act(call, args, args.project, drastic=True), call.begin()
     agent = get_agent(session, actor.name)
     check_version(args.expected_version, agent.instructions_version, "the instructions' text")
     text = (

@@ -1,6 +1,7 @@
 """Who is calling, in which run and which project: the rules that every tool shares."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create, identify, scopes_of
@@ -10,7 +11,14 @@ from app.core.principal import AgentPrincipal, Owner, Principal
 from app.core.storage.session import Session
 from app.core.tools.registry import AgentInput, Call, RunInput
 from app.projects.service import GENERAL, ensure_project, visible_slug
-from app.runs.choosing import AmbiguousRun, check_no_silent_run_elsewhere, get_named_run, open_runs, the_run_meant
+from app.runs.choosing import (
+    AmbiguousRun,
+    check_no_silent_run_elsewhere,
+    get_named_run,
+    has_started_since,
+    open_runs,
+    the_run_meant,
+)
 from app.runs.lifecycle import keep_alive
 from app.runs.models import Run
 
@@ -41,6 +49,11 @@ class Actor:
         return self.run.id if self.run else None
 
     @property
+    def late_from(self) -> datetime | None:
+        """When the work was really done, if it is reported late."""
+        return self.run.reported_end if self.run else None
+
+    @property
     def scopes(self) -> list[str]:
         if not self.name:
             return [EVERYONE, f"project:{self.project}"]
@@ -57,10 +70,13 @@ def owner_in(session: Session, owner: Owner, project: str | None = None) -> Acto
     return Actor(OWNER, ensure_project(session, owner, project or GENERAL), owner)
 
 
-def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_paused: bool = False) -> Actor:
+def act(
+    call: Call, args: AgentInput, project: str | None = None, *, even_if_paused: bool = False, drastic: bool = False
+) -> Actor:
     """Begin a writing tool's transaction (`call.begin()` gives it again), lock its agent and keep its run alive.
 
     A paused agent may write only in a run that is still open. `even_if_paused` is for a tool with a stricter rule.
+    `drastic` is for a write that removes data or binds later runs, which a paused agent can do only with its run_id.
     """
     session, by, run_id = call.begin(), call.by, getattr(args, "run_id", None)
     by, agent = hold_or_create(session, by, args.agent_id)
@@ -69,8 +85,12 @@ def act(call: Call, args: AgentInput, project: str | None = None, *, even_if_pau
         run: Run | None = get_named_run(session, by, agent.id, run_id)
     else:
         run = the_run_meant(open_runs(session, by, agent.id, project))
-    if agent.paused and not even_if_paused and not (run and run.status_at(session.now) == "running"):
-        raise agent_paused(agent, "It may only finish a run that is still open.")
+    if agent.paused and not even_if_paused:
+        if not (run and run.status_at(session.now) == "running"):
+            raise agent_paused(agent, "It may only finish a run that is still open.")
+        # A run that crashed looks open too.
+        if not run_id and (drastic or has_started_since(agent, run)):
+            raise agent_paused(agent, "It may only finish a run that is still open. If this is one, send its run_id.")
     if run:
         keep_alive(session, by, agent, run, named=bool(run_id))
         project = project or run.project

@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, select
 
+from app.agents.models import Agent
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, NotFound
 from app.core.principal import Principal
@@ -49,8 +50,8 @@ def _no_such_run(agent_id: str, run_id: str) -> NotFound:
 
 
 def open_runs(session: Session, by: Principal, agent_id: str, project: str | None) -> list[Run]:
-    """Oldest first. Only those in `project`, if it has any."""
-    running = _OPEN.objects(session, Run, agent=agent_id)
+    """Oldest first. Only those in `project`, if it has any. One that is being reported late is at work no more."""
+    running = [run for run in _OPEN.objects(session, Run, agent=agent_id) if not run.reported_end]
     runs = [run for run in running if run.deadline_at > session.now and by.sees(run.project)]
     return sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))
 
@@ -60,14 +61,16 @@ def the_run_meant(runs: Sequence[Run]) -> Run | None:
     if len(runs) < 2:
         return runs[0] if runs else None
     newest = runs[-1]
-    if any(run.project != newest.project for run in runs):
-        listed = ", ".join(f"{run.run_id} in {run.project}" for run in runs[-_MOST_LISTED:])
-        raise AmbiguousRun(f"{newest.agent_id} has open runs in several projects: {listed}. Send run_id.")
     if alive := [run for run in runs[:-1] if run.last_call_at > newest.started_at]:
         listed = ", ".join(run.run_id for run in [*alive, newest][-_MOST_LISTED:])
         raise AmbiguousRun(f"{newest.agent_id} has several runs at work: {listed}. Nothing was done. Send run_id.")
     warn(f"{newest.agent_id} has {len(runs)} open runs, so this went to the newest, {newest.run_id}. Send run_id.")
     return newest
+
+
+def has_started_since(agent: Agent, run: Run) -> bool:
+    """Whether a later job began or tried to, so that a call which names no run may well be that job's."""
+    return any(at and at > run.started_at for at in (agent.last_run_at, agent.turned_away_at))
 
 
 def check_no_silent_run_elsewhere(session: Session, by: Principal, agent_id: str, project: str) -> None:

@@ -38,8 +38,12 @@ def open_run(
     run_id: str | None,
     task: str | None,
     surface: str | None,
+    started_at: datetime | None = None,
+    ended_at: datetime | None = None,
 ) -> Run:
-    key = new_id("run")
+    """The two times are for a run that is reported late, and are not in the future."""
+    key, started_at = new_id("run"), started_at or ended_at or session.now
+    ended_at = ended_at and max(ended_at, started_at)
     run = Run(
         id=key,
         run_id=run_id or key,
@@ -48,17 +52,18 @@ def open_run(
         surface=surface or agent.surface,
         task=task,
         status="running",
-        started_at=session.now,
-        last_call_at=session.now,
+        started_at=started_at,
+        reported_end=ended_at,
+        last_call_at=ended_at or session.now,
         deadline_at=_deadline(session, agent),
     )
     insert_now(session, run)
-    if agent.archived:
+    if agent.archived and not ended_at:
         # An agent that is working must not be hidden from its owner.
         change_agent(session, ORBIT, agent, {"archived": False})
     if surface and not agent.surface:
         agent.surface = surface
-    note_run_started(session, agent)
+    note_run_started(session, agent, started_at)
     publish(session, _about(run, RunOpened, by, f"Started: {task}" if task else "Started a run"))
     return run
 
@@ -72,7 +77,7 @@ def keep_alive(
     # Otherwise a paused job that ignores `paused` could go on for ever in a run that an earlier start left open.
     if agent.paused and not (named and run.status_at(session.now) == "running"):
         return
-    called_at = max(run.last_call_at, called_at or session.now)
+    called_at = run.reported_end or max(run.last_call_at, called_at or session.now)
     update_now(session, run, last_call_at=called_at, deadline_at=_deadline(session, agent))
     if named and run.guessed_close:
         # It is still at work, so the close that went to a newer run was not its own.
@@ -101,16 +106,32 @@ def close_run(
     session: Session, by: Principal, agent: Agent, run: Run, *, failed: bool, summary: str | None = None
 ) -> None:
     status, summary = "failed" if failed else "completed", summary or run.summary
-    update_now(session, run, status=status, summary=summary, ended_at=session.now, last_call_at=session.now)
+    ended_at = run.reported_end or session.now
+    update_now(session, run, status=status, summary=summary, ended_at=ended_at, last_call_at=ended_at)
     outcome = "Failed" if failed else "Finished"
     text = f"{outcome}: {run.summary}" if run.summary else f"{outcome} a run"
     publish(session, _about(run, RunClosed, by, text, "error" if failed else "info"))
+    since = _outcomes_since(session, run)
+    silence = [] if "incomplete" in since else ["incomplete_run"]
     if not failed:
-        clear_problems(session, agent.id, ["failed_run", "incomplete_run"])
+        clear_problems(session, agent.id, silence if "failed" in since else ["failed_run", *silence])
         return
     # A run that fell silent and then reports its failure has one problem, and has not recovered.
-    clear_problems(session, agent.id, ["incomplete_run"], notify=False)
-    _raise_failure(session, agent, run, run.summary)
+    clear_problems(session, agent.id, silence, notify=False)
+    if since.isdisjoint(("completed", "failed")):
+        _raise_failure(session, agent, run, run.summary)
+
+
+def _outcomes_since(session: Session, run: Run) -> set[str]:
+    """Of the runs that ended after one that is reported late. They say how the agent is now."""
+    if run.reported_end is None:
+        return set()
+    later = select(Run.status).where(Run.agent_id == run.agent_id, Run.ended_at > run.reported_end)
+    return set(session.scalars(later.distinct()))
+
+
+def log_second_summary(session: Session, by: Principal, run: Run, summary: str) -> None:
+    publish(session, Logged(by, one_line(f"Closed again: {summary}"), None, run.agent_id, run.project, run.id))
 
 
 def report_late_failure(session: Session, by: Principal, agent: Agent, run: Run, summary: str | None) -> None:

@@ -38,6 +38,8 @@ class Run(Base):
     last_call_at: Mapped[datetime]
     deadline_at: Mapped[datetime]
     ended_at: Mapped[datetime | None] = mapped_column(index=True)
+    # When a run that is reported late really ended. Its results and its close are dated then.
+    reported_end: Mapped[datetime | None]
     # Set when a close with no run_id passed this run over for a newer one. See `heartbeat.closing`.
     guessed_close: Mapped[dict[str, Any] | None]
 

@@ -59,12 +59,12 @@ def get_run(session: Session, run_key: str) -> Run:
     return run
 
 
-def list_events(session: Session, run: Run, query: PageQuery) -> Page[EventView]:
+def list_events(session: Session, run: Run, query: PageQuery, *, newest_first: bool = False) -> Page[EventView]:
     def view(item: FeedItem) -> EventView:
         return EventView(id=event_id(item.id), message=item.text, level=item.level, created_at=item.created_at)
 
     statement = select(FeedItem).filter_by(run_key=run.id, kind="event")
-    return paged(session, statement, query, (FeedItem.id,), view, descending=False)
+    return paged(session, statement, query, (FeedItem.id,), view, descending=newest_first)
 
 
 def event_id(feed_id: int) -> str:

@@ -3,7 +3,9 @@
 from sqlalchemy import bindparam, literal_column, select
 
 from app.agents.models import Agent
-from app.agents.service import change_agent
+from app.agents.schedule import was_due_since
+from app.agents.service import change_agent, this_month
+from app.core.money import dollars
 from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
@@ -37,7 +39,11 @@ _LAST_FILED = Prepared(
 
 
 def clear_failures_to_start(session: Session, opened: RunOpened) -> None:
-    clear_problems(session, str(opened.agent_id), ["missed_run", "failed_wake"])
+    run = session.get_one(Run, opened.run_key)
+    if run.reported_end is None:
+        clear_problems(session, run.agent_id, ["missed_run", "failed_wake"])
+    elif not was_due_since(session, session.get_one(Agent, run.agent_id), run.started_at):
+        clear_problems(session, run.agent_id, ["missed_run"])
 
 
 def check_for_empty_runs(session: Session, closed: RunClosed) -> None:
@@ -67,7 +73,8 @@ def check_budget(session: Session, event: RunCostReported | AgentChanged) -> Non
         and (spent := month_costs(session, [agent.id]).get(agent.id, 0)) > budget
     ):
         change_agent(session, ORBIT, agent, {"paused": True})
-        title = f"{agent.id} is paused: it has spent ${spent:,.2f} of its ${budget:,.2f} this month"
+        agent.over_budget_in = this_month(session)
+        title = f"{agent.id} is paused: it has spent {dollars(spent)} of its {dollars(budget)} this month"
         detail = {"spent_usd": spent, "budget_usd": budget}
         raise_problem(session, NewItem("over_budget", agent.id, title, 1, agent.id, agent.project, detail=detail))
 
@@ -82,7 +89,7 @@ def follow_settings(session: Session, changed: AgentChanged) -> None:
         "failed_wake": agent.wake_url is None,
     }
     kinds = [kind for kind in PROBLEM_KINDS if agent.archived or dealt_with.get(kind)]
-    clear_problems(session, agent.id, kinds, notify=False)
+    clear_problems(session, agent.id, kinds, notify=changed.by is ORBIT)
     if {"schedule", "timezone", "paused", "archived"}.intersection(fields):
         forget_unanswered(session, agent)
     if "monthly_budget_usd" in fields:

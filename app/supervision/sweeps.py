@@ -3,7 +3,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from app.agents.models import Agent
-from app.agents.service import get_agent
+from app.agents.service import get_agent, resume_in_a_new_month, this_month
 from app.core.background.sweeps import sweep
 from app.core.feed.reading import PRUNED_THROUGH, newest_position, position_column
 from app.core.runtime import Runtime
@@ -26,6 +26,16 @@ def flag_missed_runs(runtime: Runtime) -> None:
             agent = get_agent(session, agent_id, hold=True)
             flag_unanswered(session, agent)
             flag_missed(session, agent, session.now)
+
+
+@sweep(seconds=20)
+def renew_budgets(runtime: Runtime) -> None:
+    with runtime.database.read() as session:
+        due = select(Agent.id).where(Agent.over_budget_in.not_in(["", this_month(session)]))
+        agent_ids = session.scalars(due).all()
+    for agent_id in agent_ids:
+        with runtime.database.write() as session:
+            resume_in_a_new_month(session, get_agent(session, agent_id, hold=True))
 
 
 @sweep(seconds=3600)

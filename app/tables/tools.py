@@ -22,7 +22,8 @@ def table_write(call: Call, args: TableWrite) -> Callable[[], Written]:
     """
     batch = Batch(args.rows)
     batch.check()
-    return lambda: write(call.begin(), act(call, args, args.project), args.table_ref, batch, args)
+    removes = args.mode in ("replace", "delete")
+    return lambda: write(call.begin(), act(call, args, args.project, drastic=removes), args.table_ref, batch, args)
 
 
 @tool("table_get", writes=False)

@@ -1,8 +1,10 @@
+import fcntl
 import json
 import os
 import signal
 import subprocess
 import sys
+import termios
 
 from orbit_client import Orbit
 from orbit_wrapper.report import LiveReporter, Report
@@ -72,6 +74,16 @@ def test_events_arrive_while_it_runs_and_a_signal_is_passed_on(start, owner):
     assert runs(owner)[0]["summary"].startswith("Ended by signal 15")
 
 
+def test_a_signal_ends_it_while_its_reader_is_stalled(start, owner):
+    with start(["yes"]) as process:
+        eventually(
+            lambda: int.from_bytes(fcntl.ioctl(process.stdout, termios.FIONREAD, bytes(4)), sys.byteorder) > 32_768
+        )
+        process.terminate()
+        assert process.wait(30) == -signal.SIGTERM
+    assert runs(owner)[0]["summary"].startswith("Ended by signal 15")
+
+
 def test_a_command_learns_that_its_reader_has_gone(start, owner):
     with start(["yes"]) as process:
         process.stdout.read(10)
@@ -114,13 +126,13 @@ def test_a_daemon_left_behind_holds_up_nothing_and_keeps_its_output(start, owner
         assert process.communicate(b"later\n")[0] == b"started\nlater\n"
 
 
-def test_with_orbit_down_the_command_runs_and_is_reported_with_the_next(run, settings, clock):
-    with serving(settings, clock):
+def test_with_orbit_down_the_command_runs_and_is_reported_with_the_next(run, settings):
+    with serving(settings):
         online = json.loads(run(SHOW_CONTEXT).stdout)
     done = run(f"{SHOW_CONTEXT}; echo broke >&2; exit 4", "--project", "acme")
     offline = json.loads(done.stdout)
     assert (done.returncode, offline["offline"], offline.keys()) == (4, True, online.keys())
-    with serving(settings, clock) as orbit:
+    with serving(settings) as orbit:
         run("true")
         _, late, _ = runs(orbit.owner)
         assert (late["status"], late["project"], events(late)) == ("failed", "acme", ["broke"])

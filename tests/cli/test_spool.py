@@ -89,3 +89,23 @@ def test_files_are_spooled_and_a_report_sent_twice_counts_once(run, settings, cl
         assert (late["status"], events(late), len(filed(orbit.owner, late))) == ("completed", ["once"], 1)
         assert set(stored_files(orbit.owner, late)) == {b"once\n\0binary"}
     assert spooled(settings.home) == ["0-damaged.refused"]
+
+
+@pytest.mark.parametrize("held_back", [False, True])
+def test_mondays_report_never_replaces_tuesdays(run, start, settings, held_back):
+    with serving(settings):
+        pass
+    run("echo MONDAY", "--ref", "a")
+    spool, aside = settings.home / "spool", settings.home / "aside"
+    if held_back:
+        spool.rename(aside)
+    with start("echo TUESDAY; cat", "--ref", "a") as tuesday:
+        tuesday.stdout.readline()
+        with serving(settings) as orbit:
+            tuesday.communicate()
+            if held_back:
+                shutil.copytree(aside, spool, dirs_exist_ok=True)
+            context = json.loads(run('cat "$ORBIT_CONTEXT" >&2').stderr)
+            [entry] = orbit.owner.get("/entries")["items"]
+            assert (entry["title"], entry["latest_version"]) == ("TUESDAY", 2)
+            assert context["last_run"]["summary"] == "Exit status 0"

@@ -46,8 +46,9 @@ def test_a_call_goes_to_the_newest_run_while_the_older_may_have_crashed(scout):
 
 def test_open_runs_in_different_projects_need_settling(scout):
     scout.start(run_id="one", project="a"), scout.start(run_id="two", project="b")
+    scout.event(message="Still at work", run_id="one")
     refused = refusal(scout.result, content="x")
-    assert (refused.status, "one in a, two in b" in refused.detail) == (409, True)
+    assert (refused.status, "one, two" in refused.detail) == (409, True)
     scout.result(content="x", project="a")
     assert len(scout.finish(run_id="one")["shipped"]) == 1
 

@@ -69,3 +69,22 @@ def test_a_paused_agents_usual_start_tells_it_so_and_creates_nothing(owner, scou
     owner.patch("/agents/scout", paused=True)
     assert scout.declare(role="Finds leads")["status"] == scout.ready(schedule="@daily")["status"] == "paused"
     assert (scout.start(project="new")["paused"], owner.get("/projects")["items"]) == (True, [])
+
+
+def test_a_crashed_run_is_no_way_around_a_pause(owner, scout):
+    scout.start(run_id="crashed"), scout.table_write(table_ref="leads", rows=[{"name": "Leeds Dental"}])
+    owner.patch("/agents/scout", paused=True)
+    wipe = WRITES | {"table_write": WRITES["table_write"] | {"expected_version": 1}}
+    for tool in ("table_write", "decide", "update_self"):
+        assert refusal(scout.call, tool, **wipe[tool]).code == "agent_paused"
+    assert scout.start()["paused"]
+    for tool, sent in (wipe | {"heartbeat": {"status": "idle"}}).items():
+        assert (tool, refusal(scout.call, tool, **sent).code) == (tool, "agent_paused")
+    assert scout.decide(text="It was alive after all", run_id="crashed")["status"] == "open"
+
+
+def test_a_paused_agent_that_closed_its_run_does_not_go_on_in_an_older_one(owner, scout):
+    scout.start(), scout.start()
+    owner.patch("/agents/scout", paused=True)
+    scout.result(content="What I had found"), scout.finish()
+    assert refusal(scout.result, content="More").code == "agent_paused"

@@ -92,3 +92,39 @@ def test_a_silent_runs_work_does_not_fall_into_another_project(scout, clock):
     assert scout.result(content="Menu", project="general")["project"] == "general"
     clock.advance(days=2)
     assert scout.result(content="Weather")["project"] == "general"
+
+
+@pytest.mark.parametrize("after_a_crash", [False, True])
+def test_a_second_close_in_other_words_is_one_run_and_a_failure_is_another(owner, scout, clock, after_a_crash):
+    if after_a_crash:
+        scout.start()
+    scout.start(run_id="r"), scout.finish(summary="Sent", cost_usd=1, tokens=900)
+    clock.advance(minutes=3)
+    assert scout.finish(summary="All sent", cost_usd=1.25, tokens=950)["run_id"] == "r"
+    assert [each["message"] for each in owner.get("/runs/r")["events"]] == ["Closed again: All sent"]
+    scout.finish("failed", summary="No login", cost_usd=2), scout.finish("failed", summary="Login broke", cost_usd=2)
+    assert outcomes(owner)[after_a_crash:] == [("completed", "Sent", 1.25), ("failed", "No login", 2)]
+    assert [item["title"] for item in owner.inbox()] == ["scout failed: No login"]
+
+
+def test_closes_with_other_costs_or_of_jobs_that_never_open_are_not_folded(owner, scout):
+    scout.start(), scout.finish(cost_usd=1), scout.finish(cost_usd=2)
+    scout.finish("failed", summary="File A"), scout.finish("failed", summary="File B")
+    assert (len(outcomes(owner)), owner.get("/agents/scout")["month_cost_usd"]) == (4, 3)
+
+
+def test_a_crashed_run_in_another_project_holds_up_nothing(owner, scout):
+    scout.start(project="hr"), scout.start(project="acme")
+    assert (
+        scout.result(content="Walrus plan")["project"] == scout.search(query="walrus")["hits"][0]["project"] == "acme"
+    )
+    scout.finish()
+    assert [status for status, _, _ in outcomes(owner)] == ["running", "completed"]
+
+
+def test_every_tool_takes_the_ids_that_clients_add_to_each_call(owner, scout):
+    scout.declare(role="Finds leads", run_id="r", request_id="1"), scout.ready(run_id="r", request_id="1")
+    run_id = scout.start(request_id="1")["run_id"]
+    assert scout.start(request_id="1")["run_id"] == run_id
+    scout.search(query="x", request_id="1")
+    assert scout.finish(request_id="1")["run_id"] == run_id != scout.start(request_id="1")["run_id"]

@@ -73,11 +73,15 @@ def test_answering_in_the_thread_clears_the_question(owner, scout):
 
 def test_a_message_that_nobody_would_get_is_refused(orbit, owner, scout):
     assert scout.message(to="all", text="Anyone?")["recipients"] == 0
-    orbit.agent("writer").start(), orbit.agent("worker-1").start()
-    assert "Did you mean 'writer'?" in refusal(scout.message, to="agent:writter", text="Draft it").detail
     assert "nobody would get" in refusal(owner.post, "/messages", to="department:slaes", text="Stop").detail
     assert len(owner.get("/messages")["items"]) == 1
-    assert scout.message(to="agent:worker-2", text="For when you start")["recipients"] == 1
+
+
+def test_a_message_to_a_new_name_waits_and_its_sender_is_told_of_similar_ones(orbit, owner, scout):
+    orbit.agent("sales-eu").start(), orbit.agent("sales-uk").start()
+    for sent in (scout.message(to="agent:sales-us", text="A"), owner.post("/messages", to="agent:sales-us", text="B")):
+        assert "Did you mean 'sales-uk' or 'sales-eu'?" in sent["warnings"][0]
+    assert pending(orbit.agent("sales-us")) == [("B", 1), ("A", 1)]
 
 
 def test_an_empty_address_never_means_a_group(orbit, owner, scout):

@@ -3,11 +3,12 @@ from sqlalchemy import select
 
 from app.core.storage.paging import Page, PageQuery
 from app.core.storage.session import Session
-from app.decisions.models import DecisionVersion
+from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import EntryVersion
 from app.messages.models import Message
 from app.runs import service
 from app.runs.items import items_of
+from app.runs.models import Run
 from app.runs.receipts import receipt_of
 from app.runs.schemas import Item, ReceiptView, RunQuery
 from web import choices
@@ -38,7 +39,12 @@ def read_run(visit: CurrentVisit, run_key: str) -> Response:
         return visit.render(
             "runs/page.html",
             run=service.run_view(session, run),
-            events=service.list_events(session, run, visit.from_query(PageQuery, limit=_EVENTS_PER_PAGE)),
+            # The latest, so that the page keeps following a long run.
+            events=service.list_events(
+                session, run, visit.from_query(PageQuery, limit=_EVENTS_PER_PAGE), newest_first=True
+            ),
+            decided=_part(visit, "decided", _decided(session, run)),
+            sent=_part(visit, "sent", _sent(session, run)),
             shipped=_part(visit, "shipped", items_of(session, run.id, "shipped")),
             read=_part(visit, "read", items_of(session, run.id, "read")),
             given=given,
@@ -50,6 +56,23 @@ def _part(visit: Visit, name: str, items: list[Item]) -> Page[Item]:
     start = visit.offset(name)
     end = start + _ITEMS_PER_PAGE
     return Page(items=items[start:end], next_cursor=str(end) if end < len(items) else None)
+
+
+def _decided(session: Session, run: Run) -> list[Item]:
+    """In the run's own words, whatever was edited since. The time is there for its index."""
+    made = select(Decision.id, DecisionVersion.text).join(DecisionVersion, DecisionVersion.decision_id == Decision.id)
+    made = made.where(Decision.run_key == run.id, Decision.created_at >= run.started_at, DecisionVersion.version == 1)
+    rows = session.execute(made.order_by(Decision.created_at))
+    return [Item(kind="decision", id=decision_id, version=1, title=text) for decision_id, text in rows]
+
+
+def _sent(session: Session, run: Run) -> list[Item]:
+    sent = select(Message.id, Message.to, Message.text).filter_by(run_key=run.id)
+    rows = session.execute(sent.where(Message.sent_at >= run.started_at).order_by(Message.sent_at))
+    return [
+        Item(kind="message", id=message_id, version=1, title=f"To {to.removeprefix('agent:')}: {text}")
+        for message_id, to, text in rows
+    ]
 
 
 def _given(receipt: ReceiptView) -> list[Item]:

@@ -158,6 +158,10 @@ class Input(BaseModel):
             raise Invalid(describe_problems(error.errors(include_url=False))) from None
 
     @classmethod
+    def takes(cls, name: str) -> bool:
+        return name in _shapes(cls)
+
+    @classmethod
     def lists(cls) -> dict[str, bool]:
         """Each argument's name, and whether it is a list."""
         return {name: shape.expects in ("words", "list") for name, shape in _shapes(cls).items()}

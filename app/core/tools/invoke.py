@@ -17,6 +17,8 @@ from app.core.tools.registry import Call, Output, Tool
 from app.core.tools.repeats import AlreadyAnswered, Request
 
 _QUICKLY_PARSED_BYTES = 16 * 1024
+# Clients add these to every call. A tool that lacks one is the same in any run, or safe to repeat as it is.
+_ON_EVERY_CALL = ("run_id", "request_id")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def _prepare(
     """Parse the arguments and do the tool's slow work. Returns the rest of the call."""
     if tool.needs_mac_access and not by.mac_access:
         raise Forbidden("This key has no Mac access. The owner can create one that has, with mac_access.")
-    args = tool.input.parse(sent)
+    args = tool.input.parse(_without_unused_ids(tool, sent))
     request = Request.of(tool.name, by, args, sent)
     call = Call(runtime, by, warnings, ExitStack(), request.claim if request else lambda _session: None)
     with call.until_done:
@@ -81,6 +83,12 @@ def _prepare(
         return args, answer
 
     return transact
+
+
+def _without_unused_ids(tool: Tool, sent: Any) -> Any:
+    if not isinstance(sent, dict):
+        return sent
+    return {name: value for name, value in sent.items() if name not in _ON_EVERY_CALL or tool.input.takes(name)}
 
 
 def _answer(output: Output, warnings: list[str]) -> Answer:
