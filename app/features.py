@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from app.access.models import Key, SignIn, SignInLink
+from app.access.routes import own_key_router as own_key_routes
 from app.access.routes import router as access_routes
 from app.access.routes import sign_in_router as sign_in_routes
 from app.agents.models import Agent, InstructionsVersion
@@ -96,7 +97,7 @@ from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
 from app.oauth.routes import protocol as oauth_protocol_routes
 from app.oauth.routes import router as oauth_routes
 from app.projects.models import Alias, Project
-from app.roster.moving import use_current_slugs
+from app.roster.new_keys import check_new_key
 from app.roster.resolutions import INSTRUCTIONS_ITEMS
 from app.roster.routes import agent_router as roster_agent_routes
 from app.roster.routes import project_router as roster_project_routes
@@ -157,7 +158,7 @@ class Feature:
 
 FEATURES = [
     Feature("core", tables=[FeedItem, Job, AnsweredRequest, StateValue], sweeps=[number_feed, forget_old_requests]),
-    Feature("access", tables=[Key, SignIn, SignInLink], routers=[access_routes, sign_in_routes]),
+    Feature("access", tables=[Key, SignIn, SignInLink], routers=[access_routes, own_key_routes, sign_in_routes]),
     Feature(
         "index",
         tables=[IndexedDocument, Removal, Space, PassageVector],
@@ -284,7 +285,7 @@ FEATURES = [
         "roster",
         routers=[roster_agent_routes, roster_project_routes],
         tools=[declare, ready, update_self],
-        listeners=[on(KeyCreated, use_current_slugs)],
+        listeners=[on(KeyCreated, check_new_key)],
         inbox_kinds=[INSTRUCTIONS_ITEMS],
     ),
     Feature("transfer", tables=[Imported], routers=[transfer_routes], listeners=[on(Purged, forget_import)]),

@@ -19,6 +19,7 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.times import Clock, system_clock
 from app.features import FEATURES, TOOLS, WIRING
+from app.oauth.cross_origin import CrossOrigin
 from mcp_server.http import McpEndpoint
 from web.site import mount_dashboard
 
@@ -54,6 +55,7 @@ def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.runtime = runtime
+    app.add_middleware(CrossOrigin)
     app.add_middleware(Guard, settings=runtime.settings)
     answer_errors_as_problems(app)
     app.router.routes += mcp.routes()

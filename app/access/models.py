@@ -16,6 +16,8 @@ class Key(Base):
     # The secret's last characters, so that the owner can tell which key a client holds.
     hint: Mapped[str]
     agent_id: Mapped[str | None] = mapped_column(AgentSlug, index=True)
+    # The agent that it was bound to before that was merged into another.
+    merged_from: Mapped[str | None]
     projects: Mapped[list[str] | None]
     mac_access: Mapped[bool] = mapped_column(default=False)
     mac_grant: Mapped[str | None]

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access import service, sign_in
-from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
+from app.access.routing import AgentRoute, CurrentKey, CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.access.schemas import KeyCreate, KeyView, NewKey
 from app.access.sign_in import OneTimeLink, SignInView
 from app.core.storage.paging import Page, PageQuery
@@ -24,6 +24,15 @@ def create_key(runtime: CurrentRuntime, owner: CurrentOwner, wanted: KeyCreate) 
 @router.delete("/keys/{key_id}")
 def revoke_key(runtime: CurrentRuntime, owner: CurrentOwner, key_id: str) -> KeyView:
     return runtime.write(service.revoke_key, owner, key_id)
+
+
+own_key_router = api_router(AgentRoute, "keys")
+
+
+@own_key_router.get("/key")
+def read_own_key(runtime: CurrentRuntime, by: CurrentKey) -> KeyView:
+    """The key that this call is made with: its role, agent and limits."""
+    return runtime.read(service.own_key, by)
 
 
 sign_in_router = api_router(OwnerRoute, "sign-ins")

@@ -11,7 +11,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import StreamingResponse
 
 from app.access.rate import RateLimiter
-from app.access.service import principal_with
+from app.access.service import UnknownKey, principal_with
+from app.access.wrong_keys import WrongKeys
 from app.core.arguments.inputs import Input, empty_value, is_blank, refuse_unknown
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.arguments.warnings import collect_warnings
@@ -43,8 +44,15 @@ async def principal_of(connection: HTTPConnection) -> AgentPrincipal:
         with runtime.database.glance() as database:
             return principal_with(database, secret.strip(), runtime.clock())
 
-    # SQLite answers in microseconds and its readers wait for no writer, so a thread would only add its hand-over.
-    return await runtime.in_thread(look_up) if runtime.database.is_postgres else look_up()
+    wrong_keys, address = runtime.component(WrongKeys), connection.client.host if connection.client else ""
+    try:
+        # SQLite answers in microseconds and its readers wait for no writer, so a thread would only add its hand-over.
+        by = await runtime.in_thread(look_up) if runtime.database.is_postgres else look_up()
+    except UnknownKey:
+        wrong_keys.count(address, secret.strip())
+        raise
+    wrong_keys.let_through(address, secret.strip())
+    return by
 
 
 def count_call(runtime: Runtime, by: AgentPrincipal) -> None:

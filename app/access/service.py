@@ -16,7 +16,12 @@ from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.events import KeyCreated, KeyRevoked, publish
 
-_BY_SECRET = Prepared(select(Key).where(Key.secret_hash == bindparam("hash"), Key.revoked_at.is_(None)))
+_BY_SECRET = Prepared(select(Key).where(Key.secret_hash == bindparam("hash")))
+_NOT_VALID = "This key is not valid: it is mistyped, revoked or expired, or belongs to another Orbit."
+
+
+class UnknownKey(Unauthorized):
+    """Not one that was revoked or has expired, which is no guess, and whose client needs the 401 to renew it."""
 
 
 def new_secret() -> str:
@@ -63,10 +68,25 @@ def authenticate(session: Session, secret: str) -> AgentPrincipal:
 
 def principal_with(connection: Connection, secret: str, now: datetime) -> AgentPrincipal:
     key = next(iter(_BY_SECRET.rows(connection, hash=hash_secret(secret))), None)
-    if key is None or (key.expires_at and key.expires_at <= now):
-        raise Unauthorized("This key is not valid: it is mistyped, revoked or expired, or belongs to another Orbit.")
-    projects = tuple(key.projects) if key.projects else None
-    mac = {"mac_access": key.mac_access, "mac_grant": key.mac_grant}
+    if key is None:
+        raise UnknownKey(_NOT_VALID)
+    if key.revoked_at or (key.expires_at and key.expires_at <= now):
+        raise Unauthorized(_NOT_VALID)
+    return principal_for(key)
+
+
+def principal_for(key: Key) -> AgentPrincipal:
     return AgentPrincipal(
-        key.id, projects, role=key.role, agent_id=key.agent_id, calls_per_minute=key.calls_per_minute, **mac
+        key.id,
+        tuple(key.projects) if key.projects else None,
+        role=key.role,
+        agent_id=key.agent_id,
+        called_as=key.merged_from,
+        mac_access=key.mac_access,
+        mac_grant=key.mac_grant,
+        calls_per_minute=key.calls_per_minute,
     )
+
+
+def own_key(session: Session, by: AgentPrincipal) -> KeyView:
+    return KeyView.model_validate(session.get_one(Key, by.key_id))

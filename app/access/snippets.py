@@ -19,6 +19,8 @@ class Connection:
     name: str = "orbit"
     # Desktop apps start with a bare PATH, so this is a full path wherever one is known.
     program: str = "orbit"
+    # The agent that the key is bound to.
+    agent_id: str | None = None
 
     @property
     def mcp_url(self) -> str:
@@ -77,11 +79,14 @@ def all_snippets(connection: Connection) -> list[Snippet]:
     # On lines of their own, the variables stay out of the process list. To cron, a bare % ends the command.
     variables = "".join(f"{name}={value}\n" for name, value in connection.variables.items())
     program = shlex.quote(connection.program).replace("%", "\\%")
-    cron = f"{variables}0 7 * * * {program} run --agent my-job --schedule '0 7 * * *' -- ./job"
+    cron = (
+        f"{variables}0 7 * * * {program} run --agent {connection.agent_id or 'my-job'} --schedule '0 7 * * *' -- ./job"
+    )
     curl = ["curl", f"{connection.url}/api/v1/tools/search", "-H", connection.header_line, "-d", '{"query": "*"}']
+    agent = json.dumps(connection.agent_id or "scout", ensure_ascii=False)
     python = (
         "from orbit_client import Orbit\n\n"
-        f'with Orbit({json.dumps(connection.url)}, {json.dumps(connection.key)}) as orbit, orbit.run("scout") as run:\n'
+        f"with Orbit({json.dumps(connection.url)}, {json.dumps(connection.key)}) as orbit, orbit.run({agent}) as run:\n"
         '    run.result("Hello from Python")'
     )
     n8n = f"Endpoint: {connection.mcp_url}\nTransport: HTTP Streamable\nBearer token: {connection.key}"

@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, select
 
 from app.access.models import Key
 from app.agents.models import Agent
+from app.agents.reach import within_reach
 from app.agents.schedule import plan_from_now
 from app.core.arguments.slugs import EVERYONE, OWNER
 from app.core.arguments.warnings import did_you_mean, warn
@@ -75,6 +76,11 @@ def identify(session: Session, by: AgentPrincipal, named: str | None, *, hold: b
             raise Forbidden(f"This key is bound to the agent {by.agent_id!r}. Send that agent_id, or none.")
     elif by.role != "owner" and _BOUND_KEY.scalar(session, id=agent_id):
         raise Forbidden(f"The agent {wanted!r} has a key of its own. Use that key, or another agent_id.")
+    elif agent and not within_reach(session, by, [agent.id], agent.project):
+        raise Forbidden(
+            f"The agent {wanted!r} is not in this key's projects. Send another agent_id, or ask the owner for a key "
+            "that is bound to this agent."
+        )
     return agent_id, agent
 
 

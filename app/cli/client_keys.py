@@ -1,5 +1,6 @@
 """Choosing the key that `orbit connect` gives a client. Setting a client up again never widens what it may reach."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,14 @@ def shared_key() -> tuple[str, str]:
                 raise CommandError(f"{error} Only Orbit can tell that ORBIT_KEY is not an owner's key.") from None
             complain(f"The key was not checked. {error}")
         return orbit.api.url, orbit.api.key
+
+
+def agent_of(url: str, key: str) -> str | None:
+    """The agent that a key is bound to, if it is and Orbit can say."""
+    with suppress(OrbitError), Orbit(url, key, retry_seconds=0, timeout=5) as orbit:
+        agent_id: str | None = orbit.api.get("/key")["agent_id"]
+        return agent_id
+    return None
 
 
 def bound_key(client: str, agent: str | None, projects: list[str] | None, earlier: Earlier | None) -> tuple[str, str]:

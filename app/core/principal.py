@@ -66,6 +66,8 @@ class AgentPrincipal(Principal):
     role: str
     # The agent that the key is bound to. A shared key has none until `named` says which agent is calling.
     agent_id: str | None = None
+    # The id that the caller knows its agent by, which after a merge may be an earlier one.
+    called_as: str | None = None
     mac_access: bool = False
     mac_grant: str | None = None
     calls_per_minute: int | None = None
@@ -74,6 +76,9 @@ class AgentPrincipal(Principal):
     def label(self) -> str:
         assert self.agent_id, "a change is made only once its agent is known"
         return f"agent:{self.agent_id}"
+
+    def calling_itself(self, agent_id: str | None) -> Self:
+        return replace(self, called_as=agent_id) if agent_id and not self.called_as else self
 
     def named(self, agent_id: str) -> Self:
         return self if agent_id == self.agent_id else replace(self, agent_id=agent_id)

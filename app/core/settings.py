@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     blob_url: str | None = None
     public_url: str | None = None
     allowed_hosts: str = ""
+    oauth_client_documents: bool = True
     timezone: str = Field(default_factory=lambda: get_localzone_name() or "UTC")
     owner_key: SecretStr | None = None
     embedding_model: str = "all-MiniLM-L6-v2"

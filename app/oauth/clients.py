@@ -1,5 +1,7 @@
 """Clients, which register themselves. Anyone may, so a registration grants nothing and their number is bounded."""
 
+from datetime import timedelta
+
 from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl, Field
 from sqlalchemy import delete, select
@@ -12,6 +14,7 @@ from app.oauth.issuer import protects_tokens
 from app.oauth.models import OAuthClient, OAuthGrant
 
 MOST_UNAPPROVED = 1000
+REDIRECT_RULE = "must be HTTPS, on localhost or of an app's own scheme, and have no fragment"
 _KEPT = {"client_name", "redirect_uris", "grant_types", "token_endpoint_auth_method"}
 # Schemes that a browser handles itself. Any other belongs to an app, such as cursor://.
 _NOT_APPS = ("javascript", "vbscript", "data", "blob", "file", "about", "ftp", "ws", "wss")
@@ -62,3 +65,17 @@ def register(session: Session, client: OAuthClientInformationFull) -> None:
             created_at=session.now,
         )
     )
+
+
+def is_fresh(session: Session, client_id: str) -> bool:
+    row = session.get(OAuthClient, client_id)
+    return bool(row and row.fresh_until and session.now < row.fresh_until)
+
+
+def remember(session: Session, client: Client, lifetime: timedelta) -> None:
+    """Keep what a client's document says now."""
+    session.lock(client.client_id)
+    if session.get(OAuthClient, client.client_id) is None:
+        register(session, client)
+    row = session.get_one(OAuthClient, client.client_id)
+    row.registration, row.fresh_until = client.model_dump(mode="json", include=_KEPT), session.now + lifetime

@@ -15,6 +15,8 @@ class OAuthClient(Base):
     registration: Mapped[dict[str, Any]]
     secret_hash: Mapped[str | None]
     created_at: Mapped[datetime]
+    # For a client that a document describes: when that has to be fetched again.
+    fresh_until: Mapped[datetime | None]
 
 
 class OAuthRequest(Base):
@@ -42,4 +44,7 @@ class OAuthGrant(Base):
     # Every refresh token of a grant starts with the same secret, which is how a replaced one is recognised.
     family_hash: Mapped[str] = mapped_column(unique=True)
     refresh_hash: Mapped[str]
+    # The token that the present ones were made from, and the random part that went into them.
+    previous_hash: Mapped[str | None]
+    salt: Mapped[str | None]
     refreshed_at: Mapped[datetime]

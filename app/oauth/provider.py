@@ -41,8 +41,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
 
     async def register_client(self, client_info: ClientInfo) -> None:
         if refused := [str(uri) for uri in client_info.redirect_uris or () if not clients.is_safe_redirect(uri)]:
-            rule = "must be HTTPS, on localhost or of an app's own scheme, and have no fragment"
-            raise RegistrationError("invalid_redirect_uri", f"{refused[0]} {rule}.")
+            raise RegistrationError("invalid_redirect_uri", f"{refused[0]} {clients.REDIRECT_RULE}.")
         await self._in_transaction(clients.register, client_info, writes=True)
 
     async def authorize(self, client: ClientInfo, params: AuthorizationParams) -> str:

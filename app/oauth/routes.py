@@ -1,17 +1,20 @@
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
 from mcp.server.auth.handlers.register import RegistrationHandler
 from mcp.server.auth.handlers.revoke import RevocationHandler
 from mcp.server.auth.handlers.token import TokenHandler
+from mcp.server.auth.provider import construct_redirect_uri
 from mcp.server.auth.settings import ClientRegistrationOptions
 
 from app.access.rate import RateLimiter
 from app.access.routing import ApiRoute, CurrentOwner, CurrentRuntime, OwnerRoute, api_router, runtime_of
 from app.core.arguments.jsontext import read_body
 from app.core.errors import TooLarge
-from app.oauth import consent
+from app.oauth import consent, documents
 from app.oauth.issuer import issuer, resource_metadata, server_metadata
 from app.oauth.provider import HashedSecretAuthenticator, Provider
 from app.oauth.schemas import AccessRequest, Answered, Approval
@@ -49,7 +52,17 @@ async def register(runtime: CurrentRuntime, request: Request) -> Response:
 @protocol.api_route("/oauth/authorize", methods=["GET", "POST"])
 async def authorize(runtime: CurrentRuntime, request: Request) -> Response:
     runtime.component(RateLimiter).admit("oauth authorize", PER_MINUTE, "requests for access")
-    return await AuthorizationHandler(Provider(runtime)).handle(await _admitted(request))
+    request = await _admitted(request)
+    sent = request.query_params if request.method == "GET" else await request.form()
+    try:
+        await documents.learn_client(runtime, str(sent.get("client_id", "")))
+    except documents.UnusableDocument as error:
+        return JSONResponse({"error": error.code, "error_description": error.detail}, error.status)
+    response = await AuthorizationHandler(Provider(runtime)).handle(request)
+    # RFC 9207 asks for the issuer in errors too, which the SDK's handler leaves out.
+    if "error" in parse_qs(urlsplit(location := response.headers.get("location", "")).query):
+        response.headers["location"] = construct_redirect_uri(location, iss=issuer(runtime.settings))
+    return response
 
 
 @protocol.post("/oauth/token")

@@ -12,6 +12,9 @@ class AccessRequest(BaseModel):
     id: str
     client_name: str = Field(description="What the client calls itself. Anyone can register under any name.")
     returns_to: str = Field(description="The site or app that will get the access.")
+    published_by: str | None = Field(description="The site whose document describes the client, if it has one.")
+    returns_to_this_computer: bool = Field(description="If so, any program on it could be the one that asks.")
+    free_agent_id: str = Field(description="An id made from the client's name that no agent or key has.")
     expires_at: datetime
 
 

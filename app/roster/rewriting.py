@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Column, PrimaryKeyConstraint, Table, UniqueConstraint, delete, exists, select, text, update
+from sqlalchemy import Column, PrimaryKeyConstraint, Table, UniqueConstraint, delete, exists, text, update
 from sqlalchemy.sql.elements import ColumnElement
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText
@@ -26,16 +26,6 @@ def rewrite(session: Session, kind: Kind, old: str, new: str) -> None:
     for column in _columns(ScopeText):
         session.execute(update(column.table).where(column == f"{kind}:{old}").values({column.name: f"{kind}:{new}"}))
     session.expire_all()
-
-
-def clashing_refs(session: Session, old: str, new: str) -> list[str]:
-    """The refs that two projects both have, each as `entries: pricing`."""
-    return [
-        f"{table.name}: {ref}"
-        for table, clashes in _clashes("project", old, new)
-        if "ref" in table.c
-        for ref in session.scalars(select(table.c.ref).where(clashes).order_by(table.c.ref))
-    ]
 
 
 def drop_doubles(session: Session, kind: Kind, old: str, new: str) -> None:

@@ -11,7 +11,7 @@ from app.core.storage.paging import Page, PageQuery
 from app.projects import service as projects
 from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView
 from app.roster import moving, service
-from app.roster.moving import Move, Moved
+from app.roster.moving import Move, Moved, ProjectMove
 
 agent_router = api_router(OwnerRoute, "agents")
 project_router = api_router(OwnerRoute, "projects")
@@ -45,7 +45,7 @@ def list_instructions(
 @agent_router.post("/agents/{agent_id}/move")
 def move_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, move: Move) -> Moved:
     """Renames the agent, or merges it if `to` exists. The old id keeps working."""
-    return runtime.write(moving.move_agent, owner, agent_id, move.to)
+    return runtime.write(moving.move_agent, owner, agent_id, move)
 
 
 @project_router.get("/projects")
@@ -59,6 +59,6 @@ def update_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, cha
 
 
 @project_router.post("/projects/{slug}/move")
-def move_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, move: Move) -> Moved:
+def move_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, move: ProjectMove) -> Moved:
     """Renames the project, or merges it if `to` exists. The old slug keeps working."""
-    return runtime.write(moving.move_project, owner, slug, move.to)
+    return runtime.write(moving.move_project, owner, slug, move)

@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, select
 from app.agents.models import Agent
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, NotFound
-from app.core.principal import Principal
+from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.runs.models import Run
@@ -33,7 +33,11 @@ class AmbiguousRun(Conflict):
 
 
 def named_run(session: Session, by: Principal, agent_id: str, run_id: str) -> Run | None:
-    run = next(iter(_NAMED.objects(session, Run, agent=agent_id, run_id=run_id)), None)
+    names = [run_id]
+    if isinstance(by, AgentPrincipal) and by.called_as and by.called_as != agent_id:
+        # A merge renames this caller's run if the other agent has one with the same run_id.
+        names.insert(0, f"{run_id}@{by.called_as}")
+    run = next((run for name in names for run in _NAMED.objects(session, Run, agent=agent_id, run_id=name)), None)
     if run and not by.sees(run.project):
         raise _no_such_run(agent_id, run_id)
     return run

@@ -12,6 +12,7 @@ from tests.support.api import Agent, Api, Refused, refusal
 def hidden(orbit, owner, scout):
     """The ids of things in the project `skunkworks`, made by the agent that the limited key later acts as."""
     scout.declare(role="r", project="skunkworks")
+    scout.start(project="beta"), scout.finish()
     scout.start(run_id="hidden-run", task="Zeppelin")
     things = [
         scout.result(content="Zeppelin plans", ref="plans"),

@@ -100,3 +100,9 @@ def test_the_owners_key_is_not_handed_out_while_orbit_is_down(cli, settings, clo
     with serving(settings, clock) as orbit:
         monkeypatch.setenv("ORBIT_KEY", orbit.owner.key)
     assert cli("connect", "cursor", status=1).out == ""
+
+
+def test_the_snippets_name_the_agent_that_the_key_is_bound_to(cli, orbit, monkeypatch):
+    monkeypatch.setenv("ORBIT_KEY", orbit.agent("writer", role="agent").key)
+    printed = cli("connect").out
+    assert 'orbit.run("writer")' in printed and "--agent writer " in printed

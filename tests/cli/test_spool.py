@@ -24,6 +24,9 @@ def test_a_report_waits_for_the_key_that_it_was_made_with(run, settings, clock):
         run("true", key=acme)
         run("true")
         assert "salary" not in orbit.stored_text()
+        # The agent has run only in other projects so far, which puts it out of that key's reach.
+        run("true", key=hr, agent="another")
+        orbit.owner.patch("/agents/job", project="hr")
         run("true", key=hr, agent="another")
         [late] = [each for each in runs(orbit.owner) if each["shipped"]]
         assert (late["project"], filed(orbit.owner, late), spooled(orbit.home)) == ("hr", ["salary\n"], [])

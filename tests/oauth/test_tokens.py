@@ -37,10 +37,11 @@ def test_a_code_expires(chat, clock):
     assert chat.redeem(code)["error"] == "invalid_grant"
 
 
-def test_a_code_and_a_refresh_token_each_work_once_even_in_parallel(owner, chat):
+def test_in_parallel_a_code_works_once_and_every_refresh_gets_the_same_tokens(owner, chat):
     with ThreadPoolExecutor(6) as pool:
         [first] = [answer for answer in pool.map(chat.redeem, [chat.code()] * 6) if "error" not in answer]
-        [second] = [answer for answer in pool.map(chat.refresh, [first] * 6) if "error" not in answer]
+        second, *others = pool.map(chat.refresh, [first] * 6)
+    assert [each | {"expires_in": 0} for each in others] == [second | {"expires_in": 0}] * 5
     assert (chat.works(first), chat.works(second), len(oauth_keys(owner))) == (False, True, 1)
 
 
@@ -51,12 +52,26 @@ def test_an_expired_token_is_renewed_by_a_refresh(chat, clock):
     assert chat.works(chat.refresh(tokens))
 
 
-def test_a_replaced_refresh_token_that_comes_back_later_ends_the_grant(chat, clock):
+def test_a_refresh_that_is_repeated_late_keeps_the_grant_and_is_reported(orbit, chat, clock):
+    first = chat.connect()
+    second = chat.refresh(first)
+    clock.advance(minutes=10)
+    assert chat.works(chat.refresh(first)) and chat.works(second)
+    clock.advance(days=2)
+    assert chat.works(chat.refresh(first)) and not chat.works(second)
+    assert chat.works(chat.refresh(second))
+    assert "renewed again with its earlier token" in orbit.stored_text()
+
+
+@pytest.mark.parametrize(("method", "survives"), [("none", False), ("client_secret_post", True)])
+def test_a_still_older_refresh_token_ends_the_grant_only_of_a_client_with_no_secret(orbit, clock, method, survives):
+    chat = Chat(orbit, token_endpoint_auth_method=method)
     first = chat.connect()
     newest = chat.refresh(chat.refresh(first))
+    assert chat.refresh(first)["error"] == "invalid_grant" and chat.works(newest)
     clock.advance(minutes=2)
     assert chat.refresh(first)["error"] == "invalid_grant"
-    assert not chat.works(newest)
+    assert chat.works(newest) == survives
 
 
 @pytest.mark.parametrize("kind", ["access_token", "refresh_token"])

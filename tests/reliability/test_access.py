@@ -78,6 +78,11 @@ def key_of(orbit, caller):
     return key["key"]
 
 
+@pytest.fixture(autouse=True)
+def _any_number_of_wrong_keys(monkeypatch):
+    monkeypatch.setattr("app.access.wrong_keys.MOST_WRONG", 10_000)
+
+
 def status_of(orbit, method, path, headers):
     with orbit.http.stream(method, re.sub(r"{.*?}", "x", path), headers=headers) as response:
         orbit.http.cookies.clear()

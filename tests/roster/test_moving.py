@@ -41,7 +41,8 @@ def test_merged_agents_share_one_history_and_both_ids_work(orbit, owner, scout):
     typo.declare(role="Finds leads")
     owner.post("/messages", to="all", text="Both"), owner.post("/messages", to="agent:scuot", text="One")
     owner.post("/decisions", text="Be brief", scope="agent:scuot")
-    assert owner.post("/agents/scuot/move", to="scout")["merged"]
+    plan = owner.post("/agents/scuot/move", to="scout", preview=True)
+    assert owner.post("/agents/scuot/move", to="scout", confirm=plan["confirm"])["merged"]
 
     context = typo.start()
     assert (context["instructions"], len(context["active_decisions"])) == ("I am scout", 1)

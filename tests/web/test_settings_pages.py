@@ -9,7 +9,8 @@ def secret_in(text):
 
 
 def test_a_new_key_has_its_limits_and_is_shown_once(site, owner):
-    assert secret_in(site.do("/settings/keys", name="job", agent_id="Night Job", projects="Q3 Launch, sales"))
+    limits = {"agent_id": "Night Job", "projects": "Q3 Launch, sales", "confirm": "q3-launch,sales"}
+    assert secret_in(site.do("/settings/keys", name="job", **limits))
     assert not secret_in(site.read("/settings/keys"))
     key = owner.get("/keys")["items"][0]
     assert (key["agent_id"], key["projects"]) == ("night-job", ["q3-launch", "sales"])
@@ -25,11 +26,15 @@ def test_the_skill_can_be_downloaded(site):
     assert "orbit_heartbeat" in site.get("/settings/SKILL.md").text
 
 
+def confirmed(site, path, to):
+    return site.do(path, to=to, confirm=re.search(r'name="confirm" value="(\w+)"', site.post(path, to=to).text)[1])
+
+
 def test_misspelled_names_are_merged_and_archived(site, owner, orbit, scout):
     scout.result(content="One", project="launch")
     orbit.agent("scuot").result(content="Two", project="lanch")
-    assert "Merged lanch into launch" in site.do("/settings/projects/lanch/move", to="Launch")
-    assert "Merged scuot into scout" in site.do("/settings/agents/scuot/move", to="scout")
+    assert "Merged lanch into launch" in confirmed(site, "/settings/projects/lanch/move", "Launch")
+    assert "Merged scuot into scout" in confirmed(site, "/settings/agents/scuot/move", "scout")
     assert {(entry["author"], entry["project"]) for entry in owner.get("/entries")["items"]} == {("scout", "launch")}
     site.do("/settings/projects/launch/archive", archived=True)
     site.do("/settings/agents/scout/archive", archived=True)
@@ -39,4 +44,4 @@ def test_misspelled_names_are_merged_and_archived(site, owner, orbit, scout):
 def test_a_merge_whose_refs_clash_names_them(site, scout):
     for project in ("launch", "lanch"):
         scout.result(content="A plan", ref="plan", project=project)
-    assert "these refs: " in text_of(site.post("/settings/projects/lanch/move", to="launch"))
+    assert "The entry plan becomes plan-lanch" in text_of(site.post("/settings/projects/lanch/move", to="launch"))

@@ -8,11 +8,12 @@ from app.agents.schemas import AgentUpdate
 from app.core.storage.paging import PageQuery, paged
 from app.projects.schemas import ProjectQuery, ProjectUpdate
 from app.projects.service import list_projects, update_project
-from app.roster.moving import Move, Moved, move_agent, move_project
+from app.roster.moving import Move, Moved, ProjectMove, move_agent, move_project, plan_agent_move, plan_project_move
 from app.roster.service import update_agent
 from web import choices
+from web.questions import as_question
 from web.routing import page_router
-from web.visit import CurrentVisit
+from web.visit import CurrentVisit, Visit
 
 router = page_router()
 
@@ -37,16 +38,20 @@ def agents(visit: CurrentVisit) -> Response:
 
 @router.post("/settings/projects/{slug}/move")
 def rename_project(visit: CurrentVisit, slug: str) -> Response:
-    move = visit.from_form(Move)
-    moved = visit.runtime.write(move_project, visit.owner, slug, move.to)
-    return visit.back(_said(moved))
+    move = visit.from_form(ProjectMove, rename_clashes=True)
+    plan = visit.runtime.read(plan_project_move, visit.owner, slug, move.to)
+    if move.confirm != plan.confirm:
+        return _ask(visit, "project", plan)
+    return visit.back(_said(visit.runtime.write(move_project, visit.owner, slug, move)))
 
 
 @router.post("/settings/agents/{agent_id}/move")
 def rename_agent(visit: CurrentVisit, agent_id: str) -> Response:
     move = visit.from_form(Move)
-    moved = visit.runtime.write(move_agent, visit.owner, agent_id, move.to)
-    return visit.back(_said(moved))
+    plan = visit.runtime.read(plan_agent_move, visit.owner, agent_id, move.to)
+    if move.confirm != plan.confirm:
+        return _ask(visit, "agent", plan)
+    return visit.back(_said(visit.runtime.write(move_agent, visit.owner, agent_id, move)))
 
 
 @router.post("/settings/projects/{slug}/archive")
@@ -61,6 +66,10 @@ def archive_agent(visit: CurrentVisit, agent_id: str) -> Response:
     change = AgentUpdate.parse({"archived": visit.form.get("archived")})
     agent = visit.runtime.write(update_agent, visit.owner, agent_id, change)
     return visit.back(f"{'Archived' if agent.archived else 'Restored'} {agent.id}")
+
+
+def _ask(visit: Visit, kind: str, plan: Moved) -> Response:
+    return as_question(visit.render("settings/move.html", 409, kind=kind, plan=plan))
 
 
 def _said(moved: Moved) -> str:

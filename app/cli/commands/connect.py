@@ -6,7 +6,7 @@ import typer
 
 from app.access.snippets import MCP_CLIENTS, Connection, all_snippets, mcp_snippet, server_entry
 from app.cli.client_configs import ClientConfig, config_path
-from app.cli.client_keys import bound_key, kept_key, shared_key
+from app.cli.client_keys import agent_of, bound_key, kept_key, shared_key
 from app.cli.local_files import own_path
 from app.cli.output import CommandError, Json, print_json, say
 
@@ -26,7 +26,8 @@ def command(
     if client is None:
         if write or file or project or agent or here:
             raise CommandError(f"Name the client to set up: {_NAMES}.")
-        snippets = all_snippets(Connection(*shared_key(), name, own_path()))
+        url, key = shared_key()
+        snippets = all_snippets(Connection(url, key, name, own_path(), agent_of(url, key)))
         if as_json:
             print_json({"items": [asdict(snippet) for snippet in snippets]})
         else:

@@ -67,7 +67,13 @@ def _prepare(
         raise Forbidden("This key has no Mac access. The owner can create one that has, with mac_access.")
     args = tool.input.parse(_without_unused_ids(tool, sent))
     request = Request.of(tool.name, by, args, sent)
-    call = Call(runtime, by, warnings, ExitStack(), request.claim if request else lambda _session: None)
+    call = Call(
+        runtime,
+        by.calling_itself(getattr(args, "agent_id", None)),
+        warnings,
+        ExitStack(),
+        request.claim if request else lambda _session: None,
+    )
     with call.until_done:
         work: Any = tool.function(call, args) if tool.slow else partial(tool.function, call, args)
         call.until_done = call.until_done.pop_all()
