@@ -112,6 +112,8 @@ class Item(Answer):
     attachments: list[dict[str, Any]]
     next_offset: int | None
     download_url: NotRequired[str | None]
+    status: NotRequired[str | None]
+    note: NotRequired[str | None]
 
 
 class Decided(Answer):

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from app.agents.instructions import instructions_at
+from app.conflicts.steps import fallback_version
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
@@ -59,6 +60,11 @@ def _question(session: Session, item: ItemView) -> dict[str, Any]:
     return {"message": message, "answered": session.get(Message, message.reply_to) if message.reply_to else None}
 
 
+def _conflict(session: Session, item: ItemView) -> dict[str, Any]:
+    fallback = fallback_version(session, item.detail) if item.detail else None
+    return {"address_of": address, "time_of": datetime.fromisoformat, "fallback": fallback}
+
+
 def _run(session: Session, item: ItemView) -> dict[str, Any]:
     return {"run": session.get(Run, item.subject_id)}
 
@@ -74,7 +80,7 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "decision": ("inbox/kinds/decision", _decision),
     "instructions": ("inbox/kinds/instructions", _instructions),
     "question": ("inbox/kinds/question", _question),
-    "conflict": ("inbox/kinds/conflict", lambda *_: {"address_of": address, "time_of": datetime.fromisoformat}),
+    "conflict": ("inbox/kinds/conflict", _conflict),
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
     "mac_call": ("mac/card", _mac_call),
 }

@@ -1,22 +1,27 @@
-"""What agents filed in a period."""
+"""What agents filed in a period, but for what has been archived since."""
 
-from sqlalchemy import bindparam, func, select, text
+from sqlalchemy import ColumnElement, TextClause, bindparam, exists, func, select, text
 
 from app.agents.models import Agent
 from app.briefing.leads import leads_of
 from app.briefing.periods import Period
 from app.briefing.schemas import Shipped
 from app.core.storage.session import Session
+from app.entries.models import Entry
+from app.files.models import File
 from app.runs.models import RunItem
+from app.tables.models import Table
 
 SHOWN_PER_AGENT = 5
 # A table written row by row is one line, so more filings are read than are shown.
 _READ_PER_AGENT = 40
 
 # Spelled out, so that both databases can tell that the partial index applies.
-_FILED = (
+_FILED: tuple[ColumnElement[bool] | TextClause, ...] = (
     text("relation = 'shipped'"),
     ~RunItem.duplicate,
+    ~exists().where(Entry.id == RunItem.subject_id, Entry.status == "archived"),
+    *(~exists().where(model.id == RunItem.subject_id, model.archived_at.is_not(None)) for model in (File, Table)),
     RunItem.created_at >= bindparam("since"),
     RunItem.created_at < bindparam("until"),
 )

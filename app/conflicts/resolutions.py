@@ -21,10 +21,12 @@ def _hold_both(session: Session, subject_id: str) -> None:
 def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> Snapshot:
     dispute = session.get_one(Dispute, item.id)
     taken: list[Snapshot | None] = []
-    if how.resolution == "keep_existing":
+    assert item.detail
+    if how.resolution == "keep_existing" and (earlier := steps.fallback_version(session, item.detail)):
+        taken.append(steps.revert(session, owner, earlier))
+    elif how.resolution == "keep_existing":
         taken.append(steps.drop(session, owner, dispute.new_id, item.version))
     elif how.resolution == "replace":
-        assert item.detail
         taken.append(steps.retire(session, owner, dispute.existing_id, dispute.new_id))
         taken.append(steps.raise_to(session, owner, dispute.new_id, item.version, item.detail["existing"]))
     return {"steps": list(filter(None, taken)), "stamps": hold(session, dispute.new_id, dispute.existing_id)}

@@ -5,12 +5,16 @@ Approving and declining are the Inbox's own, run on a stand-in for the item that
 
 from typing import Any
 
+from sqlalchemy import select
+
 from app.conflicts.sides import TRUST_LEVELS, is_decision
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.decisions.changes import get_decision, revise
 from app.entries import versions
+from app.entries.models import EntryVersion
+from app.entries.resolutions import go_back
 from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
@@ -25,6 +29,26 @@ def drop(session: Session, owner: Owner, subject_id: str, version: int) -> Snaps
     held_back = version != versions.get_entry(session, owner, subject_id).version
     kind = "ratification" if held_back else "result"
     return _as_inbox(session, owner, kind, subject_id, version, Resolve(resolution="reject"))
+
+
+def fallback_version(session: Session, conflict: dict[str, Any]) -> EntryVersion | None:
+    """The last version of the new side from before it said what is disputed, if that side is a served entry."""
+    new = conflict["new"]
+    if new["kind"] == "decision" or new["held_back"]:
+        return None
+    disputed = select(EntryVersion.content).filter_by(entry_id=new["id"], version=new["version"]).correlate(None)
+    statements = [new["statement"], *(pair["new"] for pair in conflict["more"])]
+    earlier = select(EntryVersion).filter_by(entry_id=new["id"], state="accepted")
+    earlier = earlier.where(EntryVersion.version < new["version"], EntryVersion.content != disputed.scalar_subquery())
+    earlier = earlier.where(*(~EntryVersion.content.contains(each, autoescape=True) for each in statements))
+    return session.scalar(earlier.order_by(EntryVersion.version.desc()).limit(1))
+
+
+def revert(session: Session, owner: Owner, earlier: EntryVersion) -> Snapshot:
+    entry = versions.get_entry(session, owner, earlier.entry_id)
+    asked, number = _is_asked(session, entry.id), entry.latest_version if entry.pending_review else entry.version
+    undo = go_back(session, owner, entry, versions.get_version(session, entry, number), earlier)
+    return {"kind": "result", "id": entry.id, "version": number, "undo": undo, "asked": asked}
 
 
 def retire(session: Session, owner: Owner, subject_id: str, successor_id: str) -> Snapshot:

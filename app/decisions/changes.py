@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-from app.agents.service import find_agent, similar_agent
 from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Forbidden, Invalid, NotFound, check_version
@@ -12,13 +11,12 @@ from app.core.principal import Owner, find_visible
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate, DecisionUpdate, Promotion
+from app.decisions.scopes import checked_scope
 from app.events import DecisionChanged, DecisionEvent, DecisionFiled, publish
 from app.inbox.service import NewItem, open_item, replace_items, short_title
 from app.index import service as index
 from app.index.schemas import Document
-from app.projects.service import ensure_project
 from app.runs.acting import Actor, as_owner
-from app.runs.membership import current_scope
 
 WORDING = ("text", "rationale", "scope", "source", "status", "expires_at")
 
@@ -45,7 +43,7 @@ def get_decision(session: Session, actor: Actor, decision_id: str, *, hold: bool
 def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Decision:
     old = _own_and_standing(session, actor, wanted.supersedes, "supersede") if wanted.supersedes else None
     default_scope = old.scope if old else EVERYONE if actor.is_owner else f"project:{actor.project}"
-    scope = _scope(session, actor, wanted.scope or default_scope)
+    scope = checked_scope(session, actor.by, wanted.scope or default_scope, had=old.scope if old else None)
     own_scopes = (f"agent:{actor.name}", f"project:{actor.run.project if actor.run else actor.project}")
     if actor.by.limited and scope not in own_scopes and not scope.startswith("project:"):
         raise Forbidden(f"scope: this key's decisions stay inside its projects. Use {' or '.join(own_scopes)}.")
@@ -97,7 +95,7 @@ def update_decision(session: Session, owner: Owner, decision_id: str, change: De
     if "expires_at" in values:
         values["expires_at"] = _expiry(session, change.expires_at)
     if change.scope:
-        values["scope"] = _scope(session, as_owner(owner), change.scope)
+        values["scope"] = checked_scope(session, owner, change.scope, had=decision.scope)
     revise(session, as_owner(owner), decision, values)
     return decision
 
@@ -107,7 +105,7 @@ def promote_decision(session: Session, owner: Owner, decision_id: str, how: Prom
     check_version(how.expected_version, decision.version, "the decision")
     if decision.status not in ("open", "proposed"):
         raise Conflict(f"This decision is {decision.status}. Open it again first, or file a new one.")
-    scope = _scope(session, as_owner(owner), how.scope) if how.scope else decision.scope
+    scope = checked_scope(session, owner, how.scope, had=decision.scope) if how.scope else decision.scope
     revise(session, as_owner(owner), decision, {"source": OWNER, "status": "open", "scope": scope})
     return decision
 
@@ -120,6 +118,10 @@ def revise(session: Session, actor: Actor, decision: Decision, values: dict[str,
     approved = decision.status == "proposed" and changes.get("status") == "open"
     for name, value in changes.items():
         setattr(decision, name, value)
+    if approved and decision.status_at(session.now) == "expired":
+        raise Conflict(
+            "This decision's last day has passed, so no agent would get it. Give it a later one, or close it."
+        )
     if changes.keys() & {"scope", "source"}:
         decision.project = _project_of(decision.scope)
     decision.version += 1
@@ -153,16 +155,6 @@ def _owner_opened(session: Session, decision: Decision) -> bool:
     """Whether it stands as the owner approved or edited it, so that a replacement needs their approval too."""
     current = session.get_one(DecisionVersion, (decision.id, decision.version))
     return decision.status == "open" and current.changed_by == OWNER
-
-
-def _scope(session: Session, actor: Actor, named: str) -> str:
-    scope = current_scope(session, actor.by, named)
-    kind, name = split_scope(scope)
-    if kind == "project":
-        ensure_project(session, actor.by, name)
-    elif kind == "agent" and not actor.by.limited and not find_agent(session, name):
-        warn(f"No agent {name!r} has called yet.{similar_agent(session, name)}")
-    return scope
 
 
 def _project_of(scope: str) -> str | None:

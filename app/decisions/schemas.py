@@ -68,6 +68,11 @@ class DecisionView(WordingView):
     updated_at: datetime
 
 
+class SavedDecision(DecisionView):
+    warnings: list[str] = Field(description="Such as that no agent is in its scope.")
+
+
 class DecisionDetail(DecisionView):
-    received_by: list[str] = Field(description="Agents whose runs were given the current version.")
+    received_version: int = Field(description="The current one. Once it has ended, the last that a run was given.")
+    received_by: list[str] = Field(description="Agents whose runs were given that version.")
     not_yet_received_by: list[str] = Field(description="The other agents in its scope.")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
 from app.core.arguments.slugs import split_scope
 from app.core.principal import Principal
@@ -12,6 +12,7 @@ from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionDetail, DecisionQuery, DecisionVersionView, DecisionView
 from app.runs.acting import Actor
 from app.runs.membership import agents_in, current_scope
+from app.runs.models import ReceiptItem
 from app.runs.receipts import agents_given
 
 
@@ -45,10 +46,15 @@ def decision_view(session: Session, decision: Decision) -> DecisionView:
 
 
 def decision_detail(session: Session, by: Principal, decision: Decision) -> DecisionDetail:
-    received = agents_given(session, decision.id, decision.version)
-    in_scope = agents_in(session, by, decision.scope) if decision.status_at(session.now) == "open" else []
+    is_open = decision.status_at(session.now) == "open"
+    # Ending a decision makes a version that no run is given.
+    last_given = select(func.max(ReceiptItem.version)).where(ReceiptItem.subject_id == decision.id)
+    version = decision.version if is_open else session.scalar(last_given) or decision.version
+    received = agents_given(session, decision.id, version)
+    in_scope = agents_in(session, by, decision.scope) if is_open else []
     return DecisionDetail(
         **dict(decision_view(session, decision)),
+        received_version=version,
         received_by=sorted(received),
         not_yet_received_by=[agent_id for agent_id in in_scope if agent_id not in received],
     )

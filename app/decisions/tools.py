@@ -46,4 +46,5 @@ def decide(call: Call, args: DecideInput) -> DecideOutput:
             "Send text to file a decision, or id with status (done or closed) to end one. "
             "To change one, send the new text with supersedes."
         )
-    return DecideOutput(id=decision.id, version=decision.version, status=decision.status, scope=decision.scope)
+    status = decision.status_at(call.begin().now)
+    return DecideOutput(id=decision.id, version=decision.version, status=status, scope=decision.scope)

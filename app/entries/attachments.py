@@ -7,6 +7,7 @@ from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
 from app.entries.schemas import AttachmentView
+from app.entries.sources import Source
 from app.events import Purged
 from app.runs.acting import Actor
 from app.runs.schemas import Item
@@ -36,6 +37,16 @@ def detach(session: Session, subject_id: str | None) -> None:
 def attachments_of(session: Session, entry_id: str) -> list[AttachmentView]:
     attached = session.scalars(select(Attachment).filter_by(entry_id=entry_id).order_by(Attachment.subject_id))
     return [AttachmentView.model_validate(each) for each in attached]
+
+
+def readable_attachments(session: Session, entry_id: str) -> list[AttachmentView]:
+    """One that is archived stays attached, and is listed again once it is restored."""
+
+    def is_archived(attachment: AttachmentView) -> bool:
+        model = session.wiring.of(Source)[attachment.kind].model
+        return session.scalar(select(model.archived_at).where(model.id == attachment.id)) is not None
+
+    return [each for each in attachments_of(session, entry_id) if not is_archived(each)]
 
 
 def erase_attachment(session: Session, purged: Purged) -> None:

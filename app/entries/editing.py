@@ -44,7 +44,10 @@ def update_entry(session: Session, owner: Owner, entry_id: str, change: EntryUpd
     edits = ({"trust": served.trust} if restored else {}) | edited_fields(source, change)
     if edits:
         settled = {"proposed_trust": None, "supersedes": None}
+        meant_for_all = entry.workspace_wide or (entry.lowered_from_workspace and not entry.is_knowledge)
         versions.serve(entry, versions.copy_version(session, entry, source, OWNER, **edits | settled))
+        entry.workspace_wide = meant_for_all and entry.is_knowledge
+        entry.lowered_from_workspace = meant_for_all and not entry.is_knowledge
         entry.pending_review = False
         versions.retire_items(session, entry)
     if change.project:
@@ -78,7 +81,7 @@ def place(session: Session, owner: Owner, entry: Entry, project: str) -> None:
     taken = select(Entry.id).where(Entry.ref == entry.ref, Entry.project == project, Entry.id != entry.id)
     if entry.ref and session.scalar(taken):
         raise Conflict(f"The project {project!r} already has an entry with the ref {entry.ref!r}.")
-    entry.project, entry.workspace_wide = project, False
+    entry.project, entry.workspace_wide, entry.lowered_from_workspace = project, False, False
 
 
 def purge_entry(session: Session, owner: Owner, entry_id: str) -> None:

@@ -74,6 +74,9 @@ def file_entry(
     if entry and _is_overtaken(session, actor, entry):
         return _file_as_history(session, actor, entry, draft)
     repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
+    if (same := entry or repeated) and _stays_retired(session, actor, filing, same):
+        warn(f"This text is already filed, and is {same.status}. It stays so, and search does not find it.")
+        return _shipped(session, actor, same, same.version, same.trust, duplicate=True)
     if repeated:
         if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
             return _shipped(session, actor, repeated, repeated.version, repeated.trust, duplicate=True)
@@ -151,11 +154,25 @@ def _repeated(
     session: Session, actor: Actor, draft: Draft, workspace_wide: bool, written_at: datetime | None
 ) -> Entry | None:
     entry = repeated_entry(session, actor, draft.fingerprint, written_at)
-    if entry is None or (actor.is_owner and entry.workspace_wide != workspace_wide):
+    if entry is None:
         return None
     # The fingerprint is that of the first version, which may have been edited since.
-    edited = entry.version > 1 and versions.get_version(session, entry).content != draft.filing.content
-    return None if edited else entry
+    if entry.version > 1 and versions.get_version(session, entry).content != draft.filing.content:
+        return None
+    if actor.is_owner and entry.workspace_wide != workspace_wide:
+        return None
+    # What the owner has made of an agent's or an imported entry stands. Their own filing says how they want it now.
+    filing = draft.filing
+    wanted = ("active", filing.trust or "exploratory", draft.title, filing.tags or [])
+    differs = (entry.status, entry.trust, entry.title, entry.tags) != wanted
+    return None if actor.is_owner and differs and not written_at else entry
+
+
+def _stays_retired(session: Session, actor: Actor, filing: Filing, entry: Entry) -> bool:
+    """An agent does not undo the archiving or replacing of an entry by saying the same again."""
+    if actor.is_owner or entry.status == "active" or (filing.supersedes and filing.supersedes == entry.superseded_by):
+        return False
+    return versions.get_version(session, entry).content == filing.content
 
 
 def _newest(session: Session, entry: Entry) -> EntryVersion:
@@ -200,6 +217,7 @@ def _new_entry(actor: Actor, draft: Draft, created_at: datetime) -> Entry:
         ref=ref,
         project=actor.project,
         workspace_wide=False,
+        lowered_from_workspace=False,
         latest_version=0,
         revision=0,
         fingerprint=None if ref else draft.fingerprint,

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, case, text
+from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, case, false, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -29,6 +29,8 @@ class Entry(Base):
     # Where it was filed, and where its ref is unique. Knowledge may also be read from every other project.
     project: Mapped[str] = mapped_column(ProjectSlug)
     workspace_wide: Mapped[bool]
+    # It was workspace-wide until the owner lowered its trust, and will be again if they raise it.
+    lowered_from_workspace: Mapped[bool] = mapped_column(server_default=false())
     # active, archived or superseded.
     status: Mapped[str]
     kind: Mapped[str]

@@ -14,7 +14,6 @@ _SAME = select(Entry).where(
     Entry.fingerprint == bindparam("fingerprint"),
     Entry.filed_by == bindparam("name"),
     Entry.project == bindparam("project"),
-    Entry.status == "active",
 )
 _NEWEST_SAME = Prepared(_SAME.order_by(Entry.created_at.desc(), Entry.id.desc()).limit(1))
 _WRITTEN_SINCE = Prepared(
@@ -35,7 +34,9 @@ def repeated_entry(session: Session, actor: Actor, fingerprint: str, written_at:
         session.lock(f"entry:{fingerprint}")
     whose = {"name": actor.name, "project": actor.project}
     if written_at:
-        return session.scalar(_SAME.where(Entry.created_at == written_at), whose | {"fingerprint": fingerprint})
+        return session.scalar(
+            _SAME.filter_by(created_at=written_at, status="active"), whose | {"fingerprint": fingerprint}
+        )
     for entry in _NEWEST_SAME.objects(session, Entry, fingerprint=fingerprint, **whose):
         if not _WRITTEN_SINCE.scalar(session, at=entry.created_at, id=entry.id, owner=OWNER, **whose):
             return entry

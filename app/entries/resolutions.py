@@ -13,6 +13,7 @@ from app.entries.schemas import EntryEdits
 from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
+from app.inbox.service import short_title
 
 _STANDING = ("version", "trust", "status", "project", "workspace_wide", "pending_review")
 
@@ -20,16 +21,31 @@ _STANDING = ("version", "trust", "status", "project", "workspace_wide", "pending
 def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> Snapshot:
     entry = versions.get_entry(session, owner, item.subject_id)
     version = versions.get_version(session, entry, item.version)
-    before: Snapshot = {name: getattr(entry, name) for name in _STANDING}
-    before["reviewed_trust"] = version.trust
-    revision = entry.revision
+    before, revision = _standing(entry, version), entry.revision
     if how.resolution == "approve":
         before["replaced"] = _approve(session, owner, entry, version, how)
+        if how.edits:
+            item.title = short_title(entry.title)
     elif item.kind == "result":
         versions.set_status(session, owner, entry, "archived")
     else:
         decline(session, owner, entry, version)
     return {"before": before, "revision": entry.revision, "changed": entry.revision != revision}
+
+
+def _standing(entry: Entry, reviewed: EntryVersion) -> Snapshot:
+    return {name: getattr(entry, name) for name in _STANDING} | {"reviewed_trust": reviewed.trust}
+
+
+def go_back(session: Session, owner: Owner, entry: Entry, reviewed: EntryVersion, earlier: EntryVersion) -> Snapshot:
+    """Reject the served version for an earlier one. It is undone as a verdict on the result `reviewed` is."""
+    before = _standing(entry, reviewed)
+    versions.get_version(session, entry).state = "rejected"
+    versions.serve(entry, versions.copy_version(session, entry, earlier, OWNER, proposed_trust=None, supersedes=None))
+    entry.pending_review = False
+    versions.retire_items(session, entry)
+    versions.changed(session, owner, entry, f"Back to version {earlier.version}")
+    return {"before": before, "revision": entry.revision, "changed": True}
 
 
 def decline(session: Session, owner: Owner, entry: Entry, version: EntryVersion) -> None:
@@ -85,6 +101,7 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
         return
     reviewed = versions.get_version(session, entry, item.version)
     served = versions.get_version(session, entry, before["version"])
+    item.title = short_title(reviewed.title)
     if entry.version != served.version or entry.trust != before["trust"]:
         versions.serve(entry, versions.copy_version(session, entry, served, OWNER, trust=before["trust"]))
     if reviewed is not served:

@@ -1,18 +1,21 @@
 """Entries as the owner reads them."""
 
-from sqlalchemy import select
+from collections.abc import Sequence
+
+from sqlalchemy import exists, select
 from sqlalchemy.orm import defer
 
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
-from app.entries.attachments import attachments_of
+from app.entries.attachments import readable_attachments
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryDetail, EntryQuery, EntryView, VersionView
 from app.entries.versions import get_version
 from app.projects.aliases import current_slug
 
 
-def list_entries(session: Session, query: EntryQuery) -> Page[EntryView]:
+def list_entries(session: Session, query: EntryQuery, words: Sequence[str] = ()) -> Page[EntryView]:
+    """`words` must each be in the title or the text. That reads every text, so it is for what search does not hold."""
     statement = select(Entry).filter_by(**query.model_dump(include={"status", "trust", "ref"}, exclude_none=True))
     if query.project:
         statement = statement.filter_by(project=current_slug(session, "project", query.project))
@@ -22,6 +25,10 @@ def list_entries(session: Session, query: EntryQuery) -> Page[EntryView]:
         statement = statement.filter_by(trust="authoritative")
     elif query.kind:
         statement = statement.where(Entry.kind == query.kind, Entry.trust != "authoritative")
+    if words:
+        served = (EntryVersion.entry_id == Entry.id) & (EntryVersion.version == Entry.version)
+        text = Entry.title + " " + EntryVersion.content
+        statement = statement.where(exists().where(served, *(text.icontains(word, autoescape=True) for word in words)))
     if query.since:
         statement = statement.where(Entry.updated_at >= session.moment(query.since))
     if query.until:
@@ -33,7 +40,7 @@ def entry_detail(session: Session, entry: Entry, number: int | None = None) -> E
     version = get_version(session, entry, number)
     of_version = ("version", "title", "trust", "tags", "author", "content", "reasoning", "run_key", "supersedes")
     fields = dict(EntryView.model_validate(entry)) | {name: getattr(version, name) for name in of_version}
-    return EntryDetail.model_construct(**fields, attachments=attachments_of(session, entry.id))
+    return EntryDetail.model_construct(**fields, attachments=readable_attachments(session, entry.id))
 
 
 def entry_history(session: Session, entry: Entry, query: PageQuery) -> Page[VersionView]:

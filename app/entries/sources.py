@@ -37,7 +37,7 @@ class Readable(BaseModel):
     superseded_by: str | None = None
     attachments: list[AttachmentView] = []
     download_url: str | None = None
-    # Says why there is no text, or less of it than one would expect.
+    # Says why there is no text, or less of it than one would expect, or that it no longer stands.
     note: str | None = None
 
 
@@ -50,4 +50,5 @@ class Source:
     # Takes an id and a version. None if there is no such thing, or the reader may not see it.
     read: Callable[[Session, Actor, str, int | None], Readable | None]
     # For a kind that has refs: its model, with the columns `id`, `ref` and `project`.
+    # One that can be attached to an entry also has `archived_at`.
     model: Any = None

@@ -1,15 +1,12 @@
 """Resolving items, and undoing that."""
 
-from sqlalchemy import select
-
 from app.core.arguments.inputs import refuse_unknown
-from app.core.errors import Conflict, Invalid, NotFound
+from app.core.errors import Conflict, Invalid
 from app.core.principal import Owner
-from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
-from app.inbox.schemas import ItemView, Refusal, Resolve, ResolvedMany, ResolveMany
+from app.inbox.schemas import ItemView, Resolve
 from app.inbox.service import get_item, item_view, mark_resolved, reopen
 
 _NOT_OPEN = {
@@ -41,12 +38,13 @@ def _hold(session: Session, item_id: str) -> InboxItem:
     return item
 
 
+def spelled_plainly(resolution: str) -> str:
+    return resolution.lower().replace(" ", "_").replace("-", "_")
+
+
 def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> ItemView:
     item = _hold(session, item_id)
-    kind, how.resolution = (
-        session.wiring.of(InboxKind)[item.kind],
-        how.resolution.lower().replace(" ", "_").replace("-", "_"),
-    )
+    kind, how.resolution = session.wiring.of(InboxKind)[item.kind], spelled_plainly(how.resolution)
     if item.state != "open":
         raise Conflict(_NOT_OPEN[item.state])
     if how.resolution not in kind.resolutions:
@@ -77,31 +75,3 @@ def undo_item(session: Session, owner: Owner, item_id: str) -> ItemView:
     session.wiring.of(InboxKind)[item.kind].undo(session, owner, item, item.undo)
     reopen(session, owner, item)
     return item_view(session, item)
-
-
-def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMany:
-    """Each item has its own transaction, so one that is refused holds back no other."""
-    if (how.ids is None) == (how.agent_id is None):
-        raise Invalid("Send either ids or agent_id.")
-    with runtime.database.read() as session:
-        of_agent = select(InboxItem.id).filter_by(group="ready_to_file", agent_id=how.agent_id)
-        ids = how.ids if how.ids is not None else list(session.scalars(of_agent))
-    outcome = ResolvedMany(resolved=[], refused=[])
-    for item_id in dict.fromkeys(ids):
-        try:
-            with runtime.database.write() as session:
-                resolution = _fitting(session, item_id, how.resolution)
-                resolve_item(session, owner, item_id, Resolve(resolution=resolution, text=how.text))
-            outcome.resolved.append(item_id)
-        except (Conflict, Invalid, NotFound) as error:
-            outcome.refused.append(Refusal(id=item_id, detail=error.detail))
-    return outcome
-
-
-def _fitting(session: Session, item_id: str, resolution: str) -> str:
-    """Approving a batch also dismisses what in it can only be read, such as a message."""
-    kind = session.wiring.of(InboxKind)[get_item(session, item_id).kind]
-    if kind.name == "mac_call" and resolution.lower() == "approve":
-        raise Conflict("A Mac call is approved on its own card, never in a batch.")
-    offered = kind.resolutions
-    return "dismiss" if resolution == "approve" and resolution not in offered and "dismiss" in offered else resolution

@@ -4,7 +4,7 @@ from fastapi import Query
 
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page
-from app.inbox import resolving
+from app.inbox import batches, resolving
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolvedMany, ResolveMany
 from app.inbox.service import get_item, item_view, list_items
 
@@ -18,7 +18,7 @@ def list_inbox(runtime: CurrentRuntime, query: Annotated[InboxQuery, Query()]) -
 
 @router.post("/inbox/resolve")
 def resolve_items(runtime: CurrentRuntime, owner: CurrentOwner, how: ResolveMany) -> ResolvedMany:
-    return resolving.resolve_many(runtime, owner, how)
+    return batches.resolve_many(runtime, owner, how)
 
 
 @router.get("/inbox/{item_id}")

@@ -56,11 +56,21 @@ class ItemView(View):
     resolved_at: datetime | None
 
 
+class Done(View):
+    id: str
+    kind: str
+    resolution: str
+    can_undo: bool
+
+
 class Refusal(BaseModel):
     id: str
+    kind: str | None
     detail: str
 
 
 class ResolvedMany(BaseModel):
     resolved: list[str]
+    done: list[Done] = Field(description="What was done to each of those.")
     refused: list[Refusal]
+    summary: str = Field(description="The same in words, by kind.")

@@ -15,6 +15,11 @@ from app.inbox.service import short_title
 from app.messages.sending import find_message
 from app.runs.acting import Actor
 
+_RETIRED = {
+    "archived": "The owner has archived this entry. Do not rely on it.",
+    "superseded": "This entry has been replaced. Read the one that superseded_by names.",
+}
+
 
 def read_entry(session: Session, reader: Actor, entry_id: str, number: int | None) -> Readable | None:
     entry = find_visible(session, reader.by, Entry, entry_id)
@@ -30,6 +35,7 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
         | {
             "created_at": get_version(session, entry, number).created_at,
             "attachments": [each for each in detail.attachments if reader.by.sees(each.project)],
+            "note": _RETIRED.get(entry.status),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})
     )

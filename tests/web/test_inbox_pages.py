@@ -7,7 +7,7 @@ def test_an_hourly_job_is_one_line_that_files_at_once(site, owner, orbit, scout)
     orbit.agent("writer").result(content="A draft")
     listed = site.read("/inbox", group="ready_to_file")
     assert "scout 20 items Check at 19" in listed and "Check at 18" not in listed
-    assert "Approved 20 items" in site.do("/inbox/resolve", agent_id="scout", resolution="approve")
+    assert "Filed 20 results." in site.do("/inbox/resolve", agent_id="scout", resolution="approve")
     assert [item["title"] for item in owner.inbox("ready_to_file")] == ["A draft"]
 
 
@@ -51,7 +51,7 @@ def test_a_bulk_action_says_what_it_left(site, owner, scout):
     scout.result(content="A fact", trust="authoritative")
     scout.message(text="Which one?", needs_reply=True)
     said = site.do("/inbox/resolve", resolution="reject", id=[item["id"] for item in owner.inbox()])
-    assert "Rejected 1 item. 1 item stayed" in said
+    assert "Rejected 1 proposal. 1 message stayed: Reject does not apply. Choose reply or dismiss." in said
 
 
 def test_a_delivered_reply_is_not_undone(site, owner, scout):

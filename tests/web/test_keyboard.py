@@ -26,6 +26,7 @@ def proposals(page, scout):
 def test_the_inbox_is_cleared_from_the_keyboard(page, owner, proposals):
     press(page, "jja")
     expect(page.locator("#notices")).to_contain_text("Approved: Second fact")
+    expect(page.locator("article:focus").get_by_role("button", name="Reject")).to_be_enabled()
     press(page, "r")
     expect(page.locator("#notices")).to_contain_text("Rejected: Third fact")
     assert titles(owner) == ["First fact"]
@@ -44,7 +45,7 @@ def test_selected_items_are_approved_and_undone_together(page, owner, proposals)
     press(page, "jxjjx")
     expect(page.get_by_text("2 selected")).to_be_visible()
     press(page, "a")
-    expect(page.locator("#notices")).to_contain_text("Approved 2 items")
+    expect(page.locator("#notices")).to_contain_text("Approved 2 proposals")
     assert titles(owner) == ["Second fact"]
     press(page, "u")
     expect(page.get_by_role("article")).to_have_count(3)
@@ -65,7 +66,7 @@ def test_several_questions_get_one_reply(page, orbit):
     press(page, "*m")
     page.keyboard.type("Yes, carry on")
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#notices")).to_contain_text("Replied to 2 items")
+    expect(page.locator("#notices")).to_contain_text("Replied to 2 messages")
     assert [message["text"] for message in orbit.agent("writer").start()["pending_messages"]] == ["Yes, carry on"]
 
 

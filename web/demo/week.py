@@ -7,7 +7,7 @@ from app.briefing.periods import note_look
 from app.core.times import system_clock
 from app.entries.editing import create_entry
 from app.entries.schemas import EntryCreate
-from app.inbox.resolving import resolve_many
+from app.inbox.batches import resolve_many
 from app.inbox.schemas import ResolveMany
 from web.demo import Demo
 from web.demo.reports import EVENTS, REPORTS

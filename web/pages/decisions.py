@@ -1,6 +1,7 @@
 from fastapi import Response
 
 from app.conflicts.disputes import items_against
+from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
 from app.decisions import changes, service
 from app.decisions.models import Decision, DecisionVersion
@@ -26,6 +27,8 @@ def list_decisions(visit: CurrentVisit) -> Response:
             service.decision_detail(session, visit.owner, session.get_one(Decision, one.id)) for one in page.items
         ]
         scopes = choices.scopes(session, visit.owner)
+    if query.cursor and not details:
+        return visit.redirect(visit.url())
     return visit.render(
         "decisions/list.html", decisions=details, next_cursor=page.next_cursor, status=query.status, scopes=scopes
     )
@@ -34,7 +37,11 @@ def list_decisions(visit: CurrentVisit) -> Response:
 @router.post("/decisions")
 def file_decision(visit: CurrentVisit) -> Response:
     wanted = visit.from_form(DecisionCreate)
-    visit.runtime.write(changes.file_decision, as_owner(visit.owner), wanted)
+    with visit.runtime.database.write() as session:
+        if changes.file_decision(session, as_owner(visit.owner), wanted).status_at(session.now) == "expired":
+            raise Invalid(
+                "That last day has passed, so no agent would get this. Choose a later one, or leave it empty."
+            )
     return visit.redirect("/decisions", "Filed. Agents get it when their next run starts")
 
 
@@ -60,7 +67,9 @@ def update_decision(visit: CurrentVisit, decision_id: str) -> Response:
     # The form shows an expiry's day only, so one that was left alone must keep its time.
     untouched = ["expires_at"] if visit.form.get("expires_at") == visit.form.get("_expires_at") else []
     change = visit.from_form(DecisionUpdate, without=untouched)
-    visit.runtime.write(changes.update_decision, visit.owner, decision_id, change)
+    decision = visit.runtime.write(changes.update_decision, visit.owner, decision_id, change)
+    if decision.status_at(visit.now) == "expired":
+        return visit.back("Saved, but its last day has passed, so agents do not get it")
     return visit.back({"open": "Opened", "done": "Marked as done", "closed": "Closed", None: "Saved"}[change.status])
 
 

@@ -7,11 +7,13 @@ from sqlalchemy import select
 
 from app.conflicts.disputes import items_against
 from app.core.arguments.fields import Version
+from app.core.arguments.slugs import EVERY_PROJECT
+from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
 from app.entries import editing, service
 from app.entries.filing import prepare_draft
-from app.entries.models import Entry
+from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
 from app.entries.versions import get_entry, get_version
 from app.inbox.schemas import InboxQuery
@@ -95,11 +97,18 @@ def edit_entry(visit: CurrentVisit, entry_id: str) -> Response:
 
 @router.post("/vault/{entry_id}")
 def update_entry(visit: CurrentVisit, entry_id: str) -> Response:
-    unmoved = ["project"] if visit.form.get("project") == visit.form.get("_project") else []
-    change = visit.from_form(EntryUpdate, without=unmoved, **_tags(visit))
-    entry = visit.runtime.write(editing.update_entry, visit.owner, entry_id, change)
+    with visit.runtime.database.write() as session:
+        entry = get_entry(session, visit.owner, entry_id, hold=True)
+        was_everywhere, change = entry.workspace_wide, _change(visit, get_version(session, entry).content)
+        editing.update_entry(session, visit.owner, entry_id, change)
     if change.restore_version:
         notice = f"Restored version {change.restore_version} as version {entry.version}"
+    elif entry.workspace_wide and not was_everywhere:
+        notice = "Saved. Every project gets it now"
+    elif was_everywhere and entry.lowered_from_workspace:
+        notice = (
+            f"Saved. Only knowledge is for the whole workspace, so it is in {entry.project} until you raise it again"
+        )
     else:
         notice = {True: "Archived", False: "Back in the Vault", None: "Saved"}[change.archived]
     return visit.redirect(f"/vault/{entry.id}", notice)
@@ -111,12 +120,25 @@ def purge_entry(visit: CurrentVisit, entry_id: str) -> Response:
     return visit.redirect("/vault", "Purged, with every version")
 
 
+def _change(visit: Visit, content: str) -> EntryUpdate:
+    """The editor sends every box, and a browser rewrites line endings. What the owner left alone is no change."""
+    project, had = (visit.form.get(name, "").strip() or EVERY_PROJECT for name in ("project", "_project"))
+    moved = "project" in visit.form and project != had
+    if moved and project == EVERY_PROJECT and visit.form.get("trust", "authoritative") != "authoritative":
+        raise Invalid("Only knowledge can be for the whole workspace. Name a project, or set Trust to Authoritative.")
+    untouched = ["content"] if visit.form.get("content") == content.replace("\r\n", "\n") else []
+    return visit.from_form(EntryUpdate, without=untouched, project=project if moved else None, **_tags(visit))
+
+
 def _tags(visit: Visit) -> dict[str, Any]:
     return {"tags": visit.form["tags"].split(",")} if "tags" in visit.form else {}
 
 
 def _corrected_version(session: Session, entry: Entry) -> int | None:
-    """The newest version that runs were given as knowledge and that no longer stands."""
-    stands = entry.status == "active" and entry.is_knowledge
-    given = select(ReceiptItem.version).filter_by(subject_id=entry.id).order_by(ReceiptItem.version.desc())
-    return session.scalar(given.where(ReceiptItem.version < entry.version + (not stands)).limit(1))
+    """The newest version that runs were given as knowledge and whose words no longer stand."""
+    given = select(ReceiptItem.version).where(ReceiptItem.subject_id == entry.id)
+    corrected = select(EntryVersion.version).where(EntryVersion.entry_id == entry.id, EntryVersion.version.in_(given))
+    if entry.status == "active" and entry.is_knowledge:
+        served = get_version(session, entry)
+        corrected = corrected.where((EntryVersion.content != served.content) | (EntryVersion.title != served.title))
+    return session.scalar(corrected.order_by(EntryVersion.version.desc()).limit(1))

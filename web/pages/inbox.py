@@ -9,8 +9,9 @@ from sqlalchemy import func, select
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.storage.paging import Page
 from app.core.storage.session import Session
+from app.inbox.batches import batch_resolutions, resolve_many
 from app.inbox.models import InboxItem
-from app.inbox.resolving import resolve_item, resolve_many, undo_item
+from app.inbox.resolving import resolve_item, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany
 from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items
 from web.formats import counted, words
@@ -43,14 +44,19 @@ def list_inbox(visit: CurrentVisit) -> Response:
             "query": query,
             "counts": {group: count_items(session, group) for group in OPEN_GROUPS},
         }
+        page: Page[Any]
         if query.group == "recently_actioned":
-            return visit.render("inbox/actioned.html", page=list_items(session, query), **shown)
-        if query.group == "ready_to_file" and not query.agent_id:
-            return visit.render("inbox/piles.html", page=_piles(session, query.cursor), **shown)
-        query.limit = _CARDS_PER_PAGE
-        page = list_items(session, query)
-        cards = [card_of(session, item) for item in page.items]
-        return visit.render("inbox/cards.html", cards=cards, next_cursor=page.next_cursor, **shown)
+            template, page = "actioned", list_items(session, query)
+        elif query.group == "ready_to_file" and not query.agent_id:
+            template, page = "piles", _piles(session, query.cursor)
+        else:
+            query.limit = _CARDS_PER_PAGE
+            template, page = "cards", list_items(session, query)
+            shown["cards"] = [card_of(session, item) for item in page.items]
+            shown["offers"] = {item.id: batch_resolutions(item) for item in page.items}
+    if query.cursor and not page.items:
+        return visit.redirect(visit.url())
+    return visit.render(f"inbox/{template}.html", page=page, **shown)
 
 
 @router.get("/inbox/{item_id}")
@@ -79,11 +85,14 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
 
 @router.post("/inbox/resolve")
 def resolve_selected(visit: CurrentVisit) -> Response:
+    if not (visit.form.get("id") or visit.form.get("agent_id")):
+        raise Invalid("Select at least one item.")
     how = visit.from_form(ResolveMany, without=_unused(visit), ids=visit.form.getlist("id") or None)
     outcome = resolve_many(visit.runtime, visit.owner, how)
-    refusals = [refused.detail for refused in outcome.refused]
-    notice = _outcome(_DONE.get(how.resolution, "Resolved"), len(outcome.resolved), refusals)
-    return visit.back(notice, undo=outcome.resolved if len(outcome.resolved) <= _MOST_UNDONE_AT_ONCE else [])
+    if not outcome.done:
+        raise Conflict(outcome.summary)
+    undoable = [each.id for each in outcome.done if each.can_undo]
+    return visit.back(outcome.summary, undo=undoable if len(undoable) <= _MOST_UNDONE_AT_ONCE else [])
 
 
 @router.post("/inbox/undo")
@@ -94,14 +103,10 @@ def undo_selected(visit: CurrentVisit) -> Response:
             visit.runtime.write(undo_item, visit.owner, item_id)
         except (Conflict, NotFound) as error:
             refusals.append(error.detail)
-    return visit.back(_outcome("Restored", len(item_ids) - len(refusals), refusals))
-
-
-def _outcome(verb: str, done: int, refusals: list[str]) -> str:
-    if not done:
+    if len(refusals) == len(item_ids):
         raise Conflict(refusals[0]) if refusals else Invalid("Select at least one item.")
     left = f". {counted(len(refusals), 'item')} stayed: {refusals[0]}" if refusals else ""
-    return f"{verb} {counted(done, 'item')}{left}"
+    return visit.back(f"Restored {counted(len(item_ids) - len(refusals), 'item')}{left}")
 
 
 def _unused(visit: Visit) -> list[str]:

@@ -11,6 +11,7 @@ from app.entries.service import list_entries
 from app.search.routes import owner_search
 from app.search.schemas import Hit, Search
 from web import choices
+from web.retired import Retired, list_retired
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
@@ -18,18 +19,27 @@ router = page_router()
 
 _PER_PAGE = 25
 _MOST_HITS = 50
-_ONLY_IN_THE_INDEX = ("decision", "file", "table")
+_MOST_WORDS = 20
+_NOT_ENTRIES = ("decision", "file", "table")
 
 
 @router.get("/vault")
 def browse(visit: CurrentVisit) -> Response:
-    words = visit.query.get("q", "").strip()
-    is_search = bool(words) or visit.query.get("kind") in _ONLY_IN_THE_INDEX
+    words, kind = visit.query.get("q", "").strip(), visit.query.get("kind", "")
+    is_current = visit.query.get("status", "") in ("", "active")
+    hits: Page[Hit] | Page[Retired] | None = None
     with collect_warnings() as warnings:
-        hits = _hits(visit, words or "*") if is_search else None
+        if is_current and (words or kind in _NOT_ENTRIES):
+            hits = _hits(visit, words or "*")
     with visit.runtime.database.read() as session:
-        entries = None if is_search else list_entries(session, visit.from_query(EntryQuery, limit=_PER_PAGE))
+        wanted = words.split()[:_MOST_WORDS]
+        if not is_current and kind in _NOT_ENTRIES:
+            query = visit.from_query(EntryQuery, kind=None, limit=_PER_PAGE)
+            hits = list_retired(session, kind, query, wanted, visit.offset("cursor"))
+        entries = None if hits else list_entries(session, visit.from_query(EntryQuery, limit=_PER_PAGE), wanted)
         ids = [one.id for page in (hits, entries) if page for one in page.items]
+        if visit.query.get("cursor") and not ids:
+            return visit.redirect(visit.url())
         return visit.render(
             "vault/list.html",
             words=words,

@@ -41,4 +41,5 @@ def command(
         )
         print_table(("ID", "SCOPE", "BY", "EXPIRES", "DECISION"), rows, empty="No decision is open.")
     else:
-        say(f"The decision {answer['id']} for {answer['scope']} is {answer['status']}.")
+        outcome = f"The decision {answer['id']} for {answer['scope']} is {answer['status']}."
+        say(" ".join([outcome, *answer["warnings"]]))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.output import Json, print_json, say
+from app.cli.output import Json, one_line, print_json, say
 from app.cli.owner import owner_client
 
 
@@ -20,4 +20,6 @@ def command(
     if as_json:
         print_json(item)
     else:
+        if item.get("note"):
+            typer.echo(one_line(item["note"]), err=True)
         say(item["content"].removesuffix("\n"))

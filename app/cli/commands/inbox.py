@@ -39,20 +39,25 @@ def list_items(
 
 @command.command()
 def resolve(
-    item_id: ItemId,
+    item_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="One item's id, or several.")],
     resolution: Annotated[str, typer.Argument(help="One of those that the list shows, such as approve.")],
     text: Annotated[str | None, typer.Option(help="With reply: the answer.")] = None,
     project: Annotated[str | None, typer.Option(help="With approve: '*' ratifies for the whole workspace.")] = None,
     edits: Annotated[str | None, typer.Option(metavar="JSON", help="With approve: the fields to change first.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Resolve an item."""
+    """Resolve items. Of several, those that the resolution does not apply to stay open."""
+    if len(item_ids) > 1:
+        if project or edits:
+            raise CommandError("--project and --edits are for one item at a time.")
+        _resolve_several(item_ids, resolution, text, as_json)
+        return
     try:
         changes = json.loads(edits) if edits else None
     except ValueError as error:
         raise CommandError(f'--edits is not JSON ({error}). It looks like {{"title": "New title"}}.') from None
     with owner_client() as orbit:
-        path = f"/inbox/{segment(item_id)}/resolve"
+        path = f"/inbox/{segment(item_ids[0])}/resolve"
         item = orbit.api.post(path, resolution=resolution, text=text, project=project, edits=changes)
     _show(item, f"Resolved with {item['resolution']}", as_json)
 
@@ -62,6 +67,17 @@ def undo(item_id: ItemId, as_json: Json = False) -> None:
     """Take a resolution back."""
     with owner_client() as orbit:
         _show(orbit.api.post(f"/inbox/{segment(item_id)}/undo"), "Undone", as_json)
+
+
+def _resolve_several(item_ids: list[str], resolution: str, text: str | None, as_json: bool) -> None:
+    with owner_client() as orbit:
+        outcome = orbit.api.post("/inbox/resolve", ids=item_ids, resolution=resolution, text=text)
+    if as_json:
+        print_json(outcome)
+    else:
+        say(outcome["summary"])
+    if outcome["refused"]:
+        raise CommandError(f"Not resolved: {', '.join(each['id'] for each in outcome['refused'])}")
 
 
 def _choices(item: dict[str, Any]) -> str:

@@ -3,6 +3,8 @@ import { followFrom } from "./live.js";
 import { fetchPage, isTypedIn, parse, reason, swap, warn } from "./page.js";
 
 const UNREACHABLE = "Orbit could not be reached. What you typed is still here: try again in a moment.";
+// An address that opens another program leaves this page where it is.
+const LEAVING_MS = 5000;
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
@@ -63,7 +65,13 @@ async function follow(form, response) {
   const url = new URL(target, location);
   const here = url.origin === location.origin && url.pathname + url.search === location.pathname + location.search;
   if (here && document.getElementById("notices")) show(await fetchPage(url, { purpose: "show" }), form);
-  else location.assign(url);
+  else await leaveFor(url);
+}
+
+// The form stays busy while the next page loads, or a second press would send it again.
+function leaveFor(url) {
+  location.assign(url);
+  return new Promise((resume) => setTimeout(resume, LEAVING_MS));
 }
 
 const shapeOf = (form) => [form.getAttribute("action"), ...[...form.querySelectorAll("[name]")].map((field) => field.name)].join();

@@ -38,11 +38,10 @@ function shortcut(key) {
   if (key === "/") return document.querySelector("input[type=search]") ?? document.querySelector("[data-search]");
   const candidates = visible(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
   const row = document.activeElement.closest("[data-row]") ?? document.querySelector("#item [data-row]");
-  return (
-    candidates.find((one) => one.closest(".selection")) ??
-    candidates.find((one) => row?.contains(one)) ??
-    candidates.find((one) => !one.closest("[data-row]"))
-  );
+  const ofRow = candidates.find((one) => row?.contains(one));
+  // A verdict that applies to nothing in the selection must not fall to a row outside it.
+  const barred = ofRow?.matches("button") && visible(".selection").length;
+  return candidates.find((one) => one.closest(".selection")) ?? (barred ? null : (ofRow ?? candidates.find((one) => !one.closest("[data-row]"))));
 }
 
 function move(step) {

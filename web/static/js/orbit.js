@@ -4,3 +4,4 @@ import "./filters.js";
 import "./forms.js";
 import "./keys.js";
 import "./live.js";
+import "./settling.js";

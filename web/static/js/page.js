@@ -1,4 +1,5 @@
 // Fetching a page and putting parts of it in place of what is shown.
+import { inheritsFocus } from "./settling.js";
 
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -27,7 +28,10 @@ export function replace(old, fresh) {
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   if (place >= 0) {
     const rows = rowsOf(fresh).filter((row) => row.checkVisibility());
-    focusRow((rowId && document.getElementById(rowId)) || (rows[place] ?? rows.at(-1)), { preventScroll: true });
+    const same = rowId && document.getElementById(rowId);
+    const row = same || (rows[place] ?? rows.at(-1));
+    if (!same) inheritsFocus(row);
+    focusRow(row, { preventScroll: true });
   } else if (focused?.id) {
     document.getElementById(focused.id)?.focus({ preventScroll: true });
   }
