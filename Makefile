@@ -1,6 +1,9 @@
-# The first Python on the path that is new enough; macOS ships an older one as python3.
+# The first Python on the path that fits. macOS ships one that is too old as python3, and on Intel Macs and macOS 13
+# onnxruntime has no wheel for 3.14.
+FITS := import platform, sys; mac, _, cpu = platform.mac_ver(); old = mac and (cpu == "x86_64" or mac.startswith("13.")); \
+	sys.exit(sys.version_info < (3, 11) or bool(old and sys.version_info >= (3, 14)))
 PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,$(shell \
-	$(name) -c 'import sys; print("$(name)" * (sys.version_info >= (3, 11)))' 2>/dev/null)))
+	$(name) -c '$(FITS)' 2>/dev/null && echo $(name))))
 N8N_FOLDER ?= $(HOME)/.cache/orbit-n8n
 BIN := $(CURDIR)/.venv/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
@@ -33,7 +36,7 @@ n8n: dev
 	ORBIT_TEST_N8N="$(N8N_FOLDER)" "$(BIN)/pytest" tests/clients/n8n_workflows.py
 
 .venv/pyvenv.cfg:
-	$(if $(PYTHON),,$(error Orbit needs Python 3.11 or newer. Install it, or name yours: make PYTHON=/path/to/python))
+	$(if $(PYTHON),,$(error Orbit needs Python 3.11 or newer (up to 3.13 on Intel Macs and macOS 13). Install it, or name yours: make PYTHON=/path/to/python))
 	$(PYTHON) -m venv .venv
 
 .venv/installed: .venv/pyvenv.cfg pyproject.toml constraints.txt

@@ -18,12 +18,30 @@ x-settings: &settings
   ORBIT_PUBLIC_URL: ${ORBIT_PUBLIC_URL:-http://127.0.0.1:7420}
   ORBIT_TIMEZONE: ${ORBIT_TIMEZONE:-UTC}
   ORBIT_LOG_FORMAT: json
+  # These are passed on only if they are set.
+  ORBIT_BLOB_URL:
+  ORBIT_EMBEDDING_MODEL:
+  ORBIT_EVENT_RETENTION_DAYS:
+  ORBIT_MAX_UPLOAD_BYTES:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_REGION:
+  AWS_DEFAULT_REGION:
+  AWS_ENDPOINT:
+  AWS_ENDPOINT_URL:
+  AWS_ENDPOINT_URL_S3:
+  AWS_VIRTUAL_HOSTED_STYLE_REQUEST:
+  HF_ENDPOINT:
+  HF_TOKEN:
 
 services:
   database:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
     shm_size: 256mb
+    # 25 connections for each API process, and 75 for the worker, a second one and your own tools.
+    command: [sh, -c, 'exec docker-entrypoint.sh postgres -c max_connections=$$((25 * ${ORBIT_WORKERS:-2} + 75))']
     environment:
       POSTGRES_USER: orbit
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}
@@ -43,6 +61,8 @@ services:
       ORBIT_OWNER_KEY: ${ORBIT_OWNER_KEY:?Set ORBIT_OWNER_KEY, for example to the output of openssl rand -hex 32}
       ORBIT_ALLOWED_HOSTS: orbit,host.docker.internal,${ORBIT_ALLOWED_HOSTS:-}
       ORBIT_RUN_JOBS: "false"
+      # The port is open only to this host, whose proxy arrives from the gateway of Docker's network.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,172.16.0.0/12}
     ports:
       - 127.0.0.1:7420:7420
     depends_on:

@@ -81,7 +81,7 @@ from app.macs.resolutions import MAC_CALL_ITEMS
 from app.macs.routes import callers_router as macs_callers_routes
 from app.macs.routes import router as macs_routes
 from app.macs.service import check_mac_grant, wake_macs, wake_resumed_mac
-from app.macs.sweeps import erase_mac_content, expire_mac_calls
+from app.macs.sweeps import erase_mac_content, expire_mac_calls, mark_silent_macs
 from app.macs.tools import mac_call, mac_tools
 from app.messages.models import Delivery, Message
 from app.messages.resolutions import QUESTION_ITEMS
@@ -275,7 +275,7 @@ FEATURES = [
         routers=[relay_routes, macs_routes, macs_callers_routes],
         tools=[mac_tools, mac_call],
         listeners=[on(KeyCreated, check_mac_grant), on(AgentChanged, wake_resumed_mac), on(MessageSent, wake_macs)],
-        sweeps=[expire_mac_calls, erase_mac_content],
+        sweeps=[expire_mac_calls, mark_silent_macs, erase_mac_content],
         inbox_kinds=[MAC_CALL_ITEMS],
     ),
     Feature(

@@ -1,29 +1,40 @@
 """Running the server until it is told to stop."""
 
+import logging
 import socket
 from collections.abc import Callable
 from types import FrameType
 
 import uvicorn
+from sqlalchemy import func, select
 
 from app.access.key_files import ensure_key_files
 from app.background import running_in_background
+from app.core import open_files
 from app.core.collector import spare_what_exists
 from app.core.errors import CannotStart
 from app.core.logs import configure_logs
 from app.core.runtime import Runtime
 from app.core.settings import Settings
+from app.core.storage.database import POSTGRES_CONNECTIONS
 from app.main import create_app, open_runtime
 from app.workers import stop_signalled, supervise
+
+log = logging.getLogger(__name__)
 
 
 class Server(uvicorn.Server):
     def __init__(self, runtime: Runtime, *, background: bool = True) -> None:
+        open_files.raise_limit()
         app = create_app(runtime, background=background)
         # Longer than most proxies keep an idle connection, so that it is never Orbit that drops one in use.
         options = {"timeout_keep_alive": 75, "timeout_graceful_shutdown": 5}
         super().__init__(uvicorn.Config(app, log_config=None, access_log=False, ws="none", **options))  # type: ignore[arg-type]
-        self._runtime = runtime
+        self._runtime, self._open_files = runtime, open_files.LimitWatch()
+
+    async def on_tick(self, counter: int) -> bool:
+        self._open_files.look()
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Open streams and long polls would otherwise hold the shutdown until its time-out.
@@ -60,6 +71,7 @@ def serve(settings: Settings, announce: Callable[[Runtime, bool], None], workers
         (settings.home / "server.url").write_text(settings.local_url)
         announce(runtime, first_start)
         if workers > 1:
+            _check_connections(runtime, workers)
             runtime.database.close()
             supervise(workers, _serve_beside_others, settings, listener)
         else:
@@ -70,6 +82,7 @@ def work(settings: Settings, announce: Callable[[], None]) -> None:
     """Jobs and sweeps, with no API."""
     _need_postgres(settings, "orbit worker")
     configure_logs(settings)
+    open_files.raise_limit()
     stop = stop_signalled()
     with open_runtime(settings) as runtime, running_in_background(runtime):
         announce()
@@ -86,6 +99,21 @@ def _run(runtime: Runtime, listener: socket.socket) -> None:
     server = Server(runtime)
     spare_what_exists()
     server.run([listener])
+
+
+def _check_connections(runtime: Runtime, workers: int) -> None:
+    """No refusal, since a process opens its last connections only under load, which may never come."""
+    with runtime.database.read() as session:
+        allowed = int(session.execute(select(func.current_setting("max_connections"))).scalar_one())
+    # Postgres keeps a few for its superuser.
+    if (needed := workers * POSTGRES_CONNECTIONS) >= allowed:
+        log.warning(
+            "%d processes may open %d connections, and Postgres's max_connections is %d. Raise it, or use fewer "
+            "--workers: calls beyond it get a 503.",
+            workers,
+            needed,
+            allowed,
+        )
 
 
 def _need_postgres(settings: Settings, what: str) -> None:

@@ -1,8 +1,12 @@
 """From a plan to the card that waits, and from the owner's edits back to arguments."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import mode
 from typing import Any
+
+from patiencediff import PatienceSequenceMatcher
 
 from mac_agent.tools import Tool
 from mac_protocol.content import line
@@ -11,6 +15,7 @@ from mac_protocol.outcomes import Effect, Proposal
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Target
 
+_ENDING = re.compile(r"\r\n|\r|\n")
 _WARNINGS = {
     Risk.SEND: "This reaches other people and cannot be taken back.",
     Risk.DESTRUCTIVE: "This cannot be undone.",
@@ -36,10 +41,22 @@ def card_of(plan: Plan, effect: Effect) -> Card:
 
 def _edited_value(field: CardField, value: Any) -> Any:
     if isinstance(value, str):
-        value = value.replace("\r\n", "\n")  # as browsers send a text area
         if field.kind == "list":
             return [part.strip() for part in value.splitlines() if part.strip()]
+        return _with_line_endings_of(field.text, value)
     return value
+
+
+def _with_line_endings_of(shown: str, edited: str) -> str:
+    """A text area forgets how lines ended. Each gets its ending back, and a new line gets the most usual one."""
+    old_lines, old_endings, lines = _ENDING.split(shown), _ENDING.findall(shown), _ENDING.split(edited)
+    endings = [mode(old_endings or ["\n"])] * (len(lines) - 1)
+    if len(set(old_endings)) > 1:
+        matcher = PatienceSequenceMatcher(None, old_lines[:-1], lines[:-1])
+        for _, old_start, old_end, start, end in matcher.get_opcodes():
+            kept = min(old_end - old_start, end - start)
+            endings[start : start + kept] = old_endings[old_start : old_start + kept]
+    return "".join(text + ending for text, ending in zip(lines, [*endings, ""], strict=True))
 
 
 def _same(shown: Any, value: Any) -> bool:
@@ -47,7 +64,7 @@ def _same(shown: Any, value: Any) -> bool:
         return str(value).lower() in (("true", "yes") if shown else ("false", "no"))
     if isinstance(shown, Sequence) and not isinstance(shown, str):
         return bool(list(shown) == value)
-    return ("" if shown is None else str(shown).replace("\r\n", "\n")) == ("" if value is None else str(value))
+    return ("" if shown is None else str(shown)) == ("" if value is None else str(value))
 
 
 def real_edits(tool: Tool, card: Card, edits: Mapping[str, Any]) -> dict[str, Any]:

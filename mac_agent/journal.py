@@ -11,6 +11,9 @@ from mac_protocol.outcomes import Effect, Outcome, Proposal
 
 _KEEP_CONTENT = timedelta(days=2)  # a card waits a day, and an approved call one more
 _KEEP_IDS = timedelta(days=90)
+# On macOS a plain fsync leaves the data in the disk's cache. Below EXTRA, a power cut can bring back SQLite's rollback
+# file, which would undo the record that a call has started.
+_PRAGMAS = "PRAGMA fullfsync = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;"
 _SCHEMA = """CREATE TABLE IF NOT EXISTS calls (
     id TEXT PRIMARY KEY, at REAL NOT NULL, started INTEGER NOT NULL, proposal TEXT, effect TEXT, outcome TEXT)"""
 
@@ -29,8 +32,7 @@ class Journal:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.chmod(0o700)  # It may have been there already, open to others.
             with closing(sqlite3.connect(self._folder / "journal.db", timeout=30)) as database, database:
-                # On macOS a plain fsync leaves the data in the disk's cache.
-                database.executescript(f"PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; {_SCHEMA}")
+                database.executescript(f"{_PRAGMAS} {_SCHEMA}")
                 yield database
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error

@@ -14,6 +14,8 @@ _NAMES = frozenset(
         *("zshrc", "zshenv", "zprofile", "bashrc", "bash_profile", "config.fish", "fish_variables"),
         *("auth.json", "logins.json", "login data", "key3.db", "key4.db", "cookies.txt", "cookies.json"),
         *("cookies.sqlite", "rclone.conf", "wp-config.php", "local.settings.json", "wallet.dat", "env.local"),
+        # As AWS names the key to a whole account, and Firefox its exported passwords.
+        *("rootkey.csv", "logins.csv"),
         # Orbit's own keys, and the files in which MCP clients keep theirs.
         *("owner.key", "agent.key", "mcp.json", "mcp_config.json", "mcp-config.json", "mcp_settings.json"),
         *("cline_mcp_settings.json", "claude_desktop_config.json", "opencode.json"),
@@ -44,13 +46,31 @@ _PLAIN = frozenset(("", "txt", "csv", "tsv", "sh"))
 _IN_SETTINGS = re.compile(rf"\b(?:{_ANYWHERE_IN_SETTINGS})\b")
 _IN_PLAIN = re.compile(rf"(?:\b(?:{_ANYWHERE_IN_SETTINGS}|token)|^tokens|^keys?)(?: (?:\d+|prod|dev|local|old))*$")
 _IN_ANY = re.compile(r"^(?:credentials|secrets)$|\b(?:passwords|api ?keys|(?:recovery|backup) ?codes)$")
+# In a plain text these are ordinary English, while "Bank credentials.txt" is what it seems.
+_EVERYDAY = re.compile(
+    r"(?:^| )(?:(?:teaching|teacher|academic|educational|professional|medical|nursing|press|media|speaker) credentials"
+    r"|(?:trade|family|beauty|cooking|baking|kitchen|gardening|state) secrets)(?: \d+)*$"
+)
+# What password managers and authenticator apps call an export: "bitwarden_export_20310131.json", "nordpass_2031.csv".
+_EXPORT = re.compile(
+    r"\b(?:bitwarden|vaultwarden|1 password|lastpass|dashlane|keepass(?:xc)?|enpass|nordpass|roboform|proton ?pass"
+    r"|keeper(?= ?export)|aegis(?= (?:export|backup)))(?: ?(?:encrypted|org|vault|export|backup|plain)| \d+|$)"
+)
+_EXPORT_ENDINGS = frozenset(("csv", "tsv", "json", "xml", "zip", "pgp"))
 _GOOGLE_CLIENT = "client_secret"
 
 # A key under an ordinary name, as in the file that Google Cloud downloads for a service account.
 KEY_IN_TEXT = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?s:.{0,200}?)[A-Za-z0-9+/]{40}"
-    r"|\borbit_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
+    r"|\borbit_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])"
+    r"|\bAWSSecretKey=[A-Za-z0-9+/]{40}",
     re.ASCII,
+)
+# An export that was renamed: a table with a column of passwords beside others, or the start of Bitwarden's JSON.
+EXPORT_IN_TEXT = re.compile(
+    r'[^\r\n]{0,500}[,;\t]"?(?:(?:login[_ ])?password|secret access key)"?(?:[,;\t][^\r\n]{0,500})?\r?\n\S'
+    r'|\{\s*"encrypted":\s*(?:true|false),\s*"(?:folders|collections|items|encKeyValidation|passwordProtected)',
+    re.IGNORECASE,
 )
 
 # Below the home folder. A link or variable may put the hidden ones in a visible place.
@@ -96,8 +116,11 @@ def is_secret_file(name: str) -> bool:
         return True
     stem, ending = name.rsplit(".", 1) if "." in name else (name, "")
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", stem))
+    if ending == "txt" and _EVERYDAY.search(words):
+        return False
     return bool(
         _IN_ANY.search(words)
+        or (ending in _EXPORT_ENDINGS and _EXPORT.search(words))
         or (ending in _PLAIN | _SETTINGS and _IN_PLAIN.search(words))
         or (ending in _SETTINGS and _IN_SETTINGS.search(words))
     )

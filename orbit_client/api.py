@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx2
 
+from orbit_client import local_network
 from orbit_client.errors import NotConfigured, OrbitError, Paused, Refused, Unreachable
 
 log = logging.getLogger("orbit_client")
@@ -98,7 +99,8 @@ class Api:
 
     def unreachable(self, error: Exception) -> Unreachable:
         cause = str(error) or type(error).__name__
-        return Unreachable(f"Cannot reach Orbit at {self.url} ({cause}). Is `orbit serve` running?")
+        advice = local_network.advice(self.url, error)
+        return Unreachable(f"Cannot reach Orbit at {self.url} ({cause}). Is `orbit serve` running?{advice}")
 
     def close(self) -> None:
         self.http.close()

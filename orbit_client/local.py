@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from orbit_client.errors import NotConfigured
+from orbit_client.spelling import misspelling_of
 
 DEFAULT_URL = "http://127.0.0.1:7420"
 DEFAULT_HOME = "~/.orbit"
@@ -11,6 +12,8 @@ DEFAULT_HOME = "~/.orbit"
 
 def variable(name: str) -> str | None:
     """`ORBIT_KEY=$HR_KEY` with HR_KEY unset leaves an empty value. Its default would be the key to every project."""
+    if typed := misspelling_of(name):
+        raise NotConfigured(f"{typed} is not a setting. Did you mean {name}?")
     value = os.environ.get(name)
     if value is not None and not value.strip():
         raise NotConfigured(f"{name} is set but empty. Give it a value, or unset it to use the default.")

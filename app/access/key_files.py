@@ -13,6 +13,7 @@ from app.core.errors import CannotStart
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
+from orbit_client.private_files import sync, sync_folder
 
 log = logging.getLogger(__name__)
 
@@ -67,4 +68,5 @@ def _write_private(path: Path, secret: str) -> None:
     with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(secret)
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
+    sync_folder(path.parent)

@@ -14,7 +14,7 @@ CONDENSE = "Condense the instructions, and send them with mode replace."
 
 Instructions = Annotated[str, FreeText, at_most(MAX_INSTRUCTIONS_CHARS, CONDENSE)]
 Schedule = Annotated[Name, AfterValidator(normal_schedule)]
-Status = Literal["seen", "onboarding", "live", "on_shift", "paused"]
+Status = Literal["seen", "onboarding", "live", "on_shift", "paused", "offline"]
 _YEAR_SECONDS = 366 * 86400
 
 

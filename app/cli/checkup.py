@@ -21,6 +21,7 @@ from app.core.settings import LOOPBACK_NAMES, Settings
 from app.index.meaning.encoders import chosen_model, load_encoder
 from app.oauth.issuer import protects_tokens
 from orbit_client import NotConfigured, OrbitError, Refused
+from orbit_client.spelling import misspelling_of
 from orbit_wrapper import spool
 
 _LOW_DISK_BYTES = 500 * 1024**2
@@ -87,7 +88,7 @@ def _server() -> tuple[Running | None, Verdict]:
         return None, ("problem", f"It refused the owner's key. {refusal}")
     except NotConfigured as error:
         # A key file that is missing only means that Orbit has not been started yet.
-        is_set = "ORBIT_KEY" in os.environ or "ORBIT_URL" in os.environ
+        is_set = any(name in os.environ or misspelling_of(name) for name in ("ORBIT_KEY", "ORBIT_URL"))
         return None, ("problem" if is_set else "warning", str(error))
     except (OrbitError, httpx2.RequestError) as error:
         return None, ("warning", str(error))

@@ -1,6 +1,5 @@
 """What `orbit backup` and `orbit export` share."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, SpinnerColumn, TextColumn
 
 from app.cli.owner import owner_client
+from orbit_client.private_files import sync
 
 _SILENCE_SECONDS = 600
 
@@ -32,5 +32,5 @@ def downloaded(route: str, folder: Path, label: str, **query: str | None) -> Ite
             for chunk in response.iter_bytes():
                 progress.advance(task, file.write(chunk))
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         yield draft

@@ -2,10 +2,11 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from orbit_client.private_files import replacing, sync_folder
 
 
 def own_path() -> str:
@@ -26,23 +27,11 @@ def creating_privately() -> Iterator[None]:
 def move_durably(source: Path, target: Path) -> None:
     """The new name survives a power cut."""
     source.replace(target)
-    if sys.platform != "win32":
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    sync_folder(target.parent)
 
 
 def write_private(path: Path, content: bytes) -> None:
     """Replace a file whole or not at all, readable only by its owner. A symlink keeps pointing at it."""
-    path = path.resolve()
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".orbit-") as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    path.resolve().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(content)

@@ -5,20 +5,27 @@ import plistlib
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from app.cli.output import CommandError
+from orbit_client.launchd import LaunchAgent
 
 
-def _control(*command: str, must_work: bool = True) -> None:
+def _run(*command: str) -> tuple[int, str]:
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except FileNotFoundError:
         raise CommandError(
             f"{command[0]} is not installed. Have this machine's own supervisor start `orbit serve`."
         ) from None
-    if done.returncode and must_work:
-        raise CommandError(f"`{' '.join(command)}` failed: {(done.stderr or done.stdout).strip()}")
+    return done.returncode, done.stderr or done.stdout
+
+
+def _control(*command: str) -> None:
+    status, complaint = _run(*command)
+    if status:
+        raise CommandError(f"`{' '.join(command)}` failed: {complaint.strip()}")
 
 
 class Launchd:
@@ -27,7 +34,7 @@ class Launchd:
     def __init__(self) -> None:
         self.path = Path.home() / "Library" / "LaunchAgents" / f"{self.label}.plist"
         self._log = Path.home() / "Library" / "Logs" / "orbit.log"
-        self._domain = f"gui/{os.getuid()}"
+        self._agent = LaunchAgent(self.label, partial(_run, "launchctl"))
         self.advice = f"It starts at login. Its log is {self._log}."
 
     def definition(self, command: Sequence[str], variables: Mapping[str, str]) -> bytes:
@@ -46,11 +53,10 @@ class Launchd:
         )
 
     def start(self) -> None:
-        _control("launchctl", "bootstrap", self._domain, str(self.path))
+        self._agent.load(self.path)
 
     def stop(self) -> None:
-        # Fails when the agent is not loaded, which is the state wanted.
-        _control("launchctl", "bootout", self._domain, str(self.path), must_work=False)
+        self._agent.unload()
 
 
 class Systemd:

@@ -60,5 +60,6 @@ def _copy_aside(path: Path, revision: str) -> None:
     copy = path.with_name(f"{path.stem}-schema-{revision}.db")
     copy.touch(mode=0o600)
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
+        target.execute("PRAGMA fullfsync=ON")
         source.backup(target)
     log.info("Copied the database to %s before upgrading it.", copy)

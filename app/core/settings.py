@@ -16,6 +16,7 @@ from tzlocal import get_localzone_name
 from app.core.arguments.warnings import closest
 from app.core.errors import CannotStart
 from app.core.times import known_zone
+from orbit_client.spelling import is_slip_for
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -25,7 +26,11 @@ def _refuse_misspelt(settings: Collection[str]) -> None:
     """With ORBIT_DATABSE_URL ignored, work would go into a new SQLite file. Names like no setting belong to others."""
     for variable in os.environ:
         name = variable.lower().removeprefix("orbit_")
-        if name != variable.lower() and name not in settings and (meant := closest(name, settings, 0.85)):
+        is_ours = name != variable.lower()
+        if is_ours and name in settings:
+            continue
+        slips = (setting for setting in settings if is_slip_for(variable, f"ORBIT_{setting.upper()}"))
+        if meant := next(slips, None) or (closest(name, settings, 0.85) if is_ours else None):
             raise CannotStart(f"{variable} is not a setting. Did you mean ORBIT_{meant.upper()}?")
 
 

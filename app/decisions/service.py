@@ -11,7 +11,7 @@ from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionDetail, DecisionQuery, DecisionVersionView, DecisionView
 from app.runs.acting import Actor
-from app.runs.membership import agents_in, current_scope
+from app.runs.membership import awaited_in, current_scope
 from app.runs.models import ReceiptItem
 from app.runs.receipts import agents_given
 
@@ -51,7 +51,7 @@ def decision_detail(session: Session, by: Principal, decision: Decision) -> Deci
     last_given = select(func.max(ReceiptItem.version)).where(ReceiptItem.subject_id == decision.id)
     version = decision.version if is_open else session.scalar(last_given) or decision.version
     received = agents_given(session, decision.id, version)
-    in_scope = agents_in(session, by, decision.scope) if is_open else []
+    in_scope = awaited_in(session, by, decision.scope) if is_open else []
     return DecisionDetail(
         **dict(decision_view(session, decision)),
         received_version=version,

@@ -34,7 +34,10 @@ class Mac(Base):
     viewed_at: Mapped[datetime | None]
 
     def online_at(self, now: datetime) -> bool:
-        return self.connected and now - self.seen_at < _OFFLINE_AFTER
+        return self.connected and not self.silent_at(now)
+
+    def silent_at(self, now: datetime) -> bool:
+        return now - self.seen_at >= _OFFLINE_AFTER
 
 
 class MacCall(Base):

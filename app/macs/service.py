@@ -38,6 +38,10 @@ def all_macs(session: Session) -> Sequence[Mac]:
     return session.scalars(_LISTED).all()
 
 
+def offline_macs(session: Session) -> set[str]:
+    return {mac.agent_id for mac in session.scalars(select(Mac)) if not mac.online_at(session.now)}
+
+
 def _find(session: Session, mac_id: str | None, hold: bool) -> Mac | None:
     return session.scalar(_HOLD if hold else _FIND, {"id": mac_id})
 

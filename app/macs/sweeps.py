@@ -25,6 +25,19 @@ def expire_mac_calls(runtime: Runtime) -> None:
                 session.signal(service.topic(call.mac_id))
 
 
+@sweep(seconds=30)
+def mark_silent_macs(runtime: Runtime) -> None:
+    """A Mac that falls asleep says no goodbye, and open pages learn of a change only from the feed."""
+    with runtime.database.read() as session:
+        silent = [mac.agent_id for mac in service.all_macs(session) if mac.connected and mac.silent_at(session.now)]
+    for mac_id in silent:
+        with runtime.database.write() as session:
+            mac = service.get_mac(session, mac_id, hold=True)
+            if mac.connected and mac.silent_at(session.now):
+                mac.connected = False
+                service.announce(session, ORBIT, mac, f"{mac_id} is offline")
+
+
 @sweep(seconds=300)
 def erase_mac_content(runtime: Runtime) -> None:
     with runtime.database.write() as session:

@@ -116,12 +116,14 @@ async def for_work(runtime: Runtime, by: AgentPrincipal, poll: wire.Poll) -> wir
         mac = service.serving_mac(session, by, poll.instance, hold=True)
         if not mac.online_at(session.now):
             service.announce(session, by, mac, f"{mac.agent_id} is back")
-        mac.seen_at = session.now
+        mac.connected, mac.seen_at = mac.connected or mac.silent_at(session.now), session.now
 
     def look(session: Session) -> tuple[wire.Work, bool]:
         nonlocal first
         mac = service.serving_mac(session, by, poll.instance)
-        if first and mac.connected and session.now - mac.seen_at > _MARK_SEEN_EVERY:
+        # A poll that arrives just after the Mac's goodbye must not bring it back.
+        may_be_there = mac.connected or mac.silent_at(session.now)
+        if first and may_be_there and session.now - mac.seen_at > _MARK_SEEN_EVERY:
             runtime.write_later(mark_seen)
         first = False
         work = _work(session, by, mac, poll)

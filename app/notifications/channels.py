@@ -84,6 +84,8 @@ def _post_signed(notice: Notice, destination: Destination) -> None:
 def _post(url: str, body: str, headers: dict[str, str]) -> None:
     import httpx2
 
+    from orbit_client.local_network import advice
+
     async def post() -> int:
         # The client's own time-out is for each read, and never ends an answer that comes a byte at a time.
         async with (
@@ -98,6 +100,6 @@ def _post(url: str, body: str, headers: dict[str, str]) -> None:
     try:
         status = asyncio.run(post())
     except httpx2.HTTPError as error:
-        raise NotDelivered(f"{type(error).__name__}: {error}") from None
+        raise NotDelivered(f"{type(error).__name__}: {error}{advice(url, error)}") from None
     if not httpx2.codes.is_success(status):
         raise NotDelivered(f"It answered {status}.")

@@ -1,3 +1,5 @@
+from collections.abc import Container
+
 from sqlalchemy import select
 
 from app.agents.instructions import set_instructions
@@ -10,22 +12,26 @@ from app.core.errors import check_version
 from app.core.principal import Owner
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
+from app.macs.service import offline_macs
 from app.runs.service import agents_on_shift, month_costs
 
 _CLEARABLE = (*Profile.model_fields, "role", "schedule", "timezone", "monthly_budget_usd", "wake_url")
 
 
-def status_of(agent: Agent, on_shift: set[str]) -> Status:
+def status_of(agent: Agent, on_shift: set[str], offline: Container[str] = ()) -> Status:
     if agent.paused:
         return "paused"
+    if agent.id in offline:
+        return "offline"
     return "on_shift" if agent.id in on_shift else agent.stage  # type: ignore[return-value]
 
 
 def agent_views(session: Session, agents: list[Agent]) -> list[AgentView]:
     on_shift, costs = agents_on_shift(session), month_costs(session, [agent.id for agent in agents])
+    offline = offline_macs(session)
     views = [AgentView.model_validate(agent) for agent in agents]
     for agent, view in zip(agents, views, strict=True):
-        view.status, view.next_run_at = status_of(agent, on_shift), next_run_at(session, agent)
+        view.status, view.next_run_at = status_of(agent, on_shift, offline), next_run_at(session, agent)
         view.month_cost_usd = costs.get(agent.id, 0)
     return views
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, exists, select, true
 
+from app.access.models import Key
 from app.agents.models import Agent
 from app.core.arguments.slugs import split_scope
 from app.core.principal import Principal
@@ -34,6 +35,15 @@ def agents_in(session: Session, by: Principal, scope: str) -> list[str]:
     }[kind]
     statement = select(Agent.id).where(in_scope, ~Agent.archived).order_by(Agent.id)
     return list(session.scalars(statement.where(_works_in(by.visible)) if by.limited else statement))
+
+
+def awaited_in(session: Session, by: Principal, scope: str) -> list[str]:
+    """The agents whose next run is to bring them a decision. A Mac runs only when asked, so it counts only if named."""
+    agents = agents_in(session, by, scope)
+    if scope.startswith("agent:") or scope == "surface:mac":
+        return agents
+    macs = set(session.scalars(select(Key.agent_id).filter_by(role="mac")))
+    return [agent_id for agent_id in agents if agent_id not in macs]
 
 
 def _works_in(wanted: Callable[[Any], ColumnElement[bool]]) -> ColumnElement[bool]:

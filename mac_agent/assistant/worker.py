@@ -20,6 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from mac_agent.assistant.models import Model
 from mac_agent.assistant.wire import Opening, Results, ToolCall, ToolResult, Turn
 from mac_protocol.content import line
+from orbit_client import local_network
 
 _ANTHROPIC_SETTINGS: Any = {"max_tokens": 8192, "anthropic_cache_instructions": True, "anthropic_cache_messages": True}
 _ADVICE = {
@@ -78,7 +79,8 @@ def _explained(error: Exception, model: Model) -> str:
     if isinstance(error, exceptions.ModelHTTPError):
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
         detail = f"HTTP {error.status_code}: {body.get('message', body) if isinstance(body, dict) else body}"
-    return f"The model's server {advice}. ({line(detail.replace(model.key, '…') if model.key else detail, 300)})"
+    detail = line(detail.replace(model.key, "…") if model.key else detail, 300)
+    return f"The model's server {advice}. ({detail}){local_network.advice(model.url, error)}"
 
 
 async def _converse(opening: Opening, source: IO[bytes], sink: IO[bytes]) -> None:

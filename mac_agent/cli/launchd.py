@@ -1,9 +1,10 @@
 """`orbit-mac install` and `uninstall`: a launchd job that keeps `orbit-mac run` going while the owner is logged in."""
 
-import os
 import plistlib
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mac_agent import protected
@@ -11,6 +12,9 @@ from mac_agent.calls import Mac
 from mac_agent.macos import process
 from mac_agent.settings import Settings
 from mac_protocol.errors import MacError, NotPermitted
+from orbit_client import local_network
+from orbit_client.launchd import LaunchAgent, LaunchdError
+from orbit_client.private_files import replacing
 
 LAUNCHCTL = "/bin/launchctl"
 LABEL = "local.orbit.mac"
@@ -26,9 +30,17 @@ def _job_file(settings: Settings) -> Path:
     return settings.home / "Library" / "LaunchAgents" / f"{LABEL}.plist"
 
 
-def _unload() -> None:
-    # This fails when no job is loaded, which is the state that is wanted.
-    process.run([LAUNCHCTL, "bootout", f"gui/{os.getuid()}/{LABEL}"], timeout=60)
+def _launchctl(*arguments: str) -> tuple[int, str]:
+    done = process.run([LAUNCHCTL, *arguments], timeout=60)
+    return done.code, done.stderr
+
+
+@contextmanager
+def _launch_agent() -> Iterator[LaunchAgent]:
+    try:
+        yield LaunchAgent(LABEL, _launchctl)
+    except LaunchdError as error:
+        raise MacError(str(error)) from None
 
 
 def install(mac: Mac, options: Namespace) -> int:
@@ -52,23 +64,25 @@ def install(mac: Mac, options: Namespace) -> int:
         "StandardOutPath": str(log),
         "StandardErrorPath": str(log),
     }
-    _unload()
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.unlink(missing_ok=True)
-    file.touch(mode=0o600)  # It holds the key.
-    file.write_bytes(plistlib.dumps(job))
-    done = process.run([LAUNCHCTL, "bootstrap", f"gui/{os.getuid()}", str(file)], timeout=60)
-    if done.code:
-        raise MacError(f"launchd did not load {file}: {done.stderr.strip()}")
+    with _launch_agent() as agent:
+        agent.unload()
+        with replacing(file) as private:  # It holds the key.
+            private.write(plistlib.dumps(job))
+        agent.load(file)
     print(f"Installed {file}. The log is {log}.")
     print(f"The job has its own permissions, under the name {Path(sys.executable).resolve()}.")
+    for url in (settings.env.get("ORBIT_URL"), settings.get("MODEL_URL"), settings.get("SEARCH_URL")):
+        if url and (advice := local_network.advice(url)):
+            print(advice.strip())
     return 0
 
 
 def uninstall(mac: Mac, options: Namespace) -> int:
     """Stop and remove the launchd job."""
     file = _job_file(mac.settings)
-    _unload()
+    with _launch_agent() as agent:
+        agent.unload()
     print(f"Removed {file}." if file.exists() else "No job was installed.")
     file.unlink(missing_ok=True)
     return 0

@@ -11,6 +11,7 @@ from mac_protocol.errors import Invalid
 from mac_protocol.grants import Policy
 from mac_protocol.plans import Risk
 from mac_protocol.spelling import did_you_mean
+from orbit_client.spelling import misspelling_of
 
 _SETTINGS = (
     *("GRANT", "LIMITS", "MODEL", "MODEL_URL", "MODEL_KEY", "SEARCH", "SEARCH_URL", "SEARCH_KEY"),
@@ -51,6 +52,9 @@ def _check_variables() -> None:
         setting = name.removeprefix("ORBIT_MAC_")
         if setting != name and setting not in _SETTINGS and (hint := did_you_mean(setting, _SETTINGS, 0.75)):
             raise Invalid(f"{name} is unknown: orbit-mac has no setting {setting!r}.{hint}")
+    for name in ("ORBIT_URL", "ORBIT_KEY", "ORBIT_HOME", *_WIDER_WHEN_UNSET):
+        if typed := misspelling_of(name):
+            raise Invalid(f"{typed} is not a setting. Did you mean {name}?")
 
 
 def settings_of(options: Namespace) -> Settings:

@@ -24,7 +24,7 @@ class Link:
         self.orbit = orbit
         self.instance = secrets.token_hex(16)
         self.closing = threading.Event()
-        self._away = False
+        self._causes: set[str] = set()
 
     def send(
         self, path: str, body: BaseModel | dict[str, Any] | None = None, *, method: str = "POST", **options: Any
@@ -51,9 +51,13 @@ class Link:
             raise Closing
 
     def _note_away(self, error: BaseException | None) -> None:
-        if self._away != bool(error):
-            self._away = bool(error)
-            log.info(f"{error} Trying again until it answers." if error else "Orbit answers again.")
+        """Each cause of an outage is logged once. At login the first is often only that the network is not up yet."""
+        if error is None and self._causes:
+            self._causes.clear()
+            log.info("Orbit answers again.")
+        elif error and str(error) not in self._causes:
+            self._causes.add(str(error))
+            log.info("%s Trying again until it answers.", error)
 
 
 def _is_outage(error: BaseException) -> bool:

@@ -1,11 +1,13 @@
-import os
 import plistlib
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from app.cli.commands import service
 from app.cli.service_files import Launchd, Systemd
+from orbit_client import launchd
 
 
 @pytest.fixture(autouse=True)
@@ -43,14 +45,19 @@ def test_uninstalling_stops_the_server_and_can_be_repeated(cli, calls):
     assert "not installed" in cli("service", "uninstall").out
 
 
-def test_a_launchd_agent_is_reloaded_when_installed_again(cli, calls, home, monkeypatch):
+def test_a_launchd_agent_is_reloaded_when_installed_again(cli, home, tmp_path, monkeypatch):
     monkeypatch.setattr(service, "service_manager", Launchd)
+    shutil.copy(Path(__file__).parents[1] / "support/launchctl.sh", tmp_path / "bin/launchctl")
+    job = tmp_path / "bin/job"
     cli("service", "install")
     cli("service", "install", "--port", "7500")
     agent = plistlib.loads(Launchd().path.read_bytes())
     assert (agent["KeepAlive"], agent["ProgramArguments"][-1]) == (True, "7500")
     assert agent["EnvironmentVariables"]["ORBIT_HOME"] == str(home)
-    assert calls() == [f"{verb} gui/{os.getuid()} {Launchd().path}" for verb in ("bootstrap", "bootout", "bootstrap")]
+    assert job.read_text() == "running\n"
+    job.write_text("stuck\n")
+    monkeypatch.setattr(launchd, "_PATIENCE_SECONDS", 0)
+    assert "has not stopped" in cli("service", "uninstall", status=1).err and Launchd().path.exists()
 
 
 def test_a_failure_says_why_and_leaves_nothing_behind(cli, monkeypatch):

@@ -12,7 +12,7 @@ NOT_RUN = {
     r"^(make|pip|docker) ": "It installs software, or needs Docker.",
     r"python -m (benchmarks|tests)\.": "It takes minutes, or writes into the repository.",
     r"python -m \w+\.reference": "It writes into the repository. Other tests compare its output with the page.",
-    r"^orbit-mac (doctor|call|ask|install)": "It needs a person at a Mac, or a language model.",
+    r"^orbit-mac (call|ask|install)": "It needs a person at a Mac, or a language model.",
     r"ORBIT_BLOB_URL=s3://": "It names the reader's own database and bucket.",
 }
 # Blocks that show a file, an answer or a drawing.

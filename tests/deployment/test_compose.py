@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from app.core.storage.database import POSTGRES_CONNECTIONS
 from tests.support import needs
 from tests.support.clock import eventually
 from tests.support.servers import environment, server_process
@@ -16,8 +17,8 @@ SECRETS = {"POSTGRES_PASSWORD": "p@ss/word", "ORBIT_OWNER_KEY": "an-owner-key-fo
 MODEL = "all-MiniLM-L6-v2"
 
 
-def config(**variables):
-    command = [needs.program("docker-compose"), "--env-file", os.devnull, "--file", FILE, "config", "--format", "json"]
+def config(env_file=os.devnull, **variables):
+    command = [needs.program("docker-compose"), "--env-file", env_file, "--file", FILE, "config", "--format", "json"]
     return subprocess.run(command, env=variables, capture_output=True, text=True)
 
 
@@ -27,17 +28,32 @@ def test_there_is_no_default_password():
         assert (refused.returncode != 0, f"Set {missing}" in refused.stderr) == (True, True)
 
 
+def test_settings_are_passed_on_and_postgres_has_connections_for_every_process(tmp_path):
+    given = {"ORBIT_BLOB_URL": "s3://bucket/orbit", "AWS_ACCESS_KEY_ID": "id", "AWS_ENDPOINT_URL": "http://minio"}
+    lines = (SECRETS | given | {"ORBIT_WORKERS": "8", "FORWARDED_ALLOW_IPS": "10.0.0.2"}).items()
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in lines))
+    services = json.loads(config(tmp_path / ".env").stdout)["services"]
+    for name in ("orbit", "worker"):
+        assert given.items() <= services[name]["environment"].items()
+        assert services[name]["environment"].get("AWS_REGION") is None
+    assert services["orbit"]["environment"]["FORWARDED_ALLOW_IPS"] == "10.0.0.2"
+    *shell, script = services["database"]["command"]
+    script = script.replace("$$", "$").replace("exec docker-entrypoint.sh", "echo")
+    started = subprocess.check_output([*shell, script], text=True)
+    assert int(started.removeprefix("postgres -c max_connections=")) > (8 + 1) * POSTGRES_CONNECTIONS
+
+
 def test_its_services_work_together(home, database_url):
     services = json.loads(config(**SECRETS).stdout)["services"]
     api, worker = services["orbit"], services["worker"]
     assert "0" not in (api["user"], worker["user"])
 
     def settings_of(service):
-        local = {"ORBIT_DATABASE_URL", "ORBIT_PUBLIC_URL", "PGPASSWORD"}
+        local = {"ORBIT_DATABASE_URL", "ORBIT_PUBLIC_URL"}
         named = {
             name.removeprefix("ORBIT_").lower(): value
             for name, value in service["environment"].items()
-            if name not in local
+            if name.startswith("ORBIT_") and name not in local and value is not None
         }
         return named | {"embedding_model": MODEL}
 

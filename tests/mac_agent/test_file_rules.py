@@ -131,3 +131,31 @@ def test_a_keynote_document_is_no_key(mac, content):
 @pytest.mark.parametrize("path", ["", "a.txt", "~root/a", "~/a\0b", "/" + "a" * 300, "/a" * 600])
 def test_what_is_no_path_is_invalid(mac, path):
     assert mac.call("read_file", path=path).code == "invalid"
+
+
+def test_exported_passwords_are_hidden_and_everyday_words_are_not(mac):
+    hidden = [
+        *("rootkey.csv", "rootkey (1).csv", "logins.csv", "bitwarden_export_20310131101500.json", "lastpass.csv"),
+        *("bitwarden_encrypted_export_2031.json", "1PasswordExport-AB12-20310131.csv", "nordpass_2031-01-31.csv"),
+        *("Proton Pass_export_2031-01-31.zip", "Bank credentials.txt", "teaching credentials.json"),
+    ]
+    shown = ["Teaching credentials.txt", "Trade secrets.txt", "daily logins.csv", "bitwarden pricing.csv", "keeper.csv"]
+    for name in (*hidden, *shown):
+        mac.file(f"a/{name}")
+    assert sorted(each["name"] for each in mac.ok("list_folder", path="~/a").data["files"]) == sorted(shown)
+    assert {mac.call("read_file", path=f"~/a/{name}").status for name in hidden} == {"refused"}
+    mac.ok("read_file", path="~/a/Teaching credentials.txt")
+
+
+def test_an_export_under_an_ordinary_name_is_not_read(mac):
+    exports = [
+        '\ufeff"url","username","password","httpRealm"\r\n"https://example.com","ada","hunter2",\r\n',
+        "folder,favorite,type,name,login_uri,login_username,login_password,login_totp\n,,login,a,b,c,hunter2,\n",
+        f"Access key ID,Secret access key\nAKIA,{'a' * 40}\n",
+        f"AWSAccessKeyId=AKIA\nAWSSecretKey={'a' * 40}\n",
+        '{\n  "encrypted": false,\n  "folders": [],\n  "items": []\n}',
+    ]
+    ordinary = ["user,password changed\nada,2031-01-31\n", "To do: bank, password, milk\nThen the rest.\n"]
+    for text in (*exports, *ordinary):
+        mac.file("sheet.csv", text)
+        assert (mac.call("read_file", path="~/sheet.csv").status == "refused") == (text in exports), text

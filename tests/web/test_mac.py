@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from mac_protocol.results import Image, View
 from tests.macs.conftest import mac, relay, scout, studio
+from tests.macs.relayed import relaying
 from tests.support.clock import eventually
 from tests.web.browser import accessibility_faults, overflows, text_of
 
@@ -89,3 +90,28 @@ def test_a_card_is_edited_and_approved_in_the_inbox(relay, mac, scout, page):
     page.get_by_role("button", name="Approve").click()
     assert scout.mac_call(call_id=call["call_id"])["status"] == "succeeded"
     assert (mac.home / "plan.txt").read_bytes() == b"one\ntwo"
+
+
+def test_editing_a_card_keeps_the_files_line_endings(relay, mac, scout, page):
+    cases = [
+        ("\ufeffone\r\ntwo\r\n", "\ufeffone\r\n2\r\nnew\r\n"),
+        ("one\rtwo", "one\r2\rnew"),
+        ("a\nb\r\nc\r\ntwo\r\nz\n", "a\nb\r\nc\r\n2\r\nnew\r\nz\n"),
+        ("\nuntouched\r\r\nand mixed\n", "\nuntouched\r\r\nand mixed\n"),
+    ]
+    for number, (sent, written) in enumerate(cases):
+        call = scout.mac_call(name="write_file", arguments={"path": f"~/{number}.txt", "content": sent})
+        page.goto(f"/mac/studio/calls/{call['call_id']}")
+        content = page.get_by_label("Content")
+        content.fill(content.input_value().replace("two", "2\nnew"))
+        page.get_by_role("button", name="Create").click()
+        expect(page.get_by_role("list", name="Results")).to_contain_text(f"{number}.txt")
+        assert (mac.home / f"{number}.txt").read_bytes().decode() == written
+
+
+def test_an_open_org_chart_shows_that_a_mac_has_left(orbit, mac, studio, page):
+    with relaying(orbit, mac, studio):
+        page.goto("/agents")
+        expect(page.locator("#chart")).to_contain_text("Live")
+    expect(page.locator("#chart")).to_contain_text("Offline")
+    expect(page.locator("#chart")).not_to_contain_text("Live")

@@ -9,6 +9,8 @@ from app.cli.output import CommandError, say
 from app.cli.service_files import service_manager
 from app.core.home import hold_home
 from app.core.settings import Settings
+from orbit_client import local_network
+from orbit_client.launchd import LaunchdError
 
 command = typer.Typer(no_args_is_help=True)
 
@@ -38,10 +40,13 @@ def install(
     write_private(manager.path, definition)
     try:
         manager.start()
-    except CommandError:
+    except (CommandError, LaunchdError):
         manager.path.unlink()
         raise
     say(f"Installed {manager.path}. Orbit is starting at {settings.base_url}.\n{manager.advice}")
+    for url in (settings.database_url, os.environ.get("AWS_ENDPOINT_URL"), os.environ.get("AWS_ENDPOINT")):
+        if url and (advice := local_network.advice(url)):
+            say(advice.strip())
 
 
 @command.command()

@@ -12,6 +12,8 @@ def command(as_json: Json = False) -> None:
         return
     index = status["search"]
     model = f"{index['model']} is {index['state']}" if index["model"] else "by keyword only"
+    if index["state"] in ("loading", "unavailable"):
+        model += f" ({index['problem']}), so by keyword only" if index["problem"] else ", so by keyword only"
     facts = [
         ("Orbit", f"{status['version']} at {orbit.api.url}"),
         ("Database", status["database"]),

@@ -12,7 +12,7 @@ from app.conflicts.detector.claims import Claim
 from app.conflicts.detector.rules import Clash, by_polarity, can_deny, difference, keeps_its_subject, overlap_of
 from app.conflicts.detector.subjects import is_said_last, overlap
 from app.index.meaning.loading import CannotLoad
-from app.index.meaning.torch_models import sentence_transformers
+from app.index.meaning.torch_models import load_model
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
@@ -22,7 +22,7 @@ _NOT = re.compile(r"\b(?:^do not|no longer|not|never|no) ", re.IGNORECASE)
 
 class InferenceModel:
     def __init__(self, name: str) -> None:
-        self._model = sentence_transformers().CrossEncoder(name)
+        self._model = load_model("CrossEncoder", name)
         # Its tokenizer refuses to be shared between threads.
         self._turn = threading.Lock()
         self._labels = {label.lower(): place for place, label in self._model.config.id2label.items()}

@@ -19,9 +19,12 @@ from app.core.wiring import Wiring
 
 log = logging.getLogger(__name__)
 
+# The two pools below, and the connection that listens for wake-ups.
+POSTGRES_CONNECTIONS = 25
 _WAIT_SECONDS = 30
-# `secure_delete` overwrites what is deleted, so that a purged secret leaves the file.
-_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+# Without `fullfsync`, a sync on macOS stops at the drive's cache. `secure_delete` overwrites what is deleted, so that a
+# purged secret leaves the file.
+_SQLITE_PRAGMAS = ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 # Postgres's codes for a read-only database or standby, and for a role that has lost its right to write.
 _MAY_NOT_WRITE = ("25006", "42501")
 
@@ -31,6 +34,11 @@ def _engine(url: URL, **options: Any) -> Engine:
     return create_engine(
         url, json_serializer=compact, hide_parameters=True, pool_timeout=_WAIT_SECONDS, pool_use_lifo=True, **options
     )
+
+
+def _postgres_engine(url: URL, **options: Any) -> Engine:
+    # Without the ping, the first call after a restart of Postgres would get a dead connection, and fail.
+    return _engine(url, connect_args={"connect_timeout": 5}, pool_pre_ping=True, **options)
 
 
 def _sqlite_engine(url: URL, *pragmas: str, **pool: int) -> Engine:
@@ -68,11 +76,8 @@ class Database:
         url = settings.engine_url
         self.is_postgres = url.get_backend_name() == "postgresql"
         if self.is_postgres:
-            quickly = {"connect_timeout": 5}
-            self.engine = self._reader = _engine(url, pool_size=16, max_overflow=4, connect_args=quickly)
-            self._glancer = _engine(
-                url, pool_size=4, max_overflow=0, connect_args=quickly, isolation_level="AUTOCOMMIT"
-            )
+            self.engine = self._reader = _postgres_engine(url, pool_size=16, max_overflow=4)
+            self._glancer = _postgres_engine(url, pool_size=4, max_overflow=0, isolation_level="AUTOCOMMIT")
         else:
             self.engine = _sqlite_engine(url, pool_size=1, max_overflow=1)
             self._reader = self._glancer = _sqlite_engine(url, "query_only=ON", pool_size=8, max_overflow=-1)

@@ -7,6 +7,7 @@ from typing import Protocol
 from app.core.settings import Settings
 from app.index.arrays import Array
 from app.index.meaning import onnx_encoder
+from app.index.meaning.model_cache import load_repairing
 from app.index.meaning.torch_models import TorchEncoder
 
 _DEFAULT_NAMES = ("all-minilm-l6-v2", "sentence-transformers/all-minilm-l6-v2", onnx_encoder.REPOSITORY.lower())
@@ -34,7 +35,7 @@ def chosen_model(settings: Settings) -> str | None:
 
 def load_encoder(name: str) -> Encoder:
     if name.lower() in _DEFAULT_NAMES and not Path(name).is_dir():
-        return onnx_encoder.OnnxEncoder()
+        return load_repairing(onnx_encoder.REPOSITORY, onnx_encoder.OnnxEncoder)
     folder = Path(name).expanduser()
     # A sentence-transformers folder may have ONNX files too, and says in `modules.json` how to pool them.
     if (folder / onnx_encoder.WEIGHTS).is_file() and not (folder / "modules.json").exists():

@@ -58,6 +58,7 @@ class Loading(Generic[T]):
             # Another library's message may hold paths and addresses, so only the log has it.
             problem = str(error) if isinstance(error, CannotLoad) else "the server's log says why"
             if problem != self.problem and not self._stopping.is_set():
-                log.warning("Cannot load %s, and will keep trying: %s", self._what, error)
+                cause = f" ({error.__cause__})" if error.__cause__ else ""
+                log.warning("Cannot load %s, and will keep trying: %s%s", self._what, error, cause)
             self.problem = problem
         self._attempted.set()

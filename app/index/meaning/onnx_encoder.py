@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from app.index.arrays import Array
+from app.index.meaning.loading import CannotLoad
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
@@ -59,4 +60,7 @@ def _file(folder: Path | None, name: str) -> Path:
 
     # A cached file is used without asking the hub, which keeps vectors comparable and starts quick when offline.
     cached = try_to_load_from_cache(REPOSITORY, name)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name))
+    try:
+        return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name))
+    except Exception as error:
+        raise CannotLoad("it could not be downloaded from Hugging Face") from error

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Sequence
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
+from app.index.meaning.model_cache import load_repairing
 
 _ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
 _importing = threading.Lock()
@@ -28,6 +29,14 @@ def sentence_transformers() -> ModuleType:
     return module
 
 
+def load_model(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str) -> Any:
+    model = getattr(sentence_transformers(), kind)
+    try:
+        return load_repairing(name, lambda: model(name))
+    except OSError as error:
+        raise CannotLoad("it could not be downloaded or read: check its name, and the network") from error
+
+
 def _suited(model: Any) -> Any:
     # Most processors have no half-precision arithmetic, and imitate it ten times more slowly.
     return model.float() if model.device.type == "cpu" else model
@@ -35,7 +44,7 @@ def _suited(model: Any) -> Any:
 
 class TorchEncoder:
     def __init__(self, name: str) -> None:
-        self._model = _suited(sentence_transformers().SentenceTransformer(name))
+        self._model = _suited(load_model("SentenceTransformer", name))
         # Its tokenizer is set up anew by each call, and refuses to be shared between threads meanwhile.
         self._turn = threading.Lock()
 
@@ -62,7 +71,7 @@ class TorchEncoder:
 
 class Reranker:
     def __init__(self, name: str) -> None:
-        self._model = _suited(sentence_transformers().CrossEncoder(name))
+        self._model = _suited(load_model("CrossEncoder", name))
         self._turn = threading.Lock()
         if self._model.num_labels != 1:
             raise CannotLoad(f"it gives {self._model.num_labels} scores for a passage, and a reranker gives one")

@@ -13,6 +13,7 @@ from app.index.meaning.loaded_models import Meaning
 # A model that is already on disk loads within this time of a start, and is worth waiting for.
 _PATIENCE_SECONDS = 2
 _NEWEST = "*"
+_OTHER_SCRIPT = "Searched by keyword only: the embedding model reads only Latin script."
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def prepare(runtime: Runtime, text: str) -> Query:
         return Query(text, parse(text), None, f"Searched by keyword only: the embedding model {state}.")
     runtime.traffic.note_a_call()
     if not (encoder := embedder.encoder).reads(text):
-        return Query(text, parse(text))
+        # A number or a code has no meaning that could be missed.
+        return Query(text, parse(text), None, _OTHER_SCRIPT if any(map(str.isalpha, text)) else None)
     return Query(text, parse(text, encoder.knows), encoder.encode_query(text))
 
 

@@ -5,13 +5,14 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 from mac_agent.context import Context
 from mac_protocol.errors import Changed, MacError, OutcomeUnknown
+from orbit_client.private_files import sync, sync_folder
 
 
 def identity(path: Path) -> str:
@@ -45,12 +46,15 @@ def write(path: Path, data: bytes, *, replacing: bool) -> None:
                 shutil.copymode(path, draft)
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         if not replacing:
             path.touch(exist_ok=False)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    # The file is written, so a folder that cannot be synced is no failure.
+    with suppress(OSError):
+        sync_folder(path.parent)
 
 
 def move(source: Path, destination: Path) -> None:

@@ -30,6 +30,8 @@ def read_file(context: Context, arguments: ReadFile) -> Result:
     shown, found = context.files.shown(path), extract(context, path, arguments.max_chars)
     if protected.KEY_IN_TEXT.search(found.text):
         raise Refused(f"{shown} holds a private key or a key of Orbit, so it is not read.")
+    if protected.EXPORT_IN_TEXT.match(found.text):
+        raise Refused(f"{shown} is a list of passwords or keys, so it is not read.")
     start, total = cut(found.text, arguments.max_chars)
     content = wrap("file_content", found.text, arguments.max_chars)
     return Result(

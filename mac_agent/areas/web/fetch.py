@@ -10,6 +10,7 @@ from mac_agent.areas.web.providers import Challenged, Hit, NoAnswer, Query, chec
 from mac_agent.links.reach import endpoint
 from mac_agent.settings import Settings
 from mac_protocol.errors import MacError, Refused, TimedOut, TooMuchOutput
+from orbit_client import local_network
 
 REQUEST_SECONDS = 10.0
 BROWSER_SECONDS = 20.0
@@ -70,7 +71,8 @@ async def _by_request(query: Query) -> list[Hit]:
                 if endpoint(url) != endpoint(query.url):
                     raise Refused("The search provider redirected to another host, whose results are not accepted.")
     except httpx2.HTTPError as error:
-        raise NoAnswer(f"The search provider could not be reached ({type(error).__name__}).") from error
+        advice = local_network.advice(url, error)
+        raise NoAnswer(f"The search provider could not be reached ({type(error).__name__}).{advice}") from error
     raise MacError(f"The search provider redirected more than {MAX_REDIRECTS} times.")
 
 

@@ -1,7 +1,8 @@
 import asyncio
 import json
-import os
+import platform
 import plistlib
+import shutil
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -10,7 +11,7 @@ from mac_agent import settings
 from mac_agent.catalog import catalog
 from mac_agent.cli import launchd
 from mac_agent.cli.parser import parse
-from tests.mac_agent.launcher import command
+from tests.mac_agent.launcher import ROOT, command
 
 
 def names(done):
@@ -54,8 +55,8 @@ def test_the_self_test_reads_changes_nothing_and_prints_no_content(mac, shell):
 
 
 def test_install_writes_a_private_job_that_runs_with_the_same_options(mac, shell, monkeypatch):
-    log, file = mac.home / "launchctl", mac.home / "Library/LaunchAgents/local.orbit.mac.plist"
-    mac.fakes.world.program(launchd.LAUNCHCTL, "sh", "-c", f'echo "$0 $1" >> {log}')
+    state, file = mac.home / "job", mac.home / "Library/LaunchAgents/local.orbit.mac.plist"
+    mac.fakes.world.program(launchd.LAUNCHCTL, shutil.copy(ROOT / "tests/support/launchctl.sh", mac.home))
     assert shell("install").code == 2
     monkeypatch.setenv("ORBIT_KEY", "orbit_secret")
     monkeypatch.setenv("ORBIT_PUBLIC_URL", "https://orbit.example")
@@ -65,9 +66,17 @@ def test_install_writes_a_private_job_that_runs_with_the_same_options(mac, shell
     assert (options.grant, options.air_gap, options.confirm) == (["-open_url"], True, "local")
     assert job["EnvironmentVariables"]["ORBIT_KEY"] == "orbit_secret" and file.stat().st_mode & 0o077 == 0
     assert job["EnvironmentVariables"]["ORBIT_PUBLIC_URL"] == "https://orbit.example"
-    assert shell("uninstall").code == 0 and not file.exists()
-    bootout = f"bootout gui/{os.getuid()}/local.orbit.mac"
-    assert log.read_text().splitlines() == [bootout, f"bootstrap gui/{os.getuid()}", bootout]
+    monkeypatch.setattr(platform, "mac_ver", lambda: ("15.3", ("", "", ""), "arm64"))
+    monkeypatch.setenv("ORBIT_URL", "http://192.168.1.20:7420")
+    again = shell("install")
+    assert (again.code, state.read_text(), "> Local Network" in again.out) == (0, "running\n", True)
+    assert shell("uninstall").code == 0 and not file.exists() and state.read_text() == "releasing\n"
+
+
+def test_a_misspelt_address_does_not_lead_to_the_default_one(shell, monkeypatch):
+    monkeypatch.setenv("ORBIT_ULR", "https://orbit.example")
+    done = shell("run")
+    assert (done.code, "Did you mean ORBIT_URL?" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
