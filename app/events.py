@@ -10,10 +10,12 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 from sqlalchemy import delete
 
 from app.core.feed.reading import FEED_TOPIC
+from app.core.home import remove_schema_copies
 from app.core.principal import Owner, Principal
 from app.core.storage.models import FeedItem, Job
 from app.core.storage.prepared import inserting
 from app.core.storage.session import Session
+from app.core.tools.repeats import erase_answers
 
 # The fields whose key in a feed row's `data` is not their name.
 DATA_KEYS = {"item_kind": "kind", "what": "kind", "sender": "from"}
@@ -227,4 +229,6 @@ def publish_purge(session: Session, owner: Owner, kind: str, subject_id: str) ->
     session.execute(delete(FeedItem).where(FeedItem.subject_id == subject_id))
     session.execute(delete(Job).where(Job.subject_id == subject_id))
     publish(session, Purged(owner, f"Purged: one {kind}", subject_id))
-    session.has_erased = True
+    erase_answers(session, subject_id)
+    remove_schema_copies(session.settings)
+    session.has_erased = session.has_purged = True

@@ -40,8 +40,10 @@ from app.events import (
     DecisionFiled,
     EntryChanged,
     EntryFiled,
+    FileShared,
     InboxOpened,
     KeyCreated,
+    KeyRevoked,
     Listener,
     MessageSent,
     OrbitResumed,
@@ -52,6 +54,7 @@ from app.events import (
     RunClosed,
     RunCostReported,
     RunOpened,
+    SignInChanged,
     WakeFailed,
     on,
 )
@@ -125,6 +128,7 @@ from app.tables.sources import TABLE_READER
 from app.tables.tools import table_get, table_list, table_write
 from app.transfer.models import Imported
 from app.transfer.origins import forget_import
+from app.transfer.revocations import log_revocation, log_revocations
 from app.transfer.routes import router as transfer_routes
 
 
@@ -288,7 +292,18 @@ FEATURES = [
         listeners=[on(KeyCreated, check_new_key)],
         inbox_kinds=[INSTRUCTIONS_ITEMS],
     ),
-    Feature("transfer", tables=[Imported], routers=[transfer_routes], listeners=[on(Purged, forget_import)]),
+    Feature(
+        "transfer",
+        tables=[Imported],
+        routers=[transfer_routes],
+        listeners=[
+            on(Purged, forget_import),
+            on(KeyRevoked, log_revocation),
+            on(FileShared, log_revocation),
+            on(SignInChanged, log_revocation),
+        ],
+        sweeps=[log_revocations],
+    ),
     Feature("heartbeat", tools=[heartbeat]),
     Feature("briefing", routers=[briefing_routes], sweeps=[send_morning_edition]),
     Feature("health", routers=[metrics_routes, health_open_routes, health_routes]),

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from app.access.routing import API
 from app.core.errors import NotFound
 from web import assets
+from web.link_refusals import show_browsers_a_page_for_dead_links
 from web.pages import (
     activity,
     agents,
@@ -63,6 +64,7 @@ def mount_dashboard(app: FastAPI) -> None:
     for router in (assets.router, *PAGE_ROUTERS):
         app.include_router(router)
     _show_browsers_a_page_for_unknown_addresses(app)
+    show_browsers_a_page_for_dead_links(app)
 
 
 def _show_browsers_a_page_for_unknown_addresses(app: FastAPI) -> None:

@@ -1,7 +1,7 @@
 """The morning edition of the briefing, and sending it once a day."""
 
 from dataclasses import dataclass
-from datetime import time
+from datetime import datetime, time
 
 from pydantic import Field, field_validator
 
@@ -14,9 +14,10 @@ from app.core.background.sweeps import sweep
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
-from app.core.storage.state import get_state, set_state
+from app.core.storage.state import get_state, get_time, set_state
 from app.events import BriefingScheduled, publish
 from app.notifications.outbox import subscribers, tell
+from app.transfer.archive import RESTORED_AT
 
 _SEND_AT = "briefing.send_at"
 _SENT_ON = "briefing.sent_on"
@@ -67,7 +68,12 @@ def schedule_edition(session: Session, owner: Owner, schedule: EditionSchedule) 
 def _day_due(session: Session) -> str | None:
     now = session.now.astimezone(session.settings.zone)
     today = now.date().isoformat()
-    return today if now.time() >= edition_schedule(session).send_at and get_state(session, _SENT_ON) != today else None
+    due_at = datetime.combine(now.date(), edition_schedule(session).send_at, now.tzinfo)
+    if now < due_at or get_state(session, _SENT_ON) == today:
+        return None
+    # The server that a backup came from may have sent it before the restore.
+    restored_at = get_time(session, RESTORED_AT)
+    return None if restored_at and due_at <= restored_at <= now else today
 
 
 @sweep(seconds=20)

@@ -8,13 +8,23 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from app.core.errors import CannotStart
+from app.core.errors import CannotStart, Unavailable
 from app.core.settings import Settings
 
 log = logging.getLogger(__name__)
 
 # What Orbit writes in its home that holds data or keys. A closed folder closes all that is in it.
-_PRIVATE = ("orbit.db*", "orbit-schema-*", "owner.key", "agent.key", "blobs", "spool", "server.log", "orbit.log")
+_PRIVATE = (
+    "orbit.db*",
+    "orbit-schema-*",
+    "owner.key",
+    "agent.key",
+    "blobs",
+    "spool",
+    "server.log",
+    "orbit.log",
+    "revocations.log",
+)
 _HARMLESS = ("server.url", "server.lock", ".DS_Store", "lost+found")
 _OTHER_USERS = 0o077
 
@@ -42,6 +52,15 @@ def hold_home(settings: Settings) -> Iterator[None]:
     finally:
         if lock:
             lock.release()
+
+
+def remove_schema_copies(settings: Settings) -> None:
+    """The copies that upgrades set aside have old schemas, so a purge cannot erase just one thing from them."""
+    for copy in () if settings.database_url else settings.home.glob("orbit-schema-[0-9][0-9][0-9][0-9].db*"):
+        try:
+            copy.unlink(missing_ok=True)
+        except OSError as error:
+            raise Unavailable(f"Nothing was purged: {copy} cannot be removed ({error.strerror}).") from None
 
 
 def exposed_in(home: Path) -> list[Path]:

@@ -16,11 +16,13 @@ from app.core.background.jobs import NotYet, enqueue
 from app.core.errors import Unavailable
 from app.core.ids import new_id
 from app.core.runtime import Runtime
+from app.core.storage.models import Job
 from app.core.storage.session import Session
 from app.files.models import Blob, BlobClaim, FileVersion
 from app.files.store import Spool, store_of
 
 ERASE_JOB = "erase_blob"
+_ERASED = "erased"
 # Long enough to send the largest spool to S3.
 _CLAIM = timedelta(hours=12)
 _PAUSE = timedelta(minutes=30)
@@ -86,10 +88,16 @@ def collect(session: Session, hashes: Iterable[str]) -> list[str]:
 
 
 def erase(runtime: Runtime, key: str) -> None:
+    if key == _ERASED:
+        return
     with runtime.database.read() as session:
         if session.scalar(select(BlobClaim.id).where(BlobClaim.sha256.is_(None), BlobClaim.expires_at > session.now)):
             raise NotYet
     store_of(runtime).erase(key)
+    # The key holds the content's hash. The job's row is left for its worker, which may have it in hand.
+    with runtime.database.write() as session:
+        session.execute(update(Job).filter_by(kind=ERASE_JOB, subject_id=key).values(subject_id=_ERASED))
+        session.has_erased = True
 
 
 def erase_now(runtime: Runtime, keys: list[str]) -> None:

@@ -10,10 +10,12 @@ from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry, EntryVersion
 from app.files.models import File, FileVersion
 from app.files.schemas import Stored
+from app.inbox.models import InboxItem
 from app.inbox.service import NewItem, open_item, open_items, replace_items
 from app.runs.acting import Actor
 
 KIND = "file_change"
+_PREFIX = "proposed."
 
 
 def needs_review(session: Session, actor: Actor, file: File) -> bool:
@@ -38,8 +40,16 @@ def needs_review(session: Session, actor: Actor, file: File) -> bool:
 
 
 def ref_for(file: File, actor: Actor) -> str:
-    ref = f"proposed.{actor.name}.{file.ref}"
-    return ref if len(ref) <= MAX_NAME_CHARS else f"proposed.{hashlib.sha256(ref.encode()).hexdigest()}"
+    ref = f"{_PREFIX}{actor.name}.{file.ref}"
+    return ref if len(ref) <= MAX_NAME_CHARS else f"{_PREFIX}{hashlib.sha256(ref.encode()).hexdigest()}"
+
+
+def made_for(session: Session, file: File) -> list[File]:
+    """Settled proposals too, but none that the owner has made a file of its own by renaming it."""
+    items = select(InboxItem.subject_id).where(
+        InboxItem.kind == KIND, InboxItem.detail["replaces"].as_string() == file.id
+    )
+    return list(session.scalars(select(File).where(File.id.in_(items), File.ref.startswith(_PREFIX)).with_for_update()))
 
 
 def ask_owner(session: Session, actor: Actor, file: File, proposal: Stored) -> Stored:

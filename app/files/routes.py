@@ -6,7 +6,7 @@ from fastapi import Query, Request
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
-from app.files import links, moving, schemas, service
+from app.files import links, moving, purging, schemas, service
 from app.files.blobs import erase_now
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileDetail, ShareView
@@ -47,7 +47,7 @@ def remove_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str, purg
     """Archives the file. With `purge`, erases every version, its bytes and its index."""
     with runtime.database.write() as session:
         if purge:
-            service.purge_file(session, owner, partial(erase_now, runtime), file_id)
+            purging.purge_file(session, owner, partial(erase_now, runtime), file_id)
         else:
             service.update_file(session, owner, file_id, schemas.FileUpdate(archived=True))
     return Removed(id=file_id, status="purged" if purge else "archived")

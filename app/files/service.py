@@ -1,20 +1,16 @@
-"""Finding, listing, archiving and purging files."""
+"""Finding, listing and archiving files."""
 
-from collections.abc import Callable
-from functools import partial
-
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from app.core.errors import Conflict, NotFound, check_version
 from app.core.principal import AgentPrincipal, Owner, Principal, find_visible
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 from app.entries.models import Attachment, Entry
-from app.events import FileChanged, publish, publish_purge
-from app.files import blobs, filing
+from app.events import FileChanged, publish
+from app.files import filing
 from app.files.models import File, FileVersion
 from app.files.schemas import FileDetail, FileQuery, FileUpdate, FileVersionView, FileView
-from app.index import service as index
 from app.projects.aliases import current_slug
 from app.runs.acting import as_owner
 
@@ -81,13 +77,3 @@ def update_file(session: Session, owner: Owner, file_id: str, change: FileUpdate
 
 def copy_of(version: FileVersion) -> FileVersion:
     return FileVersion(**{name: getattr(version, name) for name in _RESTORED})
-
-
-def purge_file(session: Session, owner: Owner, erase: Callable[[list[str]], None], file_id: str) -> None:
-    file = get_file(session, owner, file_id, hold=True)
-    hashes = set(session.scalars(select(FileVersion.sha256).filter_by(file_id=file.id)))
-    session.execute(delete(File).where(File.id == file.id))
-    keys = blobs.collect(session, hashes)
-    index.remove(session, file.id)
-    session.after_commit.append(partial(erase, keys))
-    publish_purge(session, owner, "file", file.id)

@@ -12,7 +12,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import IO
 
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import LocalStore, S3Store
 
 from app.core.errors import NotFound, Unavailable
@@ -24,6 +24,9 @@ CHUNK_BYTES = 1024**2
 _INCOMING = "incoming"
 _STALE_SPOOL_SECONDS = 3600
 _PARTS_AT_ONCE = 3
+_PROBE = "probe"
+# At the pace of whoever asked Orbit for it.
+_WHOLE_DOWNLOAD = timedelta(days=1)
 
 
 class BlobMissing(NotFound):
@@ -51,7 +54,18 @@ def _failures() -> Iterator[None]:
         yield
     except (BaseError, OSError) as error:
         log.warning("The file store is unavailable: %s", str(error).partition("\n")[0])
-        raise Unavailable("The file store is unavailable or full. Try again shortly.", retry_after=5) from error
+        raise Unavailable(_cause_of(error), retry_after=5) from error
+
+
+def _cause_of(error: Exception) -> str:
+    if "NoSuchBucket" in str(error):
+        return "The file store is unavailable: the bucket in ORBIT_BLOB_URL does not exist."
+    if isinstance(error, PermissionDeniedError):
+        return (
+            "The file store is unavailable: it refuses Orbit's credentials. "
+            "On S3 they need s3:GetObject, s3:PutObject and s3:DeleteObject."
+        )
+    return "The file store is unavailable or full. Try again shortly."
 
 
 class Store:
@@ -59,8 +73,8 @@ class Store:
 
     def check(self) -> None:
         """Fail now, rather than after a long upload."""
-        with _failures(), suppress(FileNotFoundError):
-            self._objects.head("probe")
+        with _failures():
+            self._probe()
 
     @contextmanager
     def spool(self) -> Iterator[Spool]:
@@ -86,7 +100,9 @@ class Store:
         with _failures():
             try:
                 found = self._objects.get(key, options={"range": span} if span else None)
-            except FileNotFoundError:
+            except (FileNotFoundError, PermissionDeniedError) as error:
+                if not self._means_no_such_key(error):
+                    raise
                 log.error("The file store has no %s.", key)
                 raise BlobMissing(
                     "This file's bytes are not in the file store. Check ORBIT_BLOB_URL, or upload the file again."
@@ -99,11 +115,22 @@ class Store:
         return chunks()
 
     def erase(self, key: str) -> None:
-        with _failures(), suppress(FileNotFoundError):
-            self._objects.delete(key)
+        with _failures():
+            self._erase(key)
 
     def clear_stale_spools(self) -> None:
         """Remove what a crash left in the middle of an upload."""
+
+    def _probe(self) -> None:
+        with suppress(FileNotFoundError):
+            self._objects.head(_PROBE)
+
+    def _erase(self, key: str) -> None:
+        with suppress(FileNotFoundError):
+            self._objects.delete(key)
+
+    def _means_no_such_key(self, error: Exception) -> bool:
+        return isinstance(error, FileNotFoundError)
 
     def _scratch_file(self) -> IO[bytes]:
         raise NotImplementedError
@@ -145,9 +172,41 @@ class Bucket(Store):
 
     def __init__(self, url: str, scratch: Path) -> None:
         self._scratch = scratch
-        self._objects = _s3(url, silence=timedelta(seconds=4), retrying=timedelta(seconds=1))
-        # The wait for an answer includes sending the request, and a part takes long on a slow line.
-        self._patient = _s3(url, silence=timedelta(minutes=2), retrying=timedelta(seconds=5))
+        self._quick = _s3(url, silence=timedelta(seconds=4), retrying=timedelta(seconds=5))
+        # A download that breaks off is resumed, at however late a point.
+        self._objects = _s3(url, silence=timedelta(seconds=4), retrying=_WHOLE_DOWNLOAD)
+        # The wait for an answer includes sending the request, and a part takes long on a slow line. A retry has the
+        # first attempt's signature, which S3 takes for 15 minutes.
+        self._patient = _s3(url, silence=timedelta(minutes=2), retrying=timedelta(minutes=10))
+
+    def _probe(self) -> None:
+        """Not a HEAD, whose answer has no body to say whether the key or the bucket is missing."""
+        try:
+            with self._unless_no_such_key():
+                self._quick.get(_PROBE).bytes()
+        except PermissionDeniedError:
+            # Without s3:ListBucket, a key that is missing is refused too. One that exists shows which it was.
+            self._quick.put(_PROBE, b"")
+            self._quick.get(_PROBE).bytes()
+
+    def _erase(self, key: str) -> None:
+        with self._unless_no_such_key():
+            self._quick.delete(key)
+
+    def _means_no_such_key(self, error: Exception) -> bool:
+        if isinstance(error, PermissionDeniedError):
+            self._probe()
+            return True
+        # obstore raises FileNotFoundError for any 404, such as a missing bucket's or a proxy's.
+        return "NoSuchKey" in str(error)
+
+    @contextmanager
+    def _unless_no_such_key(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError as error:
+            if not self._means_no_such_key(error):
+                raise
 
     def _scratch_file(self) -> IO[bytes]:
         # Not the system's folder for such files, which is often in memory.
@@ -159,15 +218,17 @@ class Bucket(Store):
 
 
 def _s3(url: str, silence: timedelta, retrying: timedelta) -> S3Store:
+    """`retrying` counts from a request's first attempt, not from its failure."""
     return S3Store.from_url(
         url,
+        # Some stores lack that call, and a 404 to it says nothing of the key.
+        disable_bulk_delete=True,
         client_options={
             # Only an endpoint that was set to http:// is affected.
             "allow_http": True,
             "connect_timeout": timedelta(seconds=2),
             "read_timeout": silence,
-            # This one covers a whole download, at the pace of whoever asked Orbit for it.
-            "timeout": timedelta(days=1),
+            "timeout": _WHOLE_DOWNLOAD,
         },
         retry_config={"max_retries": 3, "retry_timeout": retrying},
     )

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from typing import IO, Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from app.core.errors import Invalid
+from app.transfer.encryption import BackupKey, is_encrypted
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -21,6 +23,8 @@ BLOBS = "blobs/"
 # The zip's comment, and so the end of the file: this mark, then the SHA-256 of every byte up to and including it.
 MARK = b"orbit-backup sha256:"
 DIGEST_CHARS = 64
+# In the state of a workspace that came from a backup.
+RESTORED_AT = "restored_at"
 
 Kind = Literal["plain", "boolean", "json", "time", "bytes"]
 
@@ -49,6 +53,8 @@ class Manifest(_Versioned):
     revision: str
     database: str
     created_at: datetime
+    # Where a restore looks for what was revoked since.
+    home: str | None = None
     # In an order in which they can be loaded.
     tables: dict[str, TableListing] = {}
     blobs: int = 0
@@ -94,9 +100,9 @@ def converted(row: Iterable[Any], converters: list[Callable[[Any], Any] | None])
 
 
 @contextmanager
-def verified(path: Path) -> Iterator[Archive]:
-    """The archive, once every byte of it has been checked."""
-    with path.open("rb") as file:
+def verified(path: Path, key: BackupKey | None = None, scratch: Path | None = None) -> Iterator[Archive]:
+    """The archive, once every byte of it has been checked. An encrypted one is opened in the folder `scratch`."""
+    with _plain(path, key, scratch) as file:
         _check_digest(file, path)
         with zipfile.ZipFile(file) as members:
             described = members.read(MANIFEST)
@@ -117,6 +123,20 @@ def is_marked(path: Path) -> bool:
 
 def from_a_newer_orbit() -> Invalid:
     return Invalid("This backup was made by a newer version of Orbit. Upgrade Orbit to restore it.")
+
+
+@contextmanager
+def _plain(path: Path, key: BackupKey | None, scratch: Path | None) -> Iterator[IO[bytes]]:
+    if not is_encrypted(path):
+        with path.open("rb") as file:
+            yield file
+        return
+    if key is None:
+        raise Invalid(f"{path} is encrypted. Name its key with --key-file.")
+    # A zip file is read from its end, and age only from its start. This file has no name, so no crash leaves it.
+    with tempfile.TemporaryFile(dir=scratch) as decrypted:
+        key.decrypt(path, decrypted)
+        yield decrypted
 
 
 def _has_mark(file: IO[bytes]) -> bool:

@@ -16,6 +16,7 @@ from app.files.models import Blob, FileVersion
 from app.files.store import BlobMissing, store_of
 from app.transfer import archive
 from app.transfer.archive import Kind, Manifest, TableListing
+from app.transfer.revocations import log_revocations
 from app.transfer.zipping import Chunks, Member, zipped
 
 _KINDS: dict[type, Kind] = {JSON: "json", UtcTime: "time", LargeBinary: "bytes", Boolean: "boolean"}
@@ -25,6 +26,7 @@ _ROWS_AT_ONCE = 100
 
 def backup(runtime: Runtime) -> Chunks:
     store_of(runtime).check()
+    log_revocations.function(runtime)
     digest, held = hashlib.sha256(), b""
     placeholder = archive.MARK + b"0" * archive.DIGEST_CHARS
     with closing(zipped(runtime, _members(runtime), placeholder)) as chunks:
@@ -44,6 +46,7 @@ def _members(runtime: Runtime) -> Generator[Member, None, None]:
             revision=MigrationContext.configure(session.connection()).get_current_revision() or "",
             database=runtime.database.name,
             created_at=session.now,
+            home=str(runtime.settings.home.resolve()),
         )
         for table in Base.metadata.sorted_tables:
             if not table.info.get("derived"):

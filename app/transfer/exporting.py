@@ -28,8 +28,8 @@ from app.transfer import layout
 from app.transfer.notes import write_note
 from app.transfer.zipping import Chunks, Member, zipped
 
-# What Windows refuses in a name, and what Obsidian cannot link to.
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]\u202a-\u202e\u2066-\u2069]')
+# What Windows refuses in a name, what Obsidian cannot link to, and what a terminal would act on.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*#^\[\]\u2028-\u202e\u2066-\u2069]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 _NAME_BYTES = 180
 _LONGEST_ENDING = 12

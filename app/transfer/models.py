@@ -16,3 +16,5 @@ class Imported(Base):
     folder: Mapped[str]
     path: Mapped[str]
     sha256: Mapped[str]
+    # Whatever lets the importing machine tell the very file from a copy of it.
+    stamp: Mapped[str | None]

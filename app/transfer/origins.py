@@ -48,7 +48,7 @@ def find(session: Session, model: Any, place: str, project: str, was: str | None
 
 def remember(session: Session, wanted: ImportCreate, place: str, project: str, subject_id: str, sha256: str) -> None:
     source = {"origin": _hash(place) + _hash(project), "folder": wanted.folder, "path": wanted.path, "sha256": sha256}
-    session.merge(Imported(subject_id=subject_id, **source))
+    session.merge(Imported(subject_id=subject_id, stamp=wanted.stamp, **source))
 
 
 def outcome(subject_id: str, version: int, earlier: object) -> ImportOutcome:

@@ -12,6 +12,7 @@ from alembic import command
 from alembic.script import ScriptDirectory
 from sqlalchemy.dialects.postgresql import REGCLASS
 
+from app.access.models import Key
 from app.core.errors import Invalid
 from app.core.home import hold_home
 from app.core.migrate import alembic_config
@@ -20,27 +21,59 @@ from app.core.settings import Settings
 from app.core.storage.columns import UtcTime
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session, lock_number
+from app.core.storage.state import set_time
 from app.files.store import CHUNK_BYTES, Store, store_of
 from app.index.service import rebuild
+from app.notifications.models import Notice
 from app.transfer import archive, vacancy
 from app.transfer.archive import Archive, Kind, Manifest, TableListing
+from app.transfer.encryption import BackupKey
+from app.transfer.revocations import log_revocations, revoke_again
 
 # The rest go as they are: both drivers fit text to a JSON column by themselves.
 _TYPES: dict[Kind, Any] = {"time": UtcTime, "bytes": sa.LargeBinary, "boolean": sa.Boolean}
+_MAY_HAVE_BEEN_SENT = "It came from a backup, and the earlier server may have sent it."
 _BATCH_BYTES = 4 * 1024**2
 _BLOB_MEMBER = re.compile(rf"{archive.BLOBS}([0-9a-f]{{2}}/[0-9a-f]{{64}}\.[0-9a-f]+)")
 
 
-def restore(settings: Settings, path: Path) -> Manifest:
-    with archive.verified(path) as backup:
+class Restored(Manifest):
+    # The names of the keys that were revoked after the backup. None if there is no record of that here.
+    revoked_since: list[str] | None
+    working_keys: list[str]
+    withheld_notices: int
+
+
+def restore(settings: Settings, path: Path, key: BackupKey | None = None) -> Restored:
+    nearest = next(each for each in (settings.home, *settings.home.parents) if each.exists())
+    with archive.verified(path, key, nearest) as backup:
         known = {script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()}
         if backup.manifest.revision not in known:
             raise archive.from_a_newer_orbit()
         with hold_home(settings):
             vacancy.check_no_server(settings)
-            with closing(Runtime(settings)) as runtime, runtime.database.write() as session:
-                _load(session, store_of(runtime), backup)
-        return backup.manifest
+            with closing(Runtime(settings)) as runtime:
+                with runtime.database.write() as session:
+                    _load(session, store_of(runtime), backup)
+                    restored = _catch_up(session, backup.manifest)
+                log_revocations.function(runtime)
+        return restored
+
+
+def _catch_up(session: Session, manifest: Manifest) -> Restored:
+    """Life went on after the backup: access was taken away, single-use codes were used, and notices were sent."""
+    for table in ("sign_in_links", "oauth_requests"):
+        session.execute(sa.table(table).delete())
+    withheld = {"state": "withheld", "sending_until": None, "last_error": _MAY_HAVE_BEEN_SENT}
+    notices = session.connection().execute(sa.update(Notice).filter_by(state="pending").values(withheld)).rowcount
+    set_time(session, archive.RESTORED_AT, session.now)
+    homes = {session.settings.home, Path(manifest.home or "~/.orbit").expanduser()}
+    return Restored(
+        **dict(manifest),
+        revoked_since=revoke_again(session, homes),
+        working_keys=list(session.scalars(sa.select(Key.name).filter_by(revoked_at=None).order_by(Key.id))),
+        withheld_notices=notices,
+    )
 
 
 def _load(session: Session, store: Store, backup: Archive) -> None:

@@ -36,10 +36,10 @@ async def import_file(
 @router.get("/export", response_class=Response, responses=_ZIP)
 def export_vault(runtime: CurrentRuntime, owner: CurrentOwner, wanted: Annotated[ExportQuery, Query()]) -> Response:
     """Entries and decisions as Markdown, tables as CSV, and files."""
-    return ZipResponse(export(runtime, owner, wanted.project), f"orbit-{wanted.project or 'export'}.zip")
+    return ZipResponse(runtime, export(runtime, owner, wanted.project), f"orbit-{wanted.project or 'export'}.zip")
 
 
 @router.get("/backup", response_class=Response, responses=_ZIP)
 def take_backup(runtime: CurrentRuntime) -> Response:
     """Everything, as it was at one moment, for `orbit restore`."""
-    return ZipResponse(backup(runtime), f"orbit-backup-{runtime.clock():%Y-%m-%d}.zip")
+    return ZipResponse(runtime, backup(runtime), f"orbit-backup-{runtime.clock():%Y-%m-%d}.zip")

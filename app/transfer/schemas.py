@@ -22,6 +22,7 @@ class ImportCreate(Input):
     trust: Trust | None = None
     modified_at: TimeText | None = None
     was: Name | None = Field(None, description="The id that this file got when it was imported from another place.")
+    stamp: Name | None = Field(None, description="Kept and listed, for the client to tell this file from a copy of it.")
     exported: Annotated[str, FreeText, Field(max_length=4096), AfterValidator(_place)] | None = Field(
         None, description="Its path in an export of Orbit, such as sales/archived/files/Deck.pdf."
     )
@@ -36,6 +37,7 @@ class ImportView(View):
     folder: str
     path: str
     sha256: str
+    stamp: str | None
 
 
 class ImportOutcome(BaseModel):

@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 from app.core.runtime import Runtime
 from app.files.blobs import erasing_paused
 from app.files.naming import disposition
+from app.transfer.reading_ahead import Releasable
 
 Chunks = Generator[bytes, None, None]
 
@@ -71,12 +72,16 @@ def zipped(runtime: Runtime, members: Generator[Member, None, None], comment: by
 class ZipResponse(StreamingResponse):
     """Ends its generator, and so the transaction inside it, also when the client leaves."""
 
-    def __init__(self, chunks: Chunks, name: str) -> None:
+    def __init__(self, runtime: Runtime, chunks: Chunks, name: str) -> None:
+        self._chunks = Releasable(runtime, chunks)
         # Until the first chunk has been made, a failure can still be answered with its status.
-        started = chain([next(chunks)], chunks)
+        try:
+            started = chain([next(self._chunks)], self._chunks)
+        except BaseException:
+            self._chunks.close()
+            raise
         headers = {"Content-Disposition": disposition(name), "Cache-Control": "no-store"}
         super().__init__(started, headers=headers, media_type="application/zip")
-        self._chunks = chunks
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:

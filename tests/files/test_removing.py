@@ -28,7 +28,11 @@ def test_a_purge_erases_every_version_but_not_bytes_that_another_file_has(orbit,
     assert not any(b"hunter2" in path.read_bytes() for path in home.glob("orbit.db*"))
 
 
-def test_a_purge_spares_the_same_bytes_on_their_way_in(orbit, owner, scout):
+def test_a_purge_ends_uploads_of_its_bytes_unless_another_file_has_them(orbit, owner, scout, home):
+    secret, again = upload(scout, b"secret", "secret"), put(scout, b"secret", "copy")
+    owner.delete(f"/files/{secret['id']}", purge=True)
+    assert (on_disk(home), refusal(scout.file_commit, upload_id=again).status) == ([], 404)
+    upload(scout, b"same", "third")
     file, upload_id = upload(scout, b"same"), put(scout, b"same", "other")
     owner.delete(f"/files/{file['id']}", purge=True)
     orbit.work()

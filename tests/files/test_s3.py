@@ -1,12 +1,17 @@
 import os
 import random
 import socket
+import threading
+import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import httpx2
 import pytest
-from moto.server import ThreadedMotoServer
+from moto.server import DomainDispatcherApplication, create_backend_app
 from obstore.store import S3Store
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
 
 from app.core.settings import Settings
 from app.transfer.restore import restore
@@ -34,19 +39,27 @@ def listener():
 def s3_on(listener):
     port = listener.getsockname()[1]
     listener.close()
-    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
-    server.start()
+    moto, s3 = DomainDispatcherApplication(create_backend_app), SimpleNamespace(alter=lambda request, answer: answer())
+
+    @Request.application
+    def serve(request):
+        return s3.alter(request, lambda: Response.from_app(moto, request.environ, buffered=True))
+
+    server = make_server("127.0.0.1", port, serve, threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.05,)).start()
     try:
         httpx2.put(f"http://127.0.0.1:{port}/orbit", trust_env=False).raise_for_status()
-        yield
+        yield s3
     finally:
-        server.stop()
+        server.shutdown()
+        server.server_close()
 
 
 @pytest.fixture
 def s3(listener):
-    with s3_on(listener):
-        yield
+    """Its `alter` is given each request, and a function that gives moto's answer."""
+    with s3_on(listener) as s3:
+        yield s3
 
 
 @pytest.fixture
@@ -107,6 +120,51 @@ def test_an_s3_that_never_answers_is_a_503(listener, scout):
 
 
 @sqlite_only
-def test_a_missing_bucket_is_a_503(s3, orbit, scout):
+def test_a_missing_bucket_is_named_before_anything_is_sent(s3, orbit, owner):
     orbit.runtime.settings.blob_url = "s3://mistyped"
-    assert refusal(scout.file_put_text, ref="a", content="one").status == 503
+    assert "bucket in ORBIT_BLOB_URL does not exist" in refusal(owner.get, "/backup").detail
+
+
+def s3_error(status, code):
+    return Response(f'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>{code}</Code></Error>', status)
+
+
+@sqlite_only
+def test_without_the_right_to_list_a_missing_key_is_told_from_refused_credentials(s3, owner, scout, settings):
+    denied = s3_error(403, "AccessDenied")
+    s3.alter = lambda request, answer: denied if (moto := answer()).status_code == 404 else moto
+    file = upload(scout, b"one")
+    assert download(owner, file).content == b"one"
+    [key] = set(keys_in(settings.blob_url)) - {"probe"}
+    S3Store.from_url(settings.blob_url, client_options={"allow_http": True}).delete(key)
+    assert download(owner, file).json()["code"] == "content_missing"
+    s3.alter = lambda request, answer: denied
+    assert "refuses Orbit's credentials" in download(owner, file).json()["detail"]
+
+
+@sqlite_only
+def test_a_404_that_is_not_about_the_key_is_neither_a_loss_nor_an_erasure(s3, orbit, owner, scout, settings, clock):
+    file, working = upload(scout, b"one"), s3.alter
+    s3.alter = lambda request, answer: s3_error(404, "NoSuchBucket")
+    assert download(owner, file).status_code == 503
+    owner.delete(f"/files/{file['id']}", purge=True)
+    orbit.work()
+    s3.alter = working
+    clock.advance(minutes=1)
+    orbit.work()
+    assert keys_in(settings.blob_url) == []
+
+
+@sqlite_only
+def test_a_request_that_fails_late_is_tried_again(s3, owner, scout):
+    delays = {"PUT": 5.1, "GET": 1.1}
+
+    def fail_late(request, answer):
+        if request.path.endswith("/probe") or request.method not in delays:
+            return answer()
+        request.get_data()
+        time.sleep(delays.pop(request.method))
+        return s3_error(503, "SlowDown")
+
+    s3.alter = fail_late
+    assert (download(owner, upload(scout, b"one")).content, delays) == (b"one", {})

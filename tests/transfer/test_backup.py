@@ -14,6 +14,7 @@ from app.core.storage.columns import Base
 from app.core.storage.state import get_state, set_state
 from app.main import open_runtime
 from app.transfer import backup as backups
+from app.transfer.archive import RESTORED_AT
 from app.transfer.restore import restore
 from tests.files.samples import download, on_disk, pdf, upload
 from tests.support.api import Agent, Api, refusal
@@ -45,6 +46,7 @@ def contents(runtime):
                 if table.name != "table_rows"
                 else json.dumps(dict(row) | {"compared": sorted(row["compared"].items())})
                 for row in session.execute(table.select()).mappings()
+                if row.get("name") != RESTORED_AT
             )
             for table in Base.metadata.sorted_tables
             if not table.info.get("derived")
@@ -54,8 +56,11 @@ def contents(runtime):
 @sqlite_only
 def test_from_sqlite_to_postgres_and_back_every_table_is_equal_and_goes_on_working(orbit, mac, receiver, tmp_path):
     filled = fill_every_table(orbit, mac, receiver)
+    with orbit.runtime.database.write() as session:
+        session.execute(text("UPDATE outbox SET state = 'delivered'"))
     path, expected, blobs = save(orbit, tmp_path / "backup"), contents(orbit.runtime), on_disk(orbit.home)
     assert [name for name, rows in expected.items() if not rows] == [], "fill_every_table must give these a row"
+    expected |= {"sign_in_links": [], "oauth_requests": []}
     for database in ("postgresql", "sqlite"):
         with empty(database, tmp_path / database) as settings:
             restore(settings, path)
@@ -91,7 +96,7 @@ def test_a_backup_shows_one_moment_whatever_happens_while_it_is_read(orbit, scou
     expected, chunks = contents(orbit.runtime), backups.backup(orbit.runtime)
     first = next(chunks)
     scout.table_write(table_ref="late", rows=[{"a": 1}])
-    monkeypatch.setattr(orbit.runtime.database, "_drop_erased_pages", lambda: None)
+    monkeypatch.setattr(orbit.runtime.database, "_finish_purge", lambda: None)
     orbit.owner.delete(f"/files/{file['id']}", purge=True)
     orbit.work()
     (tmp_path / "backup").write_bytes(first + b"".join(chunks))
@@ -121,7 +126,7 @@ def test_an_archive_of_an_older_schema_is_restored_and_upgraded(database, tmp_pa
         with old.database.write() as session:
             set_state(session, "kept", {"b": 1, "a": None})
             names = set(session.scalars(text("SELECT name FROM sqlite_master")))
-        tables = [table for table in Base.metadata.sorted_tables if table.name in names & {"state", "feed", "keys"}]
+        tables = [table for table in Base.metadata.sorted_tables if table.name in names & {"state", "keys"}]
         back_then.setattr(type(Base.metadata), "sorted_tables", tables)
         (tmp_path / "backup").write_bytes(b"".join(backups.backup(old)))
     with empty(database, tmp_path / "new") as settings:

@@ -1,5 +1,7 @@
 """Which folder an import takes a folder for, and what it reads from it."""
 
+import shutil
+
 import pytest
 from sqlalchemy import func, update
 
@@ -32,7 +34,7 @@ def import_by_name(orbit, notes):
     for path, text in notes.items():
         owner.request("POST", "/imports", params={"folder": "notes", "path": path}, content=text).raise_for_status()
     with orbit.runtime.database.write() as session:
-        session.execute(update(Imported).values(origin=func.substr(Imported.origin, 1, 32)))
+        session.execute(update(Imported).values(origin=func.substr(Imported.origin, 1, 32), stamp=None))
 
 
 def test_folders_with_one_name_stay_apart(owner, folder, counts):
@@ -49,6 +51,18 @@ def test_a_folder_that_moved_is_known_and_one_that_is_away_is_not_taken_over(fol
     assert counts(folder("garage/notes", {"terms.md": "Net 60.", "hours.md": "All day", "a.md": "Rye"})) == {"added": 3}
     assert counts(folder("Moved", {"hours.md": "Closed"})) == {"updated": 1, "unchanged": 2}
     assert counts(folder("Moved", {"a.md": "Spelt"})) == {"updated": 1, "unchanged": 2}
+
+
+def test_a_folder_from_the_same_template_replaces_nothing_unless_it_is_said_to_have_moved(owner, folder, counts, cli):
+    counts(bakery := folder("bakery/notes", BAKERY))
+    shutil.rmtree(bakery)
+    florist = BAKERY | {"terms.md": BAKERY["terms.md"].replace("Cakes", "Roses")}
+    assert counts(folder("florist/notes", florist)) == {"added": 3}
+    assert entries(owner)["terms"]["content"] == BAKERY["terms.md"]
+    copy = folder("laptop/notes", BAKERY | {"a.md": "Spelt"})
+    assert str(bakery) in cli("import", copy, "--moved-from", "/mistyped", status=1).err
+    assert counts(copy, "--moved-from", bakery) == {"updated": 1, "unchanged": 2}
+    assert (counts(copy, "--moved-from", bakery), entries(owner)["a"]["content"]) == ({"unchanged": 3}, "Spelt")
 
 
 @pytest.mark.parametrize("notes", [BAKERY, {"terms.md": BAKERY["terms.md"]}])

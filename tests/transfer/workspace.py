@@ -4,6 +4,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 from app.access.sign_in import welcome_link
+from app.supervision.models import Unanswered
 from tests.files.samples import pdf, upload
 from tests.macs.relayed import relaying
 from tests.oauth.chat import Chat
@@ -33,6 +34,8 @@ def fill_every_table(orbit, mac, receiver):
     upload(scout, b"Unread", "late.txt")
     share = owner.post(f"/files/{file['id']}/shares")["url"].removeprefix(orbit.url)
     orbit.runtime.settle()
+    with orbit.runtime.database.write() as session:
+        session.add(Unanswered(agent_id="scout", due_at=session.now, misses=1))
     return SimpleNamespace(scout=scout, file=file, share=share, chat=chat, tokens=tokens, mac_call_id=mac_call_id)
 
 

@@ -54,7 +54,11 @@ def test_a_link_is_shared_and_revoked_and_the_file_archived_and_purged(orbit, pa
     assert not overflows(page)
     page.get_by_role("button", name="Revoke").click()
     expect(page.locator(".file-share")).to_have_count(0)
-    assert orbit.http.get(url).status_code == 404
+    assert orbit.http.get(url).json()["code"] == "not_found"
+    stranger = page.context.browser.new_page()
+    assert stranger.goto(url).status == 404
+    expect(stranger.get_by_role("heading")).to_have_text("This link does not work")
+    stranger.close()
     page.get_by_role("button", name="Archive").click()
     expect(page.locator("main")).to_contain_text("This file is archived")
     page.get_by_role("button", name="Purge").click()

@@ -6,7 +6,7 @@ from fastapi import Response
 
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
-from app.files import links, moving, service
+from app.files import links, moving, purging, service
 from app.files.blobs import erase_now
 from app.files.models import FileVersion
 from app.files.naming import ref_for
@@ -86,7 +86,7 @@ def change_file(visit: CurrentVisit, file_id: str) -> Response:
 
 @router.post("/files/{file_id}/purge")
 def purge_file(visit: CurrentVisit, file_id: str) -> Response:
-    visit.runtime.write(service.purge_file, visit.owner, partial(erase_now, visit.runtime), file_id)
+    visit.runtime.write(purging.purge_file, visit.owner, partial(erase_now, visit.runtime), file_id)
     return visit.redirect("/files", "Purged every version of the file.")
 
 

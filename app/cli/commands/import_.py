@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -11,13 +12,13 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from app.cli.import_folders import Earlier, checksum, places_in_exports, recognise, spelled
+from app.cli.import_folders import Earlier, checksum, places_in_exports, recognise, spelled, stamp_of
 from app.cli.output import CommandError, Json, print_json, say
 from app.cli.owner import owner_client
 from app.transfer import layout
 from orbit_client import Refused
 from orbit_client.api import Api
-from orbit_wrapper.terminal import complain
+from orbit_wrapper.terminal import complain, plain
 
 _ENDINGS = (".md", ".markdown", ".txt", ".pdf", ".docx")
 # A refusal of one file. Any other would meet every file.
@@ -39,6 +40,9 @@ def command(
     project: Annotated[str | None, typer.Option(help="Default: general, or what an export says.")] = None,
     trust: Annotated[str | None, typer.Option(help="For notes: exploratory, conclusion or authoritative.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also store pictures and files of other kinds.")] = False,
+    moved_from: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Where this folder was when it was last imported.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     path = path.expanduser().resolve(strict=True)
@@ -56,13 +60,22 @@ def command(
     options = {"folder": spelled(root), "project": project, "trust": trust}
     console = Console(stderr=True)
     with owner_client(timeout=_SECONDS) as orbit:
-        known = recognise(orbit.api, project, root, wanted)
+        known = recognise(orbit.api, project, root, wanted, moved_from, _is_it_the_same)
         wanted.sort(key=lambda file: _turn(file, places.get(file), known.get(file), root))
         for file in track(wanted, "Importing", console=console, transient=True, disable=not console.is_terminal):
             exported = places[file][0] if file in places else None
             query = options | {"path": spelled(file.relative_to(root)), "exported": exported}
             outcomes.append(_send(orbit.api, file, known.get(file), query))
     _report(outcomes, len(files) - len(wanted), as_json)
+
+
+def _is_it_the_same(folder: str, default: bool) -> bool:
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        question = f"This is like {plain(folder)}, which was imported before. Is it that folder, with newer versions?"
+        return typer.confirm(question, default, err=True)
+    if not default:
+        complain(f"This is like {folder}, whose notes stay as they are. Only --moved-from makes it that folder.")
+    return default
 
 
 def _walk(root: Path, passed_over: list[Outcome]) -> Iterator[Path]:
@@ -106,6 +119,7 @@ def _send(api: Api, file: Path, earlier: Earlier | None, query: dict[str, Any]) 
     try:
         with file.open("rb") as content:
             query["modified_at"] = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            query["stamp"] = stamp_of(file)
             with api.stream("POST", "/imports", query=query, content=content) as response:
                 response.read()
                 return Outcome(name, **response.json())

@@ -3,13 +3,15 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
 
 from app.core.arguments.jsontext import compact
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Unavailable
 from app.core.settings import Settings
 from app.core.storage.bus import Bus
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 # The two pools below, and the connection that listens for wake-ups.
 POSTGRES_CONNECTIONS = 25
 _WAIT_SECONDS = 30
+_PURGE_ATTEMPTS = 20
 # Without `fullfsync`, a sync on macOS stops at the drive's cache. `secure_delete` overwrites what is deleted, so that a
 # purged secret leaves the file.
 _SQLITE_PRAGMAS = ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
@@ -85,6 +88,9 @@ class Database:
         self._write_turn = threading.Lock()
         # Counts the writes that the storage refused, for the readiness check.
         self.failed_writes = 0
+        # Calling one makes a backup or an export let go of its snapshot.
+        self.long_reads: set[Callable[[], None]] = set()
+        self._holds_erased_pages = False
 
     @property
     def name(self) -> str:
@@ -119,10 +125,15 @@ class Database:
             session.commit()
         for topic in session.topics:
             self._bus.signal(topic)
+        if session.has_erased and not self.is_postgres:
+            self._holds_erased_pages = True
+        if session.has_purged:
+            self._finish_purge()
+        elif self._holds_erased_pages:
+            with suppress(Unavailable):
+                self._drop_erased_pages(wait_ms=0)
         for callback in session.after_commit:
             callback()
-        if session.has_erased:
-            self._drop_erased_pages()
 
     @contextmanager
     def alone(self, name: str) -> Iterator[bool]:
@@ -133,11 +144,26 @@ class Database:
         with storage_errors(), self.engine.begin() as connection:
             yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(lock_number(name)))))
 
-    def _drop_erased_pages(self) -> None:
-        """Empty SQLite's write-ahead log, which still holds the pages of what was just purged."""
-        if not self.is_postgres:
-            with storage_errors(), self._turn_to_write(), self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def _finish_purge(self) -> None:
+        """Waits for readers in short turns, between which others write."""
+        for _ in range(_PURGE_ATTEMPTS):
+            for release in self.long_reads.copy():
+                release()
+            if self.is_postgres or self._drop_erased_pages(wait_ms=100):
+                return
+            time.sleep(0.4)
+        warn("Something is still reading the database file. What was purged leaves it when that ends.")
+
+    def _drop_erased_pages(self, wait_ms: int) -> bool:
+        """Empty SQLite's write-ahead log. While a reader needs the old pages this fails, and later writes try again."""
+        with storage_errors(), self._turn_to_write(), self.engine.connect() as connection:
+            usual = connection.exec_driver_sql("PRAGMA busy_timeout").scalar()
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={wait_ms}")
+            try:
+                self._holds_erased_pages = bool(connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={usual}")
+            return not self._holds_erased_pages
 
     def close(self) -> None:
         for engine in (self._glancer, self._reader, self.engine):

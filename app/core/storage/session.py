@@ -25,6 +25,8 @@ class Session(orm.Session):
         self.is_postgres = engine.dialect.name == "postgresql"
         # Set by a purge, so that after the commit its text leaves SQLite's write-ahead log too.
         self.has_erased = False
+        # The owner waits for that, so backups and exports must let go of their snapshots.
+        self.has_purged = False
         self.topics: set[str] = set()
         self.after_commit: list[Callable[[], object]] = []
         self.kept: list[object] = []

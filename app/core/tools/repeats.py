@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, select, update
 
 from app.core.arguments.inputs import N8N_ARGUMENTS, Input
 from app.core.background.sweeps import sweep
@@ -28,6 +28,10 @@ class AlreadyAnswered(Exception):
 
 class RequestIdReused(Conflict):
     code = "request_id_reused"
+
+
+class AnswerPurged(Conflict):
+    code = "answer_purged"
 
 
 def _digest(value: Any) -> str:
@@ -55,6 +59,11 @@ class Request:
             return
         if earlier.created_at < session.now - _REMEMBERED:
             session.execute(delete(AnsweredRequest).where(AnsweredRequest.id == self.id))
+        elif not earlier.result:
+            raise AnswerPurged(
+                "A call with this request_id has already taken effect, and the owner has since purged something that "
+                "its answer named. Nothing was written again. Use a new request_id for a new call."
+            )
         elif earlier.fingerprint == self.fingerprint:
             raise AlreadyAnswered(earlier.result)
         else:
@@ -65,6 +74,12 @@ class Request:
     def record(self, session: Session, result: str) -> None:
         row = {"id": self.id, "fingerprint": self.fingerprint, "result": result, "created_at": session.now}
         inserting(AnsweredRequest).rows(session, **row)
+
+
+def erase_answers(session: Session, subject_id: str) -> None:
+    """The rows stay, or a late repeat would store the purged thing again."""
+    naming_it = AnsweredRequest.result.contains(subject_id, autoescape=True)
+    session.connection().execute(update(AnsweredRequest).where(naming_it).values(fingerprint="", result=""))
 
 
 @sweep(seconds=600)
