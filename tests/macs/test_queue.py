@@ -117,7 +117,8 @@ def test_a_renamed_mac_keeps_its_calls_and_goes_on_serving(relay, mac, scout, ow
 def test_two_macs_can_be_merged(orbit, asleep, mac, owner):
     with relaying(orbit, mac, orbit.agent("laptop", role="mac")):
         pass
-    owner.post("/agents/studio/move", to="laptop")
+    plan = owner.post("/agents/studio/move", to="laptop", preview=True)
+    owner.post("/agents/studio/move", to="laptop", confirm=plan["confirm"])
     assert [each["id"] for each in owner.get("/macs")["items"]] == ["laptop"]
 
 

@@ -15,9 +15,9 @@ def test_the_two_tools_cost_an_agent_little_context(orbit):
 
 
 def test_a_mac_is_a_live_agent_that_raises_no_alarm_while_idle(orbit, relay, owner, clock):
+    agent = owner.get("/agents/studio")
     clock.advance(days=3)
     orbit.sweep()
-    agent = owner.get("/agents/studio")
     assert (agent["status"], agent["alert_on_empty"]) == ("live", False) and owner.inbox() == []
 
 
