@@ -42,6 +42,8 @@ from app.events import (
     EntryFiled,
     FileShared,
     InboxOpened,
+    InboxReopened,
+    InboxResolved,
     KeyCreated,
     KeyRevoked,
     Listener,
@@ -130,6 +132,14 @@ from app.transfer.models import Imported
 from app.transfer.origins import forget_import
 from app.transfer.revocations import log_revocation, log_revocations
 from app.transfer.routes import router as transfer_routes
+from app.verdicts.listeners import (
+    take_back_on_return,
+    take_back_on_undo,
+    tell_of_decision,
+    tell_of_entry,
+    tell_of_resolution,
+)
+from app.verdicts.telling import erase_verdicts
 
 
 @dataclass(frozen=True)
@@ -241,6 +251,17 @@ FEATURES = [
         sweeps=[clear_abandoned_uploads],
         inbox_kinds=[FILE_CHANGE_ITEMS],
         readers=[FILE_READER],
+    ),
+    Feature(
+        "verdicts",
+        listeners=[
+            on(InboxResolved, tell_of_resolution),
+            on(DecisionChanged, tell_of_decision),
+            on(EntryChanged, tell_of_entry),
+            on(InboxReopened, take_back_on_undo),
+            on(InboxOpened, take_back_on_return),
+            on(Purged, erase_verdicts),
+        ],
     ),
     Feature(
         "conflicts",

@@ -35,6 +35,9 @@ PendingMessage = TypedDict(
         "deliveries": int,
         "reply_to": str | None,
         "needs_reply": bool,
+        "reply_to_text": NotRequired[str],
+        "also_given_to": NotRequired[list[str]],
+        "verdict": NotRequired[dict[str, Any]],
     },
 )
 
@@ -73,6 +76,7 @@ class Context(Answer):
     active_decisions: list[Decision]
     active_knowledge: list[Knowledge]
     pending_messages: list[PendingMessage]
+    unanswered: list[dict[str, Any]]
     known_projects: list[str]
     last_run: LastRun | None
     related: list[Hit]

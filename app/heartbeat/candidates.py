@@ -16,9 +16,6 @@ from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun
 from app.messages.delivery import Waiting
-from app.messages.models import Message
-from app.messages.schemas import PendingMessage
-from app.messages.sending import address_of
 from app.runs.acting import Actor
 from app.runs.models import Run
 
@@ -111,21 +108,6 @@ def by_sender(waiting: list[Waiting]) -> dict[str, list[Waiting]]:
     for each in waiting:
         queues.setdefault(each.sender, []).append(each)
     return queues
-
-
-def messages_for(session: Session, waiting: list[Waiting], already_given: set[str]) -> Iterator[PendingMessage]:
-    for message_id, _sender, deliveries in waiting:
-        if message := session.get(Message, message_id):
-            yield PendingMessage(
-                id=message.id,
-                text=message.text,
-                sender=address_of(message.sender),
-                to=message.to,
-                sent_at=message.sent_at,
-                deliveries=deliveries + (message_id not in already_given),
-                reply_to=message.reply_to,
-                needs_reply=message.needs_reply,
-            )
 
 
 def last_run_before(session: Session, run: Run) -> list[LastRun]:

@@ -147,7 +147,7 @@ def _correct_a_wrong_guess(session: Session, by: Principal, agent: Agent, run: R
         if (guess := older.guessed_close) and guess["run_key"] == run.id:
             # That close also acknowledged the messages given to this run, which may not have dealt with them.
             acknowledged = update(Delivery).filter_by(agent_id=agent.id, acknowledged_at=run.ended_at)
-            session.execute(acknowledged.values(acknowledged_at=None))
+            session.execute(acknowledged.values(acknowledged_at=None, report_to=None))
             for name, value in guess["before"].items():
                 setattr(run, name, value)
             older.guessed_close = None

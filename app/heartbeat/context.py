@@ -12,7 +12,7 @@ from app.heartbeat.excerpts import grow_excerpts, with_short_rationale, with_sho
 from app.heartbeat.schemas import HeartbeatInput, Omitted, Opened
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
-from app.messages.delivery import Waiting, count_delivery, waiting_for
+from app.messages.delivery import Waiting, count_delivery, pending_messages, unanswered_for, waiting_for
 from app.projects.service import project_slugs
 from app.runs.acting import Actor
 from app.runs.items import items_of, record
@@ -52,9 +52,13 @@ class Giving:
         decisions = candidates.decisions_for(session, self.actor)
         knowledge_ids = candidates.knowledge_ids(session, self.run.project, relevant.knowledge_ids)
         waiting = waiting_for(session, by, self.agent.id) if args.deliver == "all" else []
-        given_before = self._given_before() if waiting else set()
+        given_before = self._given_before() if args.deliver == "all" else set()
+        excerpt_chars = args.max_chars // 8
         queues = candidates.by_sender(waiting)
-        messages = {sender: candidates.messages_for(session, queue, given_before) for sender, queue in queues.items()}
+        messages = {
+            sender: pending_messages(session, self.actor, queue, given_before, excerpt_chars)
+            for sender, queue in queues.items()
+        }
 
         result.instructions = self.agent.instructions
         result.pending_messages = list(islice(chain(*messages.values()), 1))
@@ -62,7 +66,6 @@ class Giving:
         result.omitted = _omitted(len(decisions.every), len(knowledge_ids), _not_given(queues, result))
         room = args.max_chars - chars(result)
 
-        excerpt_chars = args.max_chars // 8
         from_owner = Part(messages.pop(OWNER))
         room -= from_owner.take(room // 2)
         # A decision binds and its rationale only explains, so rationales shrink before a decision is left out.
@@ -78,6 +81,7 @@ class Giving:
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
         projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
         from_agents = Turns(messages.values())
+        unanswered = Part(unanswered_for(session, self.actor, excerpt_chars) if args.deliver == "all" else [])
         own = Part(with_short_rationale(decisions.own, excerpt_chars))
         others = Turns(with_short_rationale(each, excerpt_chars) for each in decisions.others.values())
         knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars))
@@ -89,6 +93,7 @@ class Giving:
                     (projects, 0.1),
                     (own, 0.3),
                     (from_agents, 0.3),
+                    (unanswered, 0.15),
                     (related, 0.2),
                     (others, 0.15),
                     (knowledge, 1),
@@ -98,6 +103,7 @@ class Giving:
         result.active_decisions = binding.taken + own.taken + others.taken
         result.pending_messages += from_owner.taken + sorted(from_agents.taken, key=lambda each: each.sent_at)
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
+        result.unanswered = unanswered.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
         grow_excerpts(session, result, room, decisions.every, previous[0] if previous else None)
         result.omitted = _omitted(
@@ -117,6 +123,7 @@ class Giving:
         add_to_receipt(self.session, self.run, result.instructions_version, lines)
         fresh = [each.id for each in result.pending_messages if each.id not in given_before]
         count_delivery(self.session, self.agent.id, fresh)
+        fresh += [each.id for each in result.unanswered if each.id not in given_before]
         record(self.session, self.actor, "given", [Item(kind="message", id=each, version=1) for each in fresh])
         if self.is_new_run:
             record(self.session, self.actor, "read", as_items(result.related))

@@ -7,7 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 from app.agents.gaps import GapsLeftOut
 from app.core.arguments.fields import Name, Remark, Slug, TimeText
 from app.core.tools.registry import Output, RunInput
-from app.messages.schemas import PendingMessage
+from app.messages.schemas import PendingMessage, UnansweredMessage
 from app.runs.schemas import Item
 from app.search.schemas import Hit
 
@@ -82,6 +82,7 @@ class Opened(Output, BaseModel):
     active_decisions: list[ActiveDecision] = []
     active_knowledge: list[ActiveKnowledge] = []
     pending_messages: list[PendingMessage] = []
+    unanswered: list[UnansweredMessage] = []
     known_projects: list[str] = []
     last_run: LastRun | None = None
     related: list[Hit] = []

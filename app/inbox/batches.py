@@ -8,6 +8,7 @@ from app.core.errors import Conflict, Invalid, NotFound
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.problems import PROBLEM_KINDS
 from app.inbox.resolving import resolve_item, spelled_plainly
@@ -20,6 +21,7 @@ _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
     "decision": "decision",
     "instructions": "instruction change",
     "question": "message",
+    "ask": "ask",
     "conflict": "conflict",
     "file_change": "file change",
     "mac_call": "Mac request",
@@ -41,7 +43,9 @@ _VERBS_OF_KIND = {
 }
 
 
-def batch_resolutions(item: ItemView) -> list[str]:
+def batch_resolutions(session: Session, item: ItemView) -> list[str]:
+    if not session.wiring.of(InboxKind)[item.kind].in_batches:
+        return []
     return [each for each in item.resolutions if (item.kind, each) != ("mac_call", "approve")]
 
 
@@ -69,7 +73,9 @@ def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMa
 
 
 def _resolve(session: Session, owner: Owner, item: ItemView, how: ResolveMany) -> ItemView:
-    resolution, offered = spelled_plainly(how.resolution), batch_resolutions(item)
+    resolution, offered = spelled_plainly(how.resolution), batch_resolutions(session, item)
+    if item.resolutions and not offered:
+        raise Conflict("This kind is resolved on its own card, never in a batch.")
     # Filing all that an agent has ready includes its messages that ask for no reply.
     if how.agent_id and resolution == "approve" and "dismiss" in offered:
         resolution = "dismiss"

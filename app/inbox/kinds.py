@@ -1,7 +1,7 @@
 """The kinds of item. The feature that raises a kind says how it is resolved."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from app.core.principal import Owner
@@ -22,3 +22,7 @@ class InboxKind:
     undo: Callable[[Session, Owner, InboxItem, Snapshot], None] = lambda *_: None
     # Locks the subject. Writers lock a subject before its items, so resolving must too, or the two deadlock.
     hold: Callable[[Session, str], object] = lambda _session, _subject_id: None
+    # The arguments that each resolution reads, beside its name.
+    arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # False for a kind that is resolved only one item at a time.
+    in_batches: bool = True

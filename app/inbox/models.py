@@ -36,6 +36,8 @@ class InboxItem(Base):
     # Set on a problem until its agent recovers, even if the owner has dismissed the item.
     standing_since: Mapped[datetime | None]
     resolution: Mapped[str | None]
+    # The owner's words to the agent, with approve, reject or dismiss.
+    reason: Mapped[str | None]
     # What its kind needs to take the resolution back.
     undo: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]

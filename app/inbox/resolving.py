@@ -24,6 +24,8 @@ _USED = {
     ("mac_call", "approve"): ("edits",),
     ("question", "reply"): ("text",),
 }
+# With these kinds, `text` may give the reason for approve, reject or dismiss, which the agent is told.
+_WITH_REASON = ("question", "result", "ratification", "decision", "instructions", "file_change")
 # Entries and Mac calls check their own edits.
 _EDITABLE = {
     "decision": ("text", "rationale", "scope", "expires_at", "expected_version"),
@@ -49,7 +51,11 @@ def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> 
         raise Conflict(_NOT_OPEN[item.state])
     if how.resolution not in kind.resolutions:
         raise Invalid(f"resolution: for a {kind.name} item it must be {' or '.join(kind.resolutions)}.")
-    _refuse_unused(item.kind, how)
+    _refuse_unused(kind, how)
+    # Set first, so that listeners to the subject's change can tell that it comes from here.
+    item.resolution = how.resolution
+    if item.kind in _WITH_REASON and how.resolution != "reply":
+        item.reason = (how.text or "").strip() or None
     undo = kind.resolve(session, owner, item, how)
     # Answering a question resolves its item, whether that is done from here or from the thread.
     if item.state != "resolved":
@@ -57,13 +63,17 @@ def resolve_item(session: Session, owner: Owner, item_id: str, how: Resolve) -> 
     return item_view(session, item)
 
 
-def _refuse_unused(kind: str, how: Resolve) -> None:
-    used = _USED.get((kind, how.resolution), ())
-    for name in ("edits", "project", "text"):
-        if getattr(how, name) and name not in used:
-            raise Invalid(f"{name} has no use with {how.resolution} on a {kind} item. Nothing was done.")
-    if how.edits and kind in _EDITABLE:
-        refuse_unknown(how.edits, _EDITABLE[kind], "edit")
+def arguments_of(kind: InboxKind, resolution: str) -> tuple[str, ...]:
+    used = kind.arguments.get(resolution) or _USED.get((kind.name, resolution), ())
+    return (*used, "text") if kind.name in _WITH_REASON else used
+
+
+def _refuse_unused(kind: InboxKind, how: Resolve) -> None:
+    for name in ("edits", "project", "text", "option", "draft"):
+        if getattr(how, name) and name not in arguments_of(kind, how.resolution):
+            raise Invalid(f"{name} has no use with {how.resolution} on a {kind.name} item. Nothing was done.")
+    if how.edits and kind.name in _EDITABLE:
+        refuse_unknown(how.edits, _EDITABLE[kind.name], "edit")
 
 
 def undo_item(session: Session, owner: Owner, item_id: str) -> ItemView:

@@ -3,12 +3,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.core.arguments.fields import Name, ProjectOrAll, Slug
+from app.core.arguments.fields import Name, ProjectOrAll, Slug, at_most
 from app.core.arguments.inputs import FreeText, Input
 from app.core.storage.paging import PageQuery
 from app.core.views import View
 
 Group = Literal["needs_action", "ready_to_file", "recently_actioned"]
+OwnersText = Annotated[str, FreeText, at_most(4_000)]
 
 
 class InboxQuery(PageQuery):
@@ -24,7 +25,9 @@ class Resolve(Input):
     resolution: Name
     edits: dict[str, Any] | None = Field(None, description="With approve: the fields to change first.")
     project: ProjectOrAll | None = Field(None, description="With approve: * ratifies for the whole workspace.")
-    text: Annotated[str, FreeText] | None = Field(None, description="With reply.")
+    text: OwnersText | None = Field(None, description="The reply, or the reason that the agent is given.")
+    option: Name | None = Field(None, description="With answer: one of the ask's options.")
+    draft: Annotated[str, FreeText] | None = Field(None, description="With answer: the ask's draft, as edited.")
 
 
 class ResolveMany(Input):
@@ -33,7 +36,7 @@ class ResolveMany(Input):
     resolution: Name
     ids: Annotated[list[Name], Field(max_length=500)] | None = None
     agent_id: Slug | None = Field(None, description="In place of ids: all that this agent has in ready_to_file.")
-    text: Annotated[str, FreeText] | None = Field(None, description="With reply.")
+    text: OwnersText | None = Field(None, description="The reply, or the reason that each agent is given.")
 
 
 class ItemView(View):
@@ -49,6 +52,7 @@ class ItemView(View):
     state: str
     count: int
     resolution: str | None
+    reason: str | None
     resolutions: tuple[str, ...] = ()
     can_undo: bool = False
     created_at: datetime

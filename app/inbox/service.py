@@ -33,7 +33,7 @@ _REPLACE = (
         InboxItem.state == "open",
         InboxItem.kind.in_(bindparam("kinds", expanding=True)),
     )
-    .values(state="replaced", group=None)
+    .values(state="replaced", group=None, resolved_at=bindparam("now"))
 )
 
 
@@ -66,6 +66,7 @@ def open_item(session: Session, by: Principal, new: NewItem, *, problem: bool = 
         "state": "open",
         "count": times,
         "resolution": None,
+        "reason": None,
         "undo": None,
         "resolved_at": None,
         "resolved_by": None,
@@ -84,7 +85,7 @@ def open_item(session: Session, by: Principal, new: NewItem, *, problem: bool = 
 
 def replace_items(session: Session, subject_id: str, kinds: Collection[str]) -> None:
     """Take a subject's open items off the Inbox, because it has changed under them."""
-    session.connection().execute(_REPLACE, {"subject": subject_id, "kinds": list(kinds)})
+    session.connection().execute(_REPLACE, {"subject": subject_id, "kinds": list(kinds), "now": session.now})
 
 
 def mark_resolved(
@@ -97,7 +98,7 @@ def mark_resolved(
 
 def reopen(session: Session, owner: Owner, item: InboxItem) -> None:
     item.state, item.group, item.sorted_at = "open", open_group(item.needs_action), session.now
-    item.resolution = item.undo = item.resolved_at = item.resolved_by = None
+    item.resolution = item.reason = item.undo = item.resolved_at = item.resolved_by = None
     _announce(session, owner, item, InboxReopened, f"Undone: {item.title}")
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -22,6 +23,9 @@ class Message(Base):
     project: Mapped[str | None] = mapped_column(ProjectSlug)
     run_key: Mapped[str | None]
     sent_at: Mapped[datetime]
+    # These two are for the owner's verdict on a question or proposal: its id, and a `schemas.Verdict`.
+    about: Mapped[str | None] = mapped_column(index=True)
+    verdict: Mapped[dict[str, Any] | None]
 
 
 class Delivery(Base):
@@ -35,6 +39,8 @@ class Delivery(Base):
     # How many runs were given it.
     deliveries: Mapped[int] = mapped_column(default=0)
     acknowledged_at: Mapped[datetime | None]
+    # The sender, while it has yet to hear that this copy was acknowledged without the reply that it asked for.
+    report_to: Mapped[str | None] = mapped_column(AgentSlug, index=True)
 
     @property
     def state(self) -> str:

@@ -1,9 +1,10 @@
 from datetime import datetime
-from typing import Annotated
+from operator import not_
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from app.core.arguments.fields import NOT_BLANK, Name, Slug, at_most
+from app.core.arguments.fields import NOT_BLANK, Name, Slug, at_most, excerpt
 from app.core.arguments.inputs import FreeText, Input
 from app.core.arguments.slugs import OWNER, normal_scope
 from app.core.storage.paging import PageQuery
@@ -45,6 +46,19 @@ class DeliveryView(View):
     state: str
     deliveries: int
     acknowledged_at: datetime | None
+    unanswered: bool = Field(False, description="It needs a reply, and this agent acknowledged it without one.")
+
+
+class Verdict(BaseModel):
+    id: str = Field(description="Of the message, entry, decision or file, or the agent whose instructions it is.")
+    item_id: str
+    kind: str = Field(description="The Inbox item's.")
+    outcome: str = Field(description="approved, rejected, dismissed, or undone if an earlier verdict was taken back.")
+    reason: str | None
+
+    def briefly(self, chars: int) -> Self:
+        """The message's text has the whole reason."""
+        return self.model_copy(update={"reason": self.reason and excerpt(self.reason, chars)})
 
 
 class MessageView(BaseModel):
@@ -54,6 +68,9 @@ class MessageView(BaseModel):
     text: str
     reply_to: str | None
     needs_reply: bool
+    reply_to_text: str | None
+    unanswered: bool = Field(description="True if it is so for any recipient.")
+    verdict: Verdict | None
     run_key: str | None
     sent_at: datetime
     recipients: int
@@ -73,3 +90,14 @@ class PendingMessage(BaseModel):
     deliveries: int
     reply_to: str | None
     needs_reply: bool
+    # The rest is left out where it is empty, since a heartbeat counts its characters.
+    reply_to_text: str | None = Field(None, exclude_if=not_, description="The start of the message that this answers.")
+    also_given_to: list[str] = Field([], exclude_if=not_, description="This agent's other open runs that have it.")
+    verdict: Verdict | None = Field(None, exclude_if=not_)
+
+
+class UnansweredMessage(BaseModel):
+    id: str
+    text: str
+    sent_at: datetime
+    by: list[str] = Field(description="The agents that acknowledged it without a reply.")

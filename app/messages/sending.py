@@ -10,28 +10,14 @@ from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, NotFound
 from app.core.ids import new_id
-from app.core.principal import find_visible
 from app.core.storage.session import Session
 from app.events import MessageSent, publish
 from app.inbox.service import NewItem, mark_resolved, open_item, open_items, short_title
-from app.messages.delivery import acknowledge
+from app.messages.delivery import acknowledge_by_reply, address_of, find_message
 from app.messages.models import Delivery, Message
 from app.messages.schemas import MessageCreate, Sent
 from app.runs.acting import Actor
 from app.runs.membership import agents_in, current_scope
-
-
-def address_of(sender: str) -> str:
-    return OWNER if sender == OWNER else f"agent:{sender}"
-
-
-def find_message(session: Session, actor: Actor, message_id: str) -> Message | None:
-    """An agent has only the messages that it sent or was sent."""
-    message = find_visible(session, actor.by, Message, message_id)
-    if message is None or actor.is_owner:
-        return message
-    involved = message.sender == actor.name or session.get(Delivery, (message_id, actor.name)) is not None
-    return message if involved else None
 
 
 def send_message(session: Session, actor: Actor, wanted: MessageCreate) -> Sent:
@@ -120,7 +106,7 @@ def _announce(session: Session, actor: Actor, message: Message, recipients: list
 
 def _settle(session: Session, actor: Actor, answered: Message, reply: Message) -> None:
     if not actor.is_owner:
-        acknowledge(session, actor.name, [answered.id])
+        acknowledge_by_reply(session, actor.name, answered.id)
         return
     for item in open_items(session, answered.id, "question"):
         mark_resolved(session, actor.by, item, "reply", {"reply_id": reply.id})

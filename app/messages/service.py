@@ -7,9 +7,9 @@ from sqlalchemy import select, union
 from app.core.arguments.slugs import OWNER
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
+from app.messages.delivery import address_of
 from app.messages.models import Delivery, Message
 from app.messages.schemas import DeliveryView, MessageQuery, MessageView
-from app.messages.sending import address_of
 from app.projects.aliases import current_slug
 
 
@@ -29,14 +29,24 @@ def list_messages(session: Session, query: MessageQuery) -> Page[MessageView]:
 def message_views(session: Session, messages: list[Message]) -> list[MessageView]:
     copies = defaultdict(list)
     of_these = select(Delivery).where(Delivery.message_id.in_([message.id for message in messages]))
+    questions = {message.id for message in messages if message.needs_reply}
+    replies = select(Message.reply_to, Message.sender).where(Message.reply_to.in_(questions))
+    replied = {(question, sender) for question, sender in session.execute(replies)}
     for delivery in session.scalars(of_these.order_by(Delivery.agent_id)):
-        copies[delivery.message_id].append(DeliveryView.model_validate(delivery))
-    stored = ("id", "to", "text", "reply_to", "needs_reply", "run_key", "sent_at")
+        copy = DeliveryView.model_validate(delivery)
+        if delivery.message_id in questions and delivery.acknowledged_at:
+            copy.unanswered = (delivery.message_id, delivery.agent_id) not in replied
+        copies[delivery.message_id].append(copy)
+    answered = select(Message.id, Message.text).where(Message.id.in_({message.reply_to for message in messages}))
+    quoted = dict(session.execute(answered).all())
+    stored = ("id", "to", "text", "reply_to", "needs_reply", "verdict", "run_key", "sent_at")
     return [
         MessageView(
             **{name: getattr(message, name) for name in stored},
             sender=address_of(message.sender),
             recipients=1 if message.to == OWNER else len(copies[message.id]),
+            reply_to_text=quoted.get(message.reply_to or ""),
+            unanswered=any(copy.unanswered for copy in copies[message.id]),
             deliveries=copies[message.id],
         )
         for message in messages

@@ -12,7 +12,8 @@ from app.entries.service import entry_detail
 from app.entries.sources import Readable, Source
 from app.entries.versions import get_version
 from app.inbox.service import short_title
-from app.messages.sending import find_message
+from app.messages.delivery import find_message
+from app.messages.service import message_views
 from app.runs.acting import Actor
 
 _RETIRED = {
@@ -74,6 +75,8 @@ def read_message(session: Session, reader: Actor, message_id: str, _number: int 
     found = find_message(session, reader, message_id)
     if found is None:
         return None
+    unanswered = found.sender == reader.name and message_views(session, [found])[0].unanswered
+    answered = find_message(session, reader, found.reply_to) if found.reply_to else None
     return Readable(
         id=found.id,
         kind="message",
@@ -83,6 +86,8 @@ def read_message(session: Session, reader: Actor, message_id: str, _number: int 
         project=found.project,
         author=found.sender,
         created_at=found.sent_at,
+        status="unanswered" if unanswered else None,
+        note=f"In reply to {answered.id}: {answered.text}" if answered else None,
     )
 
 

@@ -10,8 +10,9 @@ from app.core.errors import Conflict, Invalid, NotFound
 from app.core.storage.paging import Page
 from app.core.storage.session import Session
 from app.inbox.batches import batch_resolutions, resolve_many
+from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
-from app.inbox.resolving import resolve_item, undo_item
+from app.inbox.resolving import arguments_of, resolve_item, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany
 from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items
 from web.formats import counted, words
@@ -53,7 +54,7 @@ def list_inbox(visit: CurrentVisit) -> Response:
             query.limit = _CARDS_PER_PAGE
             template, page = "cards", list_items(session, query)
             shown["cards"] = [card_of(session, item) for item in page.items]
-            shown["offers"] = {item.id: batch_resolutions(item) for item in page.items}
+            shown["offers"] = {item.id: batch_resolutions(session, item) for item in page.items}
     if query.cursor and not page.items:
         return visit.redirect(visit.url())
     return visit.render(f"inbox/{template}.html", page=page, **shown)
@@ -73,9 +74,10 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
         item = get_item(session, item_id)
         group, resolution = item.group, visit.form.get("resolution", "")
         edits = _edits(visit) if resolution == "approve" else None
-        resolved = resolve_item(
-            session, visit.owner, item_id, visit.from_form(Resolve, without=_unused(visit), edits=edits)
-        )
+        # A form sends all of its boxes, whichever of its buttons was pressed.
+        used = ("resolution", *arguments_of(session.wiring.of(InboxKind)[item.kind], resolution))
+        how = visit.from_form(Resolve, without=[name for name in Resolve.model_fields if name not in used], edits=edits)
+        resolved = resolve_item(session, visit.owner, item_id, how)
     came_from = local_path(visit.form.get("_page"))
     if came_from.startswith(f"/inbox/{item_id}"):
         came_from = "/inbox?group=ready_to_file" if group == "ready_to_file" else "/inbox"
@@ -87,7 +89,8 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
 def resolve_selected(visit: CurrentVisit) -> Response:
     if not (visit.form.get("id") or visit.form.get("agent_id")):
         raise Invalid("Select at least one item.")
-    how = visit.from_form(ResolveMany, without=_unused(visit), ids=visit.form.getlist("id") or None)
+    unused = [] if visit.form.get("resolution") == "reply" else ["text"]
+    how = visit.from_form(ResolveMany, without=unused, ids=visit.form.getlist("id") or None)
     outcome = resolve_many(visit.runtime, visit.owner, how)
     if not outcome.done:
         raise Conflict(outcome.summary)
@@ -107,11 +110,6 @@ def undo_selected(visit: CurrentVisit) -> Response:
         raise Conflict(refusals[0]) if refusals else Invalid("Select at least one item.")
     left = f". {counted(len(refusals), 'item')} stayed: {refusals[0]}" if refusals else ""
     return visit.back(f"Restored {counted(len(item_ids) - len(refusals), 'item')}{left}")
-
-
-def _unused(visit: Visit) -> list[str]:
-    """A form sends all of its boxes, whichever of its buttons was pressed."""
-    return [name for name, user in (("project", "approve"), ("text", "reply")) if visit.form.get("resolution") != user]
 
 
 def _edits(visit: Visit) -> dict[str, Any] | None:

@@ -41,15 +41,17 @@ def list_items(
 def resolve(
     item_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="One item's id, or several.")],
     resolution: Annotated[str, typer.Argument(help="One of those that the list shows, such as approve.")],
-    text: Annotated[str | None, typer.Option(help="With reply: the answer.")] = None,
+    text: Annotated[str | None, typer.Option(help="The reply, or the reason that the agent is given.")] = None,
+    option: Annotated[str | None, typer.Option(help="With answer: one of the ask's options.")] = None,
+    draft: Annotated[str | None, typer.Option(help="With answer: the ask's draft, as you edited it.")] = None,
     project: Annotated[str | None, typer.Option(help="With approve: '*' ratifies for the whole workspace.")] = None,
     edits: Annotated[str | None, typer.Option(metavar="JSON", help="With approve: the fields to change first.")] = None,
     as_json: Json = False,
 ) -> None:
     """Resolve items. Of several, those that the resolution does not apply to stay open."""
     if len(item_ids) > 1:
-        if project or edits:
-            raise CommandError("--project and --edits are for one item at a time.")
+        if project or edits or option or draft:
+            raise CommandError("--project, --edits, --option and --draft are for one item at a time.")
         _resolve_several(item_ids, resolution, text, as_json)
         return
     try:
@@ -58,7 +60,9 @@ def resolve(
         raise CommandError(f'--edits is not JSON ({error}). It looks like {{"title": "New title"}}.') from None
     with owner_client() as orbit:
         path = f"/inbox/{segment(item_ids[0])}/resolve"
-        item = orbit.api.post(path, resolution=resolution, text=text, project=project, edits=changes)
+        item = orbit.api.post(
+            path, resolution=resolution, text=text, project=project, edits=changes, option=option, draft=draft
+        )
     _show(item, f"Resolved with {item['resolution']}", as_json)
 
 
@@ -81,6 +85,8 @@ def _resolve_several(item_ids: list[str], resolution: str, text: str | None, as_
 
 
 def _choices(item: dict[str, Any]) -> str:
+    if item["kind"] == "ask" and (options := item["detail"]["options"]):
+        return f"answer --option {' / '.join(options)} | dismiss"
     return " | ".join(item["resolutions"])
 
 

@@ -1,0 +1,1 @@
+"""Telling an agent what the owner made of its question or proposal."""

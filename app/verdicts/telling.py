@@ -1,0 +1,81 @@
+"""A verdict travels as a message from the owner, so every program that reads its messages hears of it."""
+
+from sqlalchemy import delete, select
+
+from app.core.arguments.slugs import OWNER
+from app.core.ids import new_id
+from app.core.principal import Owner
+from app.core.storage.session import Session
+from app.events import MessageSent, Purged, tell_listeners
+from app.inbox.models import InboxItem
+from app.inbox.service import short_title
+from app.messages.models import Delivery, Message
+from app.messages.schemas import Verdict
+
+SUBJECTS = {
+    "question": "your message",
+    "result": "your result",
+    "ratification": "your proposal",
+    "decision": "your decision",
+    "instructions": "the change to your instructions",
+    "file_change": "your change to a file",
+}
+OUTCOMES = {"approve": "approved", "reject": "rejected", "dismiss": "dismissed"}
+
+
+def tell(session: Session, owner: Owner, item: InboxItem) -> None:
+    if item.agent_id in (None, OWNER):
+        return
+    outcome = OUTCOMES[str(item.resolution)]
+    verdict = Verdict(id=item.subject_id, item_id=item.id, kind=item.kind, outcome=outcome, reason=item.reason)
+    said = f"The owner {outcome} {SUBJECTS[item.kind]}"
+    said += " without an answer." if item.kind == "question" else f": {item.title}"
+    _send(session, owner, item, verdict, f"{said}\nReason: {item.reason}" if item.reason else said)
+
+
+def latest_verdict(session: Session, subject_id: str | None) -> Message | None:
+    about = select(Message).filter_by(about=subject_id)
+    latest = session.scalar(about.order_by(Message.sent_at.desc(), Message.id.desc()).limit(1))
+    return latest if latest and latest.verdict and latest.verdict["outcome"] != "undone" else None
+
+
+def take_back(session: Session, owner: Owner, told: Message) -> None:
+    copies = session.scalars(select(Delivery).filter_by(message_id=told.id).with_for_update()).all()
+    if all(copy.state == "waiting" for copy in copies):
+        session.execute(delete(Message).filter_by(id=told.id))
+        return
+    for copy in copies:
+        copy.acknowledged_at = copy.acknowledged_at or session.now
+    verdict = Verdict.model_validate(told.verdict)
+    if item := session.get(InboxItem, verdict.item_id):
+        said = f"The owner took back their verdict on {SUBJECTS[item.kind]}, which is undecided again: {item.title}"
+        _send(session, owner, item, verdict.model_copy(update={"outcome": "undone", "reason": None}), said)
+
+
+def _send(session: Session, owner: Owner, item: InboxItem, verdict: Verdict, text: str) -> None:
+    agent_id = str(item.agent_id)
+    message = Message(
+        id=new_id("msg"),
+        sender=OWNER,
+        to=f"agent:{agent_id}",
+        text=text,
+        reply_to=item.subject_id if item.kind == "question" else None,
+        needs_reply=False,
+        project=item.project,
+        about=item.subject_id,
+        verdict=verdict.model_dump(),
+        sent_at=session.now,
+    )
+    session.add(message)
+    session.flush()
+    session.add(Delivery(message_id=message.id, agent_id=agent_id))
+    # A bare verdict wakes nobody: an agent that proposes something in every run would refill the Inbox at each click.
+    if verdict.reason:
+        sent = MessageSent(owner, short_title(text), message.id, sender=OWNER, to=message.to, recipients=[agent_id])
+        tell_listeners(session, sent)
+
+
+def erase_verdicts(session: Session, purged: Purged) -> None:
+    """A verdict quotes its subject's title, and so do the notices about it."""
+    for message_id in session.scalars(delete(Message).filter_by(about=purged.subject_id).returning(Message.id)).all():
+        tell_listeners(session, Purged(purged.by, purged.text, message_id))
