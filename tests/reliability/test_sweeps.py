@@ -6,7 +6,7 @@ import time
 import pytest
 import time_machine
 
-from app.core.background import threads as background
+from app import background
 from app.core.background.sweeps import Sweep
 from app.features import WIRING
 from app.main import open_runtime
