@@ -80,6 +80,7 @@ from app.inbox.routes import router as inbox_routes
 from app.inbox.service import erase_items, file_old_items
 from app.index.jobs import embed_document, follow_a_move, queue_missing_vectors, warm_up_search
 from app.index.models import IndexedDocument, PassageVector, Removal, Space
+from app.listing.tools import list_things
 from app.macs.models import Disclosure, Mac, MacCall
 from app.macs.relay_routes import router as relay_routes
 from app.macs.resolutions import MAC_CALL_ITEMS
@@ -109,7 +110,7 @@ from app.roster.routes import project_router as roster_project_routes
 from app.roster.tools import declare, ready, update_self
 from app.runs.items import erase_titles
 from app.runs.lifecycle import mark_silent_runs
-from app.runs.models import Receipt, ReceiptItem, Run, RunItem
+from app.runs.models import AgentState, Receipt, ReceiptItem, Run, RunItem
 from app.runs.routes import router as runs_routes
 from app.runs.stream_routes import router as stream_routes
 from app.runs.tools import event
@@ -210,7 +211,7 @@ FEATURES = [
     Feature("agents", tables=[Agent, InstructionsVersion]),
     Feature(
         "runs",
-        tables=[Run, RunItem, Receipt, ReceiptItem],
+        tables=[Run, AgentState, RunItem, Receipt, ReceiptItem],
         routers=[runs_routes, stream_routes],
         tools=[event],
         listeners=[on(Purged, erase_titles)],
@@ -326,6 +327,7 @@ FEATURES = [
         sweeps=[log_revocations],
     ),
     Feature("heartbeat", tools=[heartbeat]),
+    Feature("listing", tools=[list_things]),
     Feature("briefing", routers=[briefing_routes], sweeps=[send_morning_edition]),
     Feature("health", routers=[metrics_routes, health_open_routes, health_routes]),
     Feature(

@@ -38,6 +38,7 @@ class Opening(TypedDict, total=False):
 
 class Heartbeat(Agent, Opening, total=False):
     summary: str | None
+    state: dict[str, Any] | None
     cost_usd: float | None
     tokens: int | None
     request_id: str | None
@@ -68,6 +69,15 @@ class Search(InProject, total=False):
     since: Time | None
     until: Time | None
     limit: int | None
+
+
+class List(InProject, total=False):
+    agent: str | None
+    status: str | None
+    since: Time | None
+    until: Time | None
+    limit: int | None
+    cursor: str | None
 
 
 class Get(InProject, total=False):

@@ -78,7 +78,10 @@ class Context(Answer):
     pending_messages: list[PendingMessage]
     unanswered: list[dict[str, Any]]
     known_projects: list[str]
+    state: dict[str, Any]
     last_run: LastRun | None
+    last_success: LastRun | None
+    own_results: list[dict[str, str]]
     related: list[Hit]
     omitted: dict[str, Any]
 
@@ -105,6 +108,13 @@ class Filed(Answer):
 class Found(Answer):
     project: str
     hits: list[Hit]
+
+
+class Listed(Answer):
+    items: list[dict[str, Any]]
+    next_cursor: str | None
+    totals: dict[str, float] | None
+    reset: bool
 
 
 class Item(Answer):

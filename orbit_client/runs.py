@@ -2,14 +2,16 @@
 
 import threading
 from contextlib import suppress
+from copy import deepcopy
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from orbit_client import arguments, results
 from orbit_client.api import Api, log
-from orbit_client.errors import OrbitError, Paused
+from orbit_client.errors import OrbitError, Paused, Refused
+from orbit_client.state import changes_between
 from orbit_client.tools import Tools, new_run_id
-from orbit_client.wrapper import WrapperRun
+from orbit_client.wrapper import BAD_VALUE, WrapperRun
 
 KEEP_ALIVE_SECONDS = 30.0
 # Orbit refuses a summary of twice this, which would leave a failed run open. The exception itself comes out whole.
@@ -21,6 +23,8 @@ class Run(Tools):
 
     Set `summary`, `cost_usd` and `tokens` at any time: they go out with the next heartbeat. `paused` turns true if the
     owner pauses the agent while it runs.
+
+    `state` is what earlier runs kept. Changes to it are saved when the run ends well, or by `save_state`.
     """
 
     context: results.Context
@@ -34,6 +38,8 @@ class Run(Tools):
         self.summary: str | None = None
         self.cost_usd: float | None = None
         self.tokens: int | None = None
+        self.state: dict[str, Any] = {}
+        self._saved_state: dict[str, Any] = {}
         self.paused = False
         self.closed: results.Closed | None = None
         self._opening, self._keep_alive_seconds = opening, keep_alive_seconds
@@ -46,6 +52,9 @@ class Run(Tools):
         if self.paused:
             raise Paused(f"The owner has paused {self.agent_id or 'this agent'}, so no run was opened.")
         self.id = self._run_id = self.context["run_id"] or self.id
+        # A server of release 1.0 has no state.
+        self._saved_state = self.context.get("state", {})
+        self.state = deepcopy(self._saved_state)
         if self.agent_id is None and (wrapper := WrapperRun.around(self.api, None)):
             self.agent_id = wrapper.agent_id
         self._keeper.start()
@@ -66,10 +75,30 @@ class Run(Tools):
         """End the run now. Leaving the `with` block then changes nothing."""
         self._ending.set()
         self._keeper.join()
-        self.closed = self.closed or self.heartbeat(
-            "failed" if failed else "idle", summary=summary or self.summary, cost_usd=self.cost_usd, tokens=self.tokens
-        )
+        if self.closed:
+            return self.closed
+        changes = {} if failed else changes_between(self._saved_state, self.state)
+        try:
+            self.closed = self.heartbeat(
+                "failed" if failed else "idle",
+                summary=summary or self.summary,
+                cost_usd=self.cost_usd,
+                tokens=self.tokens,
+                state=changes or None,
+            )
+        except Refused as refusal:
+            if changes and refusal.status in BAD_VALUE:
+                self.close(f"The state was not saved. {refusal.detail}", failed=True)
+            raise
         return self.closed
+
+    def save_state(self) -> None:
+        """Save `state` now, so that it is kept even if the run fails later."""
+        state = deepcopy(self.state)
+        if changes := changes_between(self._saved_state, state):
+            if self.heartbeat("running", deliver="none", state=changes)["status"] == "paused":
+                raise Paused("The state was not saved, because the agent is paused and its run has gone silent.")
+            self._saved_state = state
 
     def _next_run_id(self) -> str:
         return self.id

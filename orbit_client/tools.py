@@ -15,7 +15,17 @@ from orbit_client.private_files import replacing
 from orbit_client.wrapper import WrapperRun
 
 _WITHOUT_RUN = ("declare", "ready")
-_WITHOUT_REQUEST_ID = (*_WITHOUT_RUN, "heartbeat", "search", "get", "check", "table_get", "table_list", "mac_tools")
+_WITHOUT_REQUEST_ID = (
+    *_WITHOUT_RUN,
+    "heartbeat",
+    "search",
+    "get",
+    "list",
+    "check",
+    "table_get",
+    "table_list",
+    "mac_tools",
+)
 # Left out, each of these has a default that may reach further than the name that was meant.
 _NEVER_EMPTY = ("agent_id", "run_id", "project", "scope", "to")
 _SHIPS = {
@@ -193,6 +203,11 @@ class Tools:
             path.open("wb") if is_stream else replacing(path) as file,
         ):
             file.writelines(response.iter_bytes())
+
+    # Last in the class, since below it `list` would no longer mean the type.
+    def list(self, what: Literal["tasks", "runs", "agents", "changes"], **options: Unpack[a.List]) -> r.Listed:
+        """Read a page of tasks, runs, agents, or what was filed or decided."""
+        return cast(r.Listed, self.call("list", what=what, **options))
 
 
 def new_run_id() -> str:

@@ -18,8 +18,8 @@ from orbit_client.private_files import replacing
 
 VARIABLE = "ORBIT_WRAPPER"
 _DESCRIPTION, _JOINED, _OUTCOME = "run.json", "joined", "outcome.json"
-_CLOSING = ("status", "summary", "cost_usd", "tokens")
-_BAD_VALUE = (413, 422)
+_CLOSING = ("status", "summary", "cost_usd", "tokens", "state")
+BAD_VALUE = (413, 422)
 
 Body = dict[str, Any]
 
@@ -89,7 +89,7 @@ class WrapperRun:
         try:
             self._heartbeat(api, outcome | {"status": "running", "deliver": "none"}, retry_seconds=0)
         except OrbitError as error:
-            if isinstance(error, Refused) and error.status in _BAD_VALUE:
+            if isinstance(error, Refused) and error.status in BAD_VALUE:
                 raise
         with replacing(Path(self.folder, _OUTCOME)) as file:
             file.write(json.dumps(outcome, default=str).encode())

@@ -19,7 +19,9 @@ from orbit_wrapper.capture import Recording, Stderr, Stdout
 from orbit_wrapper.destination import Destination
 from orbit_wrapper.process import describe_exit, occupy_closed_streams, run_command
 from orbit_wrapper.report import LiveReporter, Report
+from orbit_wrapper.state_file import BadState, LocalCopy, StateFile
 from orbit_wrapper.terminal import complain
+from orbit_wrapper.time_limit import TimeLimit
 
 # Leaves room in a file's ref for the run's id.
 _AGENT_CHARS_IN_REF = 40
@@ -38,6 +40,8 @@ class Job:
     title: str | None
     ref: str | None
     messages: bool
+    files_result: bool
+    timeout_seconds: float | None
 
 
 def run_job(job: Job) -> int:
@@ -66,9 +70,15 @@ def run_job(job: Job) -> int:
             context = _empty_context(report)
         destination = Destination.of(orbit)
         report.destination = asdict(destination)
+        copy = LocalCopy(destination, job.agent_id, job.project)
+        if context["offline"]:
+            context["state"] = copy.read()
+        # A server of release 1.0 has no state.
+        context.setdefault("state", {})
         status = _execute(orbit, job, report, context, folder)
         report.ended_at = _now()
         _deliver(orbit, report, destination, was_offline=context["offline"])
+        copy.write(context["state"] | report.state)
     return status
 
 
@@ -86,7 +96,7 @@ def _open(orbit: Orbit, job: Job, report: Report) -> dict[str, Any]:
 def _empty_context(report: Report) -> dict[str, Any]:
     """The usual keys, so that a script which reads its context works during an outage too."""
     lists = ("active_decisions", "active_knowledge", "pending_messages", "known_projects", "related", "warnings")
-    return {name: [] for name in lists} | {
+    return {name: [] for name in (*lists, "own_results", "tasks", "answers", "unanswered")} | {
         "offline": True,
         "status": "running",
         "run_id": report.run_id,
@@ -97,14 +107,17 @@ def _empty_context(report: Report) -> dict[str, Any]:
         "instructions": "",
         "instructions_version": 0,
         "last_run": None,
+        "last_success": None,
         "omitted": {"decisions": 0, "knowledge": 0, "messages": 0},
     }
 
 
 def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, Any], folder: Path) -> int:
     (folder / "context.json").write_text(json.dumps(context))
+    state, limit = StateFile(folder, context["state"]), TimeLimit(job.timeout_seconds)
     variables = {
         "ORBIT_CONTEXT": str(folder / "context.json"),
+        "ORBIT_STATE": str(state.path),
         "ORBIT_RUN_ID": report.run_id,
         "ORBIT_AGENT_ID": job.agent_id,
         joining.VARIABLE: str(folder),
@@ -117,18 +130,27 @@ def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, A
     with LiveReporter(orbit, report) as live:
         stdout = Stdout(_recording(report, folder, "stdout"))
         stderr = Stderr(_recording(report, folder, "stderr"), live.event)
-        status = run_command(job.command, variables, stdout.feed, stderr.feed)
+        status = run_command(job.command, variables, stdout.feed, stderr.feed, limit)
         stderr.finish()
-    _conclude(report, status, stderr.last_line, offered.outcome() if offered else {})
-    for stream in (stdout, stderr):
+    ending = f"Timed out after {limit.seconds:g} s" if limit.expired else describe_exit(status)
+    if limit.expired:
+        complain(f"{ending}, so the command was ended.")
+    _conclude(report, status, ending, stderr.last_line, offered.outcome() if offered else {})
+    streams: list[Stdout | Stderr] = [stdout, stderr] if job.files_result else [stderr]
+    for stream in streams:
         if stream.needs_file:
             report.files[stream.recording.ref] = str(stream.recording.path)
             if stream.recording.shortfall:
                 complain(stream.recording.note())
-    if content := stdout.result():
+    if job.files_result and (content := stdout.result()):
         # What a failed command printed is kept, but must not replace the last good version.
         filing = {"tags": ["failed"]} if report.failed else {"ref": job.ref}
         report.result = {"content": content, "title": job.title, **filing}
+    if not report.failed:
+        try:
+            report.state |= state.changes()
+        except BadState as error:
+            report.lose_state(str(error), complain)
     return status
 
 
@@ -137,20 +159,21 @@ def _recording(report: Report, folder: Path, stream: str) -> Recording:
     return Recording(folder / stream, f"{agent}-{report.run_id}-{stream}")
 
 
-def _conclude(report: Report, status: int, last_error: str, scripts: dict[str, Any]) -> None:
+def _conclude(report: Report, status: int, ending: str, last_error: str, scripts: dict[str, Any]) -> None:
     """`scripts` is how a script that joined the run closed it. The run has failed if that or the status says so."""
     report.failed = status != 0 or scripts.get("status") == "failed"
     report.usage = {name: scripts[name] for name in ("cost_usd", "tokens") if name in scripts}
+    report.state = scripts["state"] if isinstance(scripts.get("state"), dict) else {}
     said = str(scripts.get("summary", ""))
     if len(said) > MAX_CAUSE_CHARS:
         report.events.append(said)
         said = f"{said[:MAX_CAUSE_CHARS]} [continued in the last event]"
     if status == 0:
-        report.summary = said or ("The script closed its run as failed" if report.failed else describe_exit(status))
+        report.summary = said or ("The script closed its run as failed" if report.failed else ending)
     elif said and scripts["status"] == "failed":
-        report.summary = f"{describe_exit(status)}: {said}"
+        report.summary = f"{ending}: {said}"
     else:
-        report.summary = describe_exit(status) + (f": {last_error}" if last_error else "")
+        report.summary = ending + (f": {last_error}" if last_error else "")
         report.summary += f". Before that: {said}" if said else ""
 
 

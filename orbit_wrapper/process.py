@@ -13,6 +13,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, NoReturn
 
+from orbit_wrapper.time_limit import TIMED_OUT, TimeLimit
+
 Listener = Callable[[bytes], None]
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
@@ -56,10 +58,14 @@ class _Escape:
                 self.cut_by = self._signal
 
 
-def run_command(command: Sequence[str], variables: Mapping[str, str], stdout: Listener, stderr: Listener) -> int:
+def run_command(
+    command: Sequence[str], variables: Mapping[str, str], stdout: Listener, stderr: Listener, limit: TimeLimit
+) -> int:
     """Its exit status, or minus the signal that ended it. Later signals are ignored, so that the report gets out."""
     started: list[subprocess.Popen[bytes]] = []
     early: list[int] = []
+    # In a group of its own, a command could not read the terminal.
+    own_group = limit.seconds is not None and not _in_foreground()
 
     escape = _Escape(lambda: bool(started) and started[0].poll() is not None)
 
@@ -68,6 +74,10 @@ def run_command(command: Sequence[str], variables: Mapping[str, str], stdout: Li
             escape.arm(number)
         if not started:
             early.append(number)
+        elif own_group and number in _ENDING:
+            # A signal to our group no longer reaches the command's children by itself.
+            with suppress(OSError):
+                os.killpg(started[0].pid, number)
         # The terminal has already sent a key's signal to the whole foreground group.
         elif not (number in _FROM_KEYBOARD and _in_foreground()):
             started[0].send_signal(number)
@@ -77,18 +87,20 @@ def run_command(command: Sequence[str], variables: Mapping[str, str], stdout: Li
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, pass_on)
     try:
-        process = _start(command, {**os.environ, **variables})
+        process = _start(command, {**os.environ, **variables}, own_group)
     except OSError as error:
         complaint = os.fsencode(f"orbit: Cannot run {command[0]}: {error.strerror}.\n")
         stderr(complaint)
         _write(2, complaint)
         return 127 if isinstance(error, FileNotFoundError) else 126
-    with process:
+    with process, limit.watching(process, own_group=own_group):
         started.append(process)
         for waiting in early:
             process.send_signal(waiting)
         assert process.stdout and process.stderr
         _relay(process, {process.stdout: (1, stdout), process.stderr: (2, stderr)})
+    if limit.expired:
+        return TIMED_OUT
     # A command whose output was cut off has not succeeded. Without us, the signal would have found it still writing.
     return process.returncode or -escape.cut_by
 
@@ -105,14 +117,21 @@ def describe_exit(status: int) -> str:
     return f"Exit status {status}" if status >= 0 else f"Ended by signal {-status} ({signal.strsignal(-status)})"
 
 
-def _start(command: Sequence[str], variables: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+def _start(command: Sequence[str], variables: Mapping[str, str], own_group: bool) -> "subprocess.Popen[bytes]":
     try:
-        return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, close_fds=False)
+        return subprocess.Popen(
+            command,
+            env=variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            close_fds=False,
+            process_group=0 if own_group else None,
+        )
     except OSError as error:
         if error.errno != errno.ENOEXEC:
             raise
     # A script with no #! line, which cron's shell would have run.
-    return _start(["/bin/sh", "-c", 'exec "$@"', "sh", *command], variables)
+    return _start(["/bin/sh", "-c", 'exec "$@"', "sh", *command], variables, own_group)
 
 
 def _relay(process: "subprocess.Popen[bytes]", pipes: dict[IO[bytes], tuple[int, Listener]]) -> None:

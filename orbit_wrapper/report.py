@@ -11,6 +11,7 @@ from typing import Any
 
 from orbit_client import Orbit, OrbitError, Paused, Refused
 from orbit_client.runs import KEEP_ALIVE_SECONDS
+from orbit_client.wrapper import BAD_VALUE
 from orbit_wrapper import spool_folder
 
 NEVER_ACCEPTED = (HTTPStatus.CONFLICT, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
@@ -40,6 +41,8 @@ class Report:
     destination: dict[str, Any] | None = None
     # Reports that version 1.0.0 spooled have none.
     ended_at: str | None = None
+    # The keys of the agent's state that the command changed.
+    state: dict[str, Any] = field(default_factory=dict)
 
     def heartbeat(self, orbit: Orbit, deliver: str, **times: str) -> dict[str, Any]:
         """Open the run, or keep it alive."""
@@ -72,7 +75,22 @@ class Report:
             self._file_result(orbit, self.result, complain)
             self.result = None
         self._send_events(orbit)
-        self._call(orbit, "heartbeat", status="failed" if self.failed else "idle", summary=self.summary, **self.usage)
+        try:
+            self._close(orbit)
+        except Refused as refusal:
+            if not (self.state and refusal.status in BAD_VALUE):
+                raise
+            self.lose_state(refusal.detail, complain)
+            self._close(orbit)
+
+    def lose_state(self, reason: str, complain: Callable[[str], None]) -> None:
+        """The run fails, because a job that cannot keep its place would repeat its work and nobody would know."""
+        complain(problem := f"The state was not saved. {reason}")
+        self.state, self.failed, self.summary = {}, True, f"{problem} Before that: {self.summary}"
+
+    def _close(self, orbit: Orbit) -> None:
+        status = "failed" if self.failed else "idle"
+        self._call(orbit, "heartbeat", status=status, summary=self.summary, state=self.state or None, **self.usage)
 
     def _send_events(self, orbit: Orbit) -> None:
         while self.events_sent < len(self.events):

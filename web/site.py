@@ -12,6 +12,7 @@ from web import assets
 from web.link_refusals import show_browsers_a_page_for_dead_links
 from web.pages import (
     activity,
+    agent_state,
     agents,
     briefing,
     consent,
@@ -38,6 +39,7 @@ from web.visit import Visit
 PAGE_ROUTERS = [
     activity.router,
     agents.router,
+    agent_state.router,
     briefing.router,
     consent.router,
     decisions.router,

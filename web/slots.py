@@ -1,5 +1,6 @@
 """What the shared pages list: the navigation, the Vault's tabs, the settings' sections and an agent's panels."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from app.inbox.service import count_items
 from app.macs.models import Mac
 from app.notifications.schemas import DeliveryQuery
 from app.notifications.service import list_deliveries
+from app.runs.state import list_states
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,14 @@ def _last_wake(session: Session, agent_id: str) -> dict[str, Any]:
     return {"wakes": list_deliveries(session, DeliveryQuery(agent_id=agent_id, limit=1)).items}
 
 
+def _states(session: Session, agent_id: str) -> dict[str, Any]:
+    states = list_states(session, agent_id).items
+    return {"states": [(each, json.dumps(each.state, ensure_ascii=False, indent=1)) for each in states]}
+
+
 # A template for the side of an agent's page, and what loads its values.
 AGENT_PANELS: list[tuple[str, Callable[[Session, str], dict[str, Any]]]] = [
     ("notifications/wake.html", _last_wake),
+    ("agents/state.html", _states),
     ("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))}),
 ]

@@ -8,6 +8,7 @@ from app.core.arguments.slugs import OWNER
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug
 
 _KNOWLEDGE = text("trust = 'authoritative'")
+_CONCLUSIONS = text("trust = 'conclusion'")
 
 
 class Entry(Base):
@@ -22,6 +23,12 @@ class Entry(Base):
         Index(None, "fingerprint", "filed_by", "project", "created_at", "id"),
         # It begins with `status` too, or SQLite would prefer the index of all entries to it.
         Index(None, "status", "updated_at", sqlite_where=_KNOWLEDGE, postgresql_where=_KNOWLEDGE),
+        Index(
+            "ix_entries_conclusions",
+            *("author", "project", "status", "updated_at", "id"),
+            sqlite_where=_CONCLUSIONS,
+            postgresql_where=_CONCLUSIONS,
+        ),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)

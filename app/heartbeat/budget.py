@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
+from types import NoneType
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -13,6 +15,7 @@ from pydantic_core import to_json, to_jsonable_python
 from app.core.arguments.fields import excerpt
 
 T = TypeVar("T")
+_FLAT = frozenset({str, int, float, bool, datetime, NoneType})
 
 _size_as_json = json.JSONEncoder(ensure_ascii=False, default=lambda value: to_jsonable_python(value, by_alias=True))
 
@@ -22,10 +25,12 @@ def chars(value: Any) -> int:
     return len(_size_as_json.encode(value))
 
 
-def _flat_chars(value: Any) -> int:
-    """The same, several times quicker, for a text or a model with nothing nested in it."""
-    spaces = 2 * len(vars(value)) if isinstance(value, BaseModel) else 0
-    return len(to_json(value, by_alias=True).decode()) + spaces
+def _quick_chars(value: Any) -> int:
+    """The same, and several times quicker for a text or a model with nothing nested in it."""
+    fields = vars(value).values() if isinstance(value, BaseModel) else ()
+    if not _FLAT.issuperset(map(type, fields)):
+        return chars(value)
+    return len(to_json(value, by_alias=True).decode()) + 2 * len(fields)
 
 
 class Part(Generic[T]):
@@ -42,7 +47,7 @@ class Part(Generic[T]):
         used = 0
         while not (only_one and used) and (candidate := self._next or next(self._candidates, None)) is not None:
             self._next = None
-            size = _flat_chars(candidate) + len(", ")
+            size = _quick_chars(candidate) + len(", ")
             if used + size <= room:
                 self.taken.append(candidate)
                 used += size

@@ -14,12 +14,13 @@ from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion
-from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun
+from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun, OwnResult
 from app.messages.delivery import Waiting
 from app.runs.acting import Actor
 from app.runs.models import Run
 
 _KNOWLEDGE_BATCH = 40
+_OWN_RESULTS = 5
 # A prepared statement has a fixed number of values, so these are filled up with None.
 _SCOPES = [f"scope_{number}" for number in range(1 + len(SCOPE_KINDS))]
 _SPACE: Any = literal_column("' '")
@@ -57,6 +58,20 @@ _PREVIOUS_RUN = Prepared(
     .where((Run.status != "running") | (Run.deadline_at <= bindparam("now")))
     .order_by(Run.started_at.desc())
     .limit(1)
+)
+_LAST_SUCCESS = Prepared(
+    select(Run.status, Run.summary, Run.ended_at)
+    .where(Run.project == bindparam("project"), Run.agent_id == bindparam("agent"))
+    .where(Run.status == literal_column("'completed'"))
+    .order_by(Run.started_at.desc())
+    .limit(1)
+)
+_CONCLUSIONS = Prepared(
+    select(Entry.id, Entry.title)
+    .where(Entry.author == bindparam("agent"), Entry.project == bindparam("project"))
+    .where(Entry.trust == literal_column("'conclusion'"), Entry.status == "active")
+    .order_by(Entry.updated_at.desc(), Entry.id.desc())
+    .limit(_OWN_RESULTS)
 )
 
 
@@ -121,3 +136,15 @@ def last_run_before(session: Session, run: Run) -> list[LastRun]:
         )
         for last in _PREVIOUS_RUN.rows(session, **where)
     ]
+
+
+def last_success_before(session: Session, run: Run, previous: list[LastRun]) -> list[LastRun]:
+    """`previous` is the last run, which is usually the answer."""
+    if not previous or previous[0].status == "completed":
+        return previous
+    return [LastRun(**row._asdict()) for row in _LAST_SUCCESS.rows(session, project=run.project, agent=run.agent_id)]
+
+
+def own_results(session: Session, run: Run) -> Iterator[OwnResult]:
+    for entry_id, title in _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id):
+        yield OwnResult(id=entry_id, title=excerpt(title, MAX_TITLE_CHARS))

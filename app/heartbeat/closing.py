@@ -20,6 +20,7 @@ from app.runs.choosing import AmbiguousRun, get_named_run, has_started_since, op
 from app.runs.items import items_of
 from app.runs.lifecycle import close_run, log_second_summary, open_run, report_late_failure, report_usage
 from app.runs.models import Run
+from app.runs.state import save_state
 
 # With no run_id, the same close within this time is a retry. After it, it is the end of another run.
 _RETRY_WINDOW = timedelta(minutes=2)
@@ -64,6 +65,8 @@ def check_out(call: Call, args: HeartbeatInput) -> Closed:
         # A job that only reports its end has still run.
         project = ensure_project(session, by, project or default_project(by, agent))
         run = open_run(session, by, agent, project, None, args.task, args.surface)
+    if args.state:
+        save_state(session, run, args.state)
     _close(session, by, agent, run, outcome)
     return Closed(run_id=run.run_id, status=run.status, shipped=items_of(session, run.id, "shipped"))
 

@@ -79,6 +79,9 @@ class Giving:
 
         previous = candidates.last_run_before(session, self.run)
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
+        succeeded = candidates.last_success_before(session, self.run, previous)
+        last_success = Part(with_short_summary(each, excerpt_chars) for each in succeeded)
+        own_results = Part(candidates.own_results(session, self.run))
         projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
         from_agents = Turns(messages.values())
         unanswered = Part(unanswered_for(session, self.actor, excerpt_chars) if args.deliver == "all" else [])
@@ -96,6 +99,8 @@ class Giving:
                     (unanswered, 0.15),
                     (related, 0.2),
                     (others, 0.15),
+                    (last_success, 0.2),
+                    (own_results, 0.1),
                     (knowledge, 1),
                 ],
             )
@@ -105,7 +110,10 @@ class Giving:
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
         result.unanswered = unanswered.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
-        grow_excerpts(session, result, room, decisions.every, previous[0] if previous else None)
+        result.last_success = last_success.taken[0] if last_success.taken else None
+        result.own_results = own_results.taken
+        runs = [*zip(last_run.taken, previous, strict=False), *zip(last_success.taken, succeeded, strict=False)]
+        grow_excerpts(session, result, room, decisions.every, runs)
         result.omitted = _omitted(
             len(decisions.every) - len(result.active_decisions),
             len(knowledge_ids) - len(knowledge.taken),

@@ -23,9 +23,9 @@ def with_short_summary(last: LastRun, limit: int) -> LastRun:
 
 
 def grow_excerpts(
-    session: Session, result: Opened, room: int, decisions: list[ActiveDecision], last_run: LastRun | None
+    session: Session, result: Opened, room: int, decisions: list[ActiveDecision], runs: list[tuple[LastRun, LastRun]]
 ) -> None:
-    """`decisions` and `last_run` have their whole texts."""
+    """`decisions` have their whole texts. `runs` are pairs of a run in the result, and the same with all its text."""
     rationales = {each.id: each.rationale for each in decisions}
     reasons = [
         (each, Cut(each.rationale, whole))
@@ -39,9 +39,7 @@ def grow_excerpts(
         (entries[longer.id], Cut(entries[longer.id].content, longer.content))
         for longer in candidates.knowledge_texts(session, list(entries), longest)
     ]
-    summaries = []
-    if result.last_run and last_run and last_run.summary != result.last_run.summary:
-        summaries = [(result.last_run, Cut(result.last_run.summary or "", last_run.summary or ""))]
+    summaries = [(shown, Cut(shown.summary or "", run.summary or "")) for shown, run in runs if shown != run]
 
     # "false" is a character longer than "true".
     lengthen([cut for _, cut in (*texts, *reasons, *summaries)], max(room - len(texts), 0))

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from app.agents.models import Agent
 from app.agents.service import hold_or_create, identify
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
 from app.core.principal import AgentPrincipal
 from app.core.storage.session import Session
@@ -20,6 +21,7 @@ from app.runs.choosing import named_run
 from app.runs.items import items_of
 from app.runs.lifecycle import keep_alive, open_run, report_usage
 from app.runs.models import Run
+from app.runs.state import save_state, state_of
 from app.search.schemas import Search
 from app.search.searching import run_search
 
@@ -66,6 +68,10 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         if run.status_at(session.now) != "running":
             # It went silent, and a paused agent cannot reopen it.
             run = None
+    if run and args.state:
+        save_state(session, run, args.state)
+    elif args.state:
+        warn("state was not saved, because the agent is paused and has no open run.")
     result = Opened(
         warnings=call.warnings,
         run_id=run.run_id if run else None,
@@ -78,6 +84,9 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     )
     if run and not agent.paused and args.deliver != "none":
         Giving(session, Actor(agent.id, project, by, agent, run), agent, run, is_new_run).fill(result, args, relevant)
+    if run:
+        # Last, so that it takes no room from the rest.
+        result.state = state_of(session, run)
     return result
 
 

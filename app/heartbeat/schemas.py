@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -13,13 +13,16 @@ from app.search.schemas import Hit
 
 
 class HeartbeatInput(RunInput, GapsLeftOut):
-    never_zero = ("task", "project", "surface", "summary", "max_chars", "request_id")
+    never_zero = ("task", "project", "surface", "summary", "state", "max_chars", "request_id")
 
     status: Literal["running", "idle", "failed"]
     task: Remark | None = Field(None, description="What this run is for. It picks the knowledge that you get.")
     project: Slug | None = None
     surface: Slug | None = Field(None, description="Where you run: claude-code, n8n, cron…")
     summary: Remark | None = Field(None, description="On closing: what you did, or why you failed.")
+    state: dict[str, Any] | None = Field(
+        None, description="Kept for your next run, such as your place in a list. Merged by key; null removes one."
+    )
     cost_usd: Annotated[float, Field(ge=0, le=1e9)] | None = Field(None, description="The run's total so far.")
     tokens: Annotated[int, Field(ge=0, le=10**15)] | None = None
     max_chars: Annotated[int, Field(ge=2_000, le=200_000)] = 16_000
@@ -62,6 +65,11 @@ class LastRun(BaseModel):
     ended_at: datetime | None
 
 
+class OwnResult(BaseModel):
+    id: str
+    title: str
+
+
 class Omitted(BaseModel):
     decisions: int = 0
     knowledge: int = 0
@@ -84,7 +92,10 @@ class Opened(Output, BaseModel):
     pending_messages: list[PendingMessage] = []
     unanswered: list[UnansweredMessage] = []
     known_projects: list[str] = []
+    state: dict[str, Any] = {}
     last_run: LastRun | None = None
+    last_success: LastRun | None = None
+    own_results: list[OwnResult] = []
     related: list[Hit] = []
     omitted: Omitted = Omitted()
 

@@ -24,6 +24,7 @@ from app.roster.access_changes import AccessChange, of_agent_move, of_project_mo
 from app.roster.clashes import Clash, find_clashes, rename_clash
 from app.roster.merging import merge_agents
 from app.roster.rewriting import drop_doubles, rewrite, stop_agents_writes
+from app.runs.state import merge_states, notes_on_merging_states
 
 _LISTED = 50
 _PLURALS = {"entry": "entries", "table": "tables", "file": "files"}
@@ -76,6 +77,7 @@ def plan_project_move(session: Session, owner: Owner, slug: str, to: str) -> Mov
         plan.clashes = list(find_clashes(session, old, new))
         if target.archived and not project.archived:
             plan.notes.append(f"{new} is archived, so default searches will leave out what was in {old}.")
+        plan.notes += notes_on_merging_states(session, "project", old, new)
     return plan
 
 
@@ -91,6 +93,7 @@ def plan_agent_move(session: Session, _owner: Owner, agent_id: str, to: str) -> 
     if target and target.paused != agent.paused:
         state = "paused" if target.paused else "not paused"
         plan.notes.append(f"{new} is {state}, and that will hold for whatever runs as {old}.")
+    plan.notes += notes_on_merging_states(session, "agent", old, new)
     return plan
 
 
@@ -162,6 +165,7 @@ def _listed(texts: list[str], separator: str) -> str:
 
 def _finish(session: Session, owner: Owner, kind: Kind, row: Agent | Project, plan: Moved) -> Moved:
     old, new = plan.old, plan.to
+    merge_states(session, kind, old, new)
     drop_doubles(session, kind, old, new)
     rewrite(session, kind, old, new)
     session.delete(row)

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
 
 _SHIPPED = text("relation = 'shipped'")
+_COMPLETED = text("status = 'completed'")
 
 
 class Run(Base):
@@ -18,6 +19,16 @@ class Run(Base):
         Index(None, "started_at", "id"),
         Index(None, "status", "agent_id"),
         Index(None, "receipt_id", "agent_id"),
+        # With `status`, or SQLite would prefer the index of all the agent's runs to it.
+        Index(
+            "ix_runs_completed",
+            "project",
+            "agent_id",
+            "status",
+            "started_at",
+            sqlite_where=_COMPLETED,
+            postgresql_where=_COMPLETED,
+        ),
     )
 
     # Other tables call this `run_key`. `run_id` is the name that the agent uses, and may have chosen.
@@ -50,6 +61,17 @@ class Run(Base):
     @property
     def closed(self) -> bool:
         return self.status in ("completed", "failed")
+
+
+class AgentState(Base):
+    """What an agent keeps from one run in a project to the next."""
+
+    __tablename__ = "agent_states"
+
+    agent_id: Mapped[str] = mapped_column(AgentSlug, primary_key=True)
+    project: Mapped[str] = mapped_column(ProjectSlug, primary_key=True)
+    state: Mapped[dict[str, Any]]
+    updated_at: Mapped[datetime]
 
 
 class RunItem(Base):

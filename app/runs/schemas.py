@@ -1,9 +1,10 @@
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from app.core.arguments.fields import Slug
+from app.core.arguments.fields import Slug, TimeText
+from app.core.arguments.inputs import Input
 from app.core.storage.paging import PageQuery
 from app.core.views import View
 
@@ -14,6 +15,20 @@ class RunQuery(PageQuery):
     agent_id: Slug | None = None
     project: Slug | None = None
     status: RunStatus | None = None
+    since: TimeText | None = None
+    until: TimeText | None = None
+
+
+class StateQuery(Input):
+    never_empty = ("project",)
+
+    project: Slug | None = None
+
+
+class StateView(View):
+    project: str
+    state: dict[str, Any]
+    updated_at: datetime
 
 
 class RunView(View):

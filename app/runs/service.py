@@ -1,6 +1,6 @@
 """Runs as the owner reads them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from sqlalchemy import ColumnElement, func, select
@@ -15,7 +15,7 @@ from app.runs.models import Run
 from app.runs.receipts import receipt_of, receipts_holding
 from app.runs.schemas import EventView, RunDetail, RunQuery, RunView
 
-_NEWEST_FIRST = (Run.started_at, Run.id)
+NEWEST_FIRST = (Run.started_at, Run.id)
 
 
 def run_view(session: Session, run: Run) -> RunView:
@@ -33,20 +33,27 @@ def has_status(session: Session, status: str) -> ColumnElement[bool]:
     return Run.status == status
 
 
-def list_runs(session: Session, query: RunQuery) -> Page[RunView]:
-    statement = select(Run)
+def matching(session: Session, query: RunQuery) -> Iterator[ColumnElement[bool]]:
     if query.agent_id:
-        statement = statement.filter_by(agent_id=current_slug(session, "agent", query.agent_id))
+        yield Run.agent_id == current_slug(session, "agent", query.agent_id)
     if query.project:
-        statement = statement.filter_by(project=current_slug(session, "project", query.project))
+        yield Run.project == current_slug(session, "project", query.project)
     if query.status:
-        statement = statement.where(has_status(session, query.status))
-    return paged(session, statement, query, _NEWEST_FIRST, partial(run_view, session))
+        yield has_status(session, query.status)
+    if since := session.moment(query.since):
+        yield Run.started_at >= since
+    if until := session.moment(query.until, end_of_day=True):
+        yield Run.started_at <= until
+
+
+def list_runs(session: Session, query: RunQuery) -> Page[RunView]:
+    statement = select(Run).where(*matching(session, query))
+    return paged(session, statement, query, NEWEST_FIRST, partial(run_view, session))
 
 
 def runs_given(session: Session, subject_id: str, version: int, query: PageQuery) -> Page[RunView]:
     statement = select(Run).where(Run.receipt_id.in_(receipts_holding(subject_id, version)))
-    return paged(session, statement, query, _NEWEST_FIRST, partial(run_view, session))
+    return paged(session, statement, query, NEWEST_FIRST, partial(run_view, session))
 
 
 def get_run(session: Session, run_key: str) -> Run:

@@ -18,7 +18,7 @@ def fill_every_table(orbit, mac, receiver):
     owner.post("/decisions", text="Ship on Fridays.")
     owner.post("/messages", to="agent:scout", text="Good morning")
     owner.patch("/briefing/schedule", send_at="07:30")
-    scout.start(task="Prices")
+    scout.start(task="Prices", state={"page": 2})
     file = _fill_vault(orbit, scout)
     mac_call_id = _use_the_mac(orbit, mac, scout)
     scout.finish(cost_usd=0.1 + 0.2)

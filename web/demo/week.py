@@ -69,7 +69,7 @@ def _run(demo: Demo, chance: random.Random, start: datetime, agent_id: str, back
         summary = report.partition("\n")[0].removeprefix("# ")
     spent = round(cost * chance.uniform(0.7, 1.3), 2)
     usage = {"cost_usd": spent, "tokens": int(spent * 130_000)} if spent else {}
-    demo.call(agent_id, "heartbeat", status="idle", summary=summary, **usage)
+    demo.call(agent_id, "heartbeat", status="idle", summary=summary, state={"read_up_to": f"{start:%F}"}, **usage)
 
 
 def _owner_catches_up(demo: Demo, moment: datetime) -> None:

@@ -5,6 +5,7 @@ of the command that runs is imported, so each command's line in `orbit --help` i
 """
 
 COMMANDS = {
+    "agent": "List, pause and resume agents, and show or clear their state.",
     "backup": "Save everything in one archive, while the server runs.",
     "briefing": "Print what needs you, what shipped and what broke.",
     "connect": "Print or write the set-up for Claude Code, Claude Desktop, Cursor or Codex.",
@@ -18,13 +19,16 @@ COMMANDS = {
     "key": "List, create and revoke keys.",
     "mcp": "Speak MCP on stdin and stdout, as a bridge to the running server.",
     "message": "Leave a message that agents get with their next run.",
+    "note": "Write a note into the vault.",
     "open": "Open the dashboard, signed in, with a one-time link.",
     "restore": "Load a backup into an empty home or database, with the server stopped.",
     "run": "Run a command as an agent, so that a cron job or script shows on the dashboard.",
+    "runs": "List runs, or show one.",
     "search": "Search the vault.",
     "serve": "Start the server: REST, MCP and the dashboard on one port.",
     "service": "Keep the server running, through launchd or a systemd user unit.",
     "skill": "Print SKILL.md, which teaches a model the lifecycle of a run.",
     "status": "Show the server, the agents, and what needs you.",
+    "table": "List the tables, or print the rows of one.",
     "worker": "Do the indexing and other background work apart from the API. Needs Postgres.",
 }

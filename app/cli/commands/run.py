@@ -20,15 +20,25 @@ def command(
     title: Annotated[str | None, typer.Option(help="The result's title. Default: its first line.")] = None,
     ref: Annotated[str | None, typer.Option(help="File each result as a new version of this entry.")] = None,
     messages: Annotated[bool, typer.Option("--messages", help="Take the agent's messages into the context.")] = False,
+    no_result: Annotated[bool, typer.Option("--no-result", help="Pass stdout through, and do not file it.")] = False,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="End the command after this long, and exit with 124.")
+    ] = None,
 ) -> None:
     """Run a command as an agent: its stdout becomes the result, and its stderr the events.
 
-    The command finds its context in the JSON file named by ORBIT_CONTEXT, and its run in ORBIT_RUN_ID. It runs even
-    when Orbit is down, and is skipped when the owner has paused the agent.
+    The command finds its context in the JSON file named by ORBIT_CONTEXT, and its run in ORBIT_RUN_ID. What it leaves
+    in the JSON file named by ORBIT_STATE is there again in the next run, if it succeeds. It runs even when Orbit is
+    down, and is skipped when the owner has paused the agent.
     """
+    if timeout is not None and not timeout > 0:
+        raise typer.BadParameter("It must be more than 0.", param_hint="--timeout")
+    if no_result and (ref or title):
+        raise typer.BadParameter("--ref and --title are for the result, so leave them out.", param_hint="--no-result")
     if schedule and not timezone:
         timezone = _machine_zone()
-    exit_like(run_job(Job(words, agent, project, task, surface, schedule, timezone, title, ref, messages)))
+    job = Job(words, agent, project, task, surface, schedule, timezone, title, ref, messages, not no_result, timeout)
+    exit_like(run_job(job))
 
 
 def _machine_zone() -> str | None:

@@ -6,9 +6,12 @@ def command(as_json: Json = False) -> None:
     with owner_client() as orbit:
         status = orbit.api.get("/status")
         agents = list(orbit.api.items("/agents", limit=500))
-        needs_action = sum(1 for _ in orbit.api.items("/inbox", group="needs_action", limit=500))
+        inbox = {
+            group: sum(1 for _ in orbit.api.items("/inbox", group=group, limit=500))
+            for group in ("needs_action", "ready_to_file")
+        }
     if as_json:
-        print_json(status | {"needs_action": needs_action, "agents": agents})
+        print_json(status | inbox | {"inbox": sum(inbox.values()), "agents": agents})
         return
     index = status["search"]
     model = f"{index['model']} is {index['state']}" if index["model"] else "by keyword only"
@@ -18,7 +21,10 @@ def command(as_json: Json = False) -> None:
         ("Orbit", f"{status['version']} at {orbit.api.url}"),
         ("Database", status["database"]),
         ("Search", f"{model}, {status['index_pending']:,} waiting to be indexed"),
-        ("Inbox", f"{needs_action:,} waiting for you"),
+        (
+            "Inbox",
+            f"{sum(inbox.values()):,} waiting for you, of which {inbox['ready_to_file']:,} only to read and file",
+        ),
     ]
     print_table((), facts)
     say()

@@ -16,19 +16,22 @@ from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session
-from app.core.storage.state import get_state
+from app.core.storage.state import get_state, set_state
 
 FEED_TOPIC = "feed"
 PRUNED_THROUGH = "feed.pruned_through"
+# A purge may delete the newest rows, and a reader may be holding one of their positions.
+_NUMBERED_THROUGH = "feed.numbered_through"
 BATCH = 500
 
 _NUMBER_COMMITTED_ROWS = text("""
     UPDATE feed SET position = numbered.position
     FROM (
-        SELECT id, row_number() OVER (ORDER BY id) + (SELECT coalesce(max(position), 0) FROM feed) AS position
+        SELECT id, row_number() OVER (ORDER BY id) + :last AS position
         FROM feed WHERE position IS NULL
     ) AS numbered
     WHERE feed.id = numbered.id
+    RETURNING feed.position
 """)
 
 
@@ -62,7 +65,9 @@ def number_new_rows(runtime: Runtime) -> None:
     if runtime.database.is_postgres:
         with runtime.database.write() as session:
             session.lock("feed")
-            session.execute(_NUMBER_COMMITTED_ROWS)
+            last = max(newest_position(session), get_state(session, _NUMBERED_THROUGH) or 0)
+            if given := session.scalars(_NUMBER_COMMITTED_ROWS, {"last": last}).all():
+                set_state(session, _NUMBERED_THROUGH, max(given))
 
 
 def newest_position(session: Session) -> int:

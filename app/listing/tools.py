@@ -1,0 +1,29 @@
+from app.core.arguments.slugs import EVERY_PROJECT
+from app.core.feed.reading import number_new_rows
+from app.core.tools.registry import Call, tool
+from app.listing.agents import list_agents
+from app.listing.changes import list_changes
+from app.listing.runs import list_runs
+from app.listing.schemas import Listed, ListInput
+from app.projects.aliases import current_slug
+from app.runs.acting import reader
+from app.runs.items import record_read
+
+_LISTS = {"runs": list_runs, "agents": list_agents, "changes": list_changes}
+
+
+@tool("list", writes=False)
+def list_things(call: Call, args: ListInput) -> Listed:
+    """List tasks, runs (with total cost), agents (to hand work to), or changes: what was filed or decided, oldest
+    first. Keep the next_cursor of changes in your state, and send it next run to miss nothing."""
+    if args.what == "changes":
+        number_new_rows(call.runtime)
+    with call.runtime.database.read(snapshot=True) as session:
+        actor = reader(session, call.by, args, args.project, by_id=True)
+        filters = {
+            "project": None if args.project in (None, EVERY_PROJECT) else actor.project,
+            "agent": args.agent and current_slug(session, "agent", args.agent),
+        }
+        listed = _LISTS[args.what](session, actor, args.model_copy(update=filters))
+    record_read(call.runtime, actor, [])
+    return listed
