@@ -132,6 +132,28 @@ class MessageSent(Event, kind="message.sent"):
     recipients: list[str]
 
 
+class TaskEvent(Event):
+    status: str
+    assignee: str
+
+
+class TaskAdded(TaskEvent, kind="task.added"): ...
+
+
+class TaskClaimed(TaskEvent, kind="task.claimed"): ...
+
+
+class TaskChanged(TaskEvent, kind="task.changed"):
+    fields: list[str]
+
+
+class TaskFinished(TaskEvent, kind="task.finished"):
+    entry_id: str | None
+
+
+class TaskReady(TaskEvent, kind="task.ready"): ...
+
+
 class FileStored(Event, kind="file.stored"):
     ref: str
     version: int

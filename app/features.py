@@ -56,7 +56,13 @@ from app.events import (
     RunClosed,
     RunCostReported,
     RunOpened,
+    RunWentSilent,
     SignInChanged,
+    TaskAdded,
+    TaskChanged,
+    TaskClaimed,
+    TaskFinished,
+    TaskReady,
     WakeFailed,
     on,
 )
@@ -123,12 +129,22 @@ from app.supervision.models import Unanswered
 from app.supervision.routes import agent_router as supervision_agent_routes
 from app.supervision.routes import owner_router as supervision_owner_routes
 from app.supervision.sweeps import flag_missed_runs, prune_old_events, renew_budgets
+from app.supervision.task_wakes import count_hops, wake_assignee, wake_for_next_task
 from app.supervision.wake_listeners import check_wake, report_failed_wake, wake_recipients
 from app.tables.jobs import index_stale_parts
 from app.tables.models import Table, TablePart, TableRow, TableVersion
 from app.tables.routes import router as tables_routes
 from app.tables.sources import TABLE_READER
 from app.tables.tools import table_get, table_list, table_write
+from app.tasks.asking import TaskPart
+from app.tasks.lifecycle import release_held_tasks
+from app.tasks.models import Blocker, Claim, Note, Task
+from app.tasks.purging import forget_result
+from app.tasks.resolutions import TASK_ITEMS
+from app.tasks.routes import router as tasks_routes
+from app.tasks.service import TASK_READER
+from app.tasks.sweeps import flag_untaken_tasks, follow_task_times
+from app.tasks.tools import task_add, task_claim, task_update
 from app.transfer.models import Imported
 from app.transfer.origins import forget_import
 from app.transfer.revocations import log_revocation, log_revocations
@@ -158,6 +174,7 @@ class Feature:
     # For `orbit_get`.
     readers: Sequence[Source] = ()
     notice_checks: Sequence[NoticeCheck] = ()
+    task_parts: Sequence[TaskPart] = ()
 
     def named_parts(self) -> list[object]:
         return [
@@ -168,6 +185,7 @@ class Feature:
             *self.inbox_kinds,
             *self.readers,
             *self.notice_checks,
+            *self.task_parts,
         ]
 
 
@@ -201,6 +219,10 @@ FEATURES = [
             on(EntryFiled, queue_notices),
             on(DecisionFiled, queue_notices),
             on(MessageSent, queue_notices),
+            on(TaskAdded, queue_notices),
+            on(TaskClaimed, queue_notices),
+            on(TaskChanged, queue_notices),
+            on(TaskFinished, queue_notices),
             on(Renamed, follow_renamed_agent),
             on(Purged, erase_notices),
         ],
@@ -254,6 +276,16 @@ FEATURES = [
         readers=[FILE_READER],
     ),
     Feature(
+        "tasks",
+        tables=[Task, Blocker, Note, Claim],
+        routers=[tasks_routes],
+        tools=[task_add, task_claim, task_update],
+        listeners=[on(RunClosed, release_held_tasks), on(RunWentSilent, release_held_tasks), on(Purged, forget_result)],
+        sweeps=[follow_task_times, flag_untaken_tasks],
+        inbox_kinds=TASK_ITEMS,
+        readers=[TASK_READER],
+    ),
+    Feature(
         "verdicts",
         listeners=[
             on(InboxResolved, tell_of_resolution),
@@ -290,6 +322,10 @@ FEATURES = [
             on(RunCostReported, check_budget),
             on(AgentChanged, follow_settings),
             on(MessageSent, wake_recipients),
+            on(TaskAdded, count_hops),
+            on(TaskChanged, count_hops),
+            on(TaskReady, wake_assignee),
+            on(RunClosed, wake_for_next_task),
             on(WakeFailed, report_failed_wake),
         ],
         sweeps=[flag_missed_runs, prune_old_events, renew_budgets],

@@ -124,6 +124,28 @@ class Message(Write, total=False):
     needs_reply: bool | None
 
 
+class TaskEdits(Repeatable, total=False):
+    assignee: str | None
+    priority: Literal["low", "normal", "high"] | None
+    due: Time | None
+    not_before: Time | None
+    blocked_by: list[str] | None
+
+
+class TaskAdd(TaskEdits, total=False):
+    details: str | None
+    project: str | None
+    parent: str | None
+    ref: str | None
+    review: bool | None
+
+
+class TaskUpdate(TaskEdits, total=False):
+    status: Literal["done", "failed", "cancelled", "open"] | None
+    note: str | None
+    entry_id: str | None
+
+
 class TableWrite(Write, total=False):
     mode: Literal["append", "upsert", "replace", "delete"] | None
     key: str | None

@@ -205,3 +205,45 @@ class MacCall(Answer):
     data: dict[str, Any]
     code: str
     edited: list[str]
+
+
+class Task(TypedDict):
+    id: str
+    ref: str | None
+    title: str
+    details: str | None
+    project: str
+    assignee: str
+    priority: str
+    due: str | None
+    not_before: str | None
+    blocked_by: list[str]
+    parent: str | None
+    status: str
+    ready: bool
+    attempts: int
+    created_by: str
+    claimed_by: str | None
+    notes: list[dict[str, str]]
+    outcome: str | None
+    entry_id: str | None
+    cost_usd: float
+
+
+class UpdatedTask(Answer, Task):
+    pass
+
+
+class AddedTask(UpdatedTask):
+    duplicate: bool
+
+
+class ClaimedTask(Task):
+    blockers: list[dict[str, Any]]
+    children: list[dict[str, Any]]
+    earlier_claims: list[dict[str, Any]]
+    asks: list[dict[str, Any]]
+
+
+class Claimed(Answer):
+    task: ClaimedTask | None

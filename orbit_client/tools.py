@@ -142,6 +142,18 @@ class Tools:
         """Write to the owner, or with `to` to other agents."""
         return cast(r.Sent, self.call("message", text=text, **options))
 
+    def task_add(self, title: str, **options: Unpack[a.TaskAdd]) -> r.AddedTask:
+        """Hand over work that must get done."""
+        return cast(r.AddedTask, self.call("task_add", title=title, **options))
+
+    def task_claim(self, id: str | None = None, **options: Unpack[a.Repeatable]) -> r.Claimed:
+        """Take a task for this run: the one named, or the best that is ready."""
+        return cast(r.Claimed, self.call("task_claim", id=id, **options))
+
+    def task_update(self, id: str, **options: Unpack[a.TaskUpdate]) -> r.UpdatedTask:
+        """Finish a task, hand it back, edit it or add a note."""
+        return cast(r.UpdatedTask, self.call("task_update", id=id, **options))
+
     def table_write(
         self, table_ref: str, rows: Sequence[Mapping[str, Any]], **options: Unpack[a.TableWrite]
     ) -> r.TableWritten:

@@ -15,6 +15,7 @@ from app.macs.models import MacCall
 from app.macs.views import call_detail
 from app.messages.models import Message
 from app.runs.models import Run
+from app.tasks.models import Task
 from mac_protocol.content import spelled_out
 from web.links import address
 
@@ -69,6 +70,11 @@ def _run(session: Session, item: ItemView) -> dict[str, Any]:
     return {"run": session.get(Run, item.subject_id)}
 
 
+def _task(session: Session, item: ItemView) -> dict[str, Any]:
+    """An item about a limit on tasks has the agent as its subject."""
+    return {"task": session.get(Task, item.subject_id)}
+
+
 def _mac_call(session: Session, item: ItemView) -> dict[str, Any]:
     return {"call": call_detail(session, session.get_one(MacCall, item.subject_id)), "spelled_out": spelled_out}
 
@@ -82,5 +88,6 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "question": ("inbox/kinds/question", _question),
     "conflict": ("inbox/kinds/conflict", _conflict),
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
+    **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), ("inbox/kinds/task", _task)),
     "mac_call": ("mac/card", _mac_call),
 }

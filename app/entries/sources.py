@@ -39,6 +39,8 @@ class Readable(BaseModel):
     download_url: str | None = None
     # Says why there is no text, or less of it than one would expect, or that it no longer stands.
     note: str | None = None
+    # For a task: its other fields.
+    task: dict[str, Any] | None = Field(None, exclude_if=lambda task: task is None)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
     "ask": "ask",
     "conflict": "conflict",
     "file_change": "file change",
+    **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), "task"),
     "mac_call": "Mac request",
 }
 _VERBS = {
@@ -31,6 +32,9 @@ _VERBS = {
     "reject": "Rejected",
     "dismiss": "Dismissed",
     "reply": "Replied to",
+    "done": "Finished",
+    "cancel": "Cancelled",
+    "retry": "Reopened",
     "keep_existing": "Kept the existing side of",
     "replace": "Took the new side of",
     "keep_both": "Kept both sides of",
@@ -38,6 +42,7 @@ _VERBS = {
 _VERBS_OF_KIND = {
     ("result", "approve"): "Filed",
     ("result", "reject"): "Archived",
+    ("task_review", "reject"): "Sent back",
     ("instructions", "approve"): "Kept",
     ("instructions", "reject"): "Reverted",
 }

@@ -14,18 +14,26 @@ from app.events import (
     ProblemRaised,
     Purged,
     Renamed,
+    TaskAdded,
+    TaskChanged,
+    TaskClaimed,
+    TaskFinished,
 )
 from app.notifications.models import Notice
 from app.notifications.outbox import subscribers, tell
-from app.notifications.payloads import About, DecisionData, EntryData, ItemData, MessageData, RecoveryData
+from app.notifications.payloads import About, DecisionData, EntryData, ItemData, MessageData, RecoveryData, TaskData
 from app.notifications.schemas import TOPIC_OF
 
-Noticed = ProblemRaised | ProblemCleared | InboxOpened | EntryFiled | DecisionFiled | MessageSent
+AboutTask = TaskAdded | TaskClaimed | TaskChanged | TaskFinished
+Noticed = AboutTask | ProblemRaised | ProblemCleared | InboxOpened | EntryFiled | DecisionFiled | MessageSent
 
 _WHAT_WAITS = {
     "ratification": "{} asks you to review: ",
     "decision": "{} proposes a decision: ",
     "question": "{} asks: ",
+    "task": "A task for you: ",
+    "task_review": "{} hands in: ",
+    "failed_task": "A task has failed: ",
 }
 
 
@@ -51,6 +59,8 @@ def _page_and_data(event: Noticed) -> tuple[str, Mapping[str, object]]:
         case DecisionFiled():
             decision = DecisionData(version=event.version, status=event.status, scope=event.scope)
             return f"/decisions/{event.subject_id}", decision
+        case TaskAdded() | TaskClaimed() | TaskChanged() | TaskFinished():
+            return f"/tasks/{event.subject_id}", TaskData(status=event.status, assignee=event.assignee)
         case MessageSent():
             return "/agents", MessageData({"from": event.sender, "to": event.to, "recipients": event.recipients})
 

@@ -9,4 +9,8 @@ RecoveryData = TypedDict("RecoveryData", {"item_id": str, "kinds": list[str]})
 EntryData = TypedDict("EntryData", {"version": int, "trust": str, "pending_review": bool})
 DecisionData = TypedDict("DecisionData", {"version": int, "status": str, "scope": str})
 MessageData = TypedDict("MessageData", {"from": str, "to": str, "recipients": list[str]})
+TaskData = TypedDict("TaskData", {"status": str, "assignee": str})
+TaskWake = TypedDict(
+    "TaskWake", {"agent_id": str, "reason": Literal["task"], "hops": int, "task_id": str, "project": str}
+)
 Wake = TypedDict("Wake", {"agent_id": str, "reason": Literal["message", "run_now"], "hops": int})

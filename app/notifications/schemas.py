@@ -8,7 +8,7 @@ from app.core.arguments.inputs import Input, empty_value, is_blank
 from app.core.storage.paging import PageQuery
 from app.core.views import View
 
-Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "messages"]
+Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "messages", "tasks"]
 Kind = Literal["apprise", "webhook"]
 State = Literal["pending", "delivered", "failed", "withheld"]
 
@@ -20,6 +20,10 @@ TOPIC_OF: dict[str, Topic] = {
     "entry.filed": "results",
     "decision.filed": "decisions",
     "message.sent": "messages",
+    "task.added": "tasks",
+    "task.claimed": "tasks",
+    "task.changed": "tasks",
+    "task.finished": "tasks",
 }
 DEFAULT_TOPICS: dict[Kind, list[Topic]] = {
     "apprise": ["problems", "needs_you", "briefing"],

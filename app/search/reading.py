@@ -10,6 +10,7 @@ from app.projects.service import no_such_ref
 from app.runs.acting import Actor
 from app.search.schemas import GetInput
 from app.search.searching import source_kind
+from app.tasks import service as tasks
 
 
 def read_one(session: Session, reader: Actor, args: GetInput) -> Readable:
@@ -27,6 +28,8 @@ def _id_of_ref(session: Session, reader: Actor, args: GetInput) -> str:
     if args.ref is None:
         raise Invalid("Send id, or ref with project and kind.")
     kind = args.kind and source_kind(args.kind)
+    if kind == "task":
+        return tasks.id_of_ref(session, reader, args.ref)
     models = {
         each.name: each.model for each in session.wiring.of(Source).values() if each.model and kind in (None, each.name)
     }

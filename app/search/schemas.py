@@ -20,7 +20,7 @@ from app.core.arguments.fields import (
 from app.core.arguments.inputs import Input
 from app.core.tools.registry import RunInput
 
-Kind = Literal["report", "note", "knowledge", "decision", "file", "table"]
+Kind = Literal["report", "note", "knowledge", "decision", "file", "table", "task"]
 
 
 class Search(Input):

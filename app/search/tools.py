@@ -38,8 +38,8 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
 
 @tool("get", writes=False)
 def get(call: Call, args: GetInput) -> GetOutput:
-    """Read an entry, decision, file, table or message in full, by id, or by ref with project and kind. If next_offset
-    is set, there is more: call again with it as offset."""
+    """Read an entry, decision, task, file, table or message in full, by id, or by ref with project and kind. If
+    next_offset is set, there is more: call again with it as offset."""
     with call.runtime.database.read(snapshot=True) as session:
         actor = reader(session, call.by, args, args.project, by_id=args.id is not None)
         found = read_one(session, actor, args)

@@ -6,6 +6,7 @@ from app.core.arguments.fields import Slug
 from app.messages.delivery import waiting_for
 from app.notifications.schemas import NoticeView
 from app.supervision.wake_listeners import run_now
+from app.tasks.ready import count_pending
 
 owner_router = api_router(OwnerRoute, "agents")
 agent_router = api_router(AgentRoute, "agents")
@@ -15,6 +16,7 @@ class Pending(BaseModel):
     agent_id: str
     pending: bool
     messages: int
+    tasks: int
     paused: bool
 
 
@@ -26,8 +28,11 @@ def wake_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug) -> 
 
 @agent_router.get("/agents/{agent_id}/pending")
 def read_pending(runtime: CurrentRuntime, by: CurrentKey, agent_id: Slug) -> Pending:
-    """Whether a run would be given any message. Asking opens no run and delivers nothing."""
+    """Whether a run would be given any message, and how many tasks are ready for it. Asking opens no run."""
     with runtime.database.read() as session:
         agent_id, agent = identify(session, by, agent_id, hold=False)
         messages, paused = len(waiting_for(session, by, agent_id)), agent is not None and agent.paused
-    return Pending(agent_id=agent_id, pending=messages > 0 and not paused, messages=messages, paused=paused)
+        tasks = count_pending(session, by, agent_id, agent)
+    return Pending(
+        agent_id=agent_id, pending=messages > 0 and not paused, messages=messages, tasks=tasks, paused=paused
+    )

@@ -1,6 +1,8 @@
 """Waking an agent by calling its `wake_url`."""
 
-from sqlalchemy import select
+from typing import Any
+
+from sqlalchemy import Select, select
 
 from app.agents.models import Agent
 from app.agents.service import get_agent
@@ -17,10 +19,9 @@ from app.notifications.models import Notice
 from app.notifications.outbox import queue
 from app.notifications.payloads import Wake
 from app.notifications.schemas import NoticeView
-from app.supervision.hops import hops_of
-
-# A wake that a woken agent's message causes is one hop further than its own. The chain ends here.
-MOST_HOPS = 5
+from app.supervision.hops import MOST_HOPS, Cause, hops_of
+from app.tasks.models import Task
+from app.tasks.ready import IN_QUEUE
 
 
 def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView:
@@ -32,7 +33,9 @@ def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView:
     if agent.archived:
         raise Conflict(f"{agent.id} is archived. Restore it first.")
     publish(session, WakeRequested(owner, f"Asked {agent.id} to run now", agent_id=agent.id))
-    return NoticeView.model_validate(_wake(session, agent, None, hops=0))
+    return NoticeView.model_validate(
+        _wake(session, agent, None, dict(Wake(agent_id=agent.id, reason="run_now", hops=0)))
+    )
 
 
 def wake_recipients(session: Session, sent: MessageSent) -> None:
@@ -43,17 +46,27 @@ def wake_recipients(session: Session, sent: MessageSent) -> None:
     if not (recipients and (agents := session.scalars(wakeable).all())):
         return
     message = session.get_one(Message, sent.subject_id)
-    hops = hops_of(session, message)
+    hops = hops_of(session, Cause(message.sender, message.run_key, message.reply_to))
     for agent in agents:
-        # A call that has not left yet will bring this message too. One that is failing may be given up too soon for it.
-        unsent = select(Notice).filter_by(agent_id=agent.id, state="pending", sending_until=None)
-        waiting = session.scalar(unsent.where(Notice.created_at > session.now - GIVE_UP_WAKING_AFTER / 3).limit(1))
-        if waiting:
-            waiting.payload = waiting.payload | {"hops": min(hops, waiting.payload["hops"])}
-            continue
-        notice = _wake(session, agent, message, hops)
-        if hops > MOST_HOPS:
-            _stop_loop(session, notice, message)
+        wake = wake_unless_waking(
+            session, agent, message.id, dict(Wake(agent_id=agent.id, reason="message", hops=hops))
+        )
+        if wake and hops > MOST_HOPS:
+            # The problem is the sender's, whose row this call holds.
+            stop_loop(session, wake, message.sender, message.sender, {"message_id": message.id})
+
+
+def wake_unless_waking(session: Session, agent: Agent, subject_id: str, payload: dict[str, Any]) -> Notice | None:
+    """A call that has not left yet will bring this work too. One that is failing may be given up too soon for it."""
+    unsent = select(Notice).filter_by(agent_id=agent.id, type="wake", state="pending", sending_until=None)
+    if waiting := session.scalar(unsent.where(Notice.created_at > session.now - GIVE_UP_WAKING_AFTER / 3).limit(1)):
+        waiting.payload = waiting.payload | {"hops": min(payload["hops"], waiting.payload["hops"])}
+        return None
+    return _wake(session, agent, subject_id, payload)
+
+
+def waking_tasks(agent: Agent) -> Select[Task]:
+    return select(Task).where(IN_QUEUE, Task.assignee == f"agent:{agent.id}", Task.hops <= MOST_HOPS)
 
 
 def check_wake(session: Session, wake: Notice) -> str | None:
@@ -63,9 +76,9 @@ def check_wake(session: Session, wake: Notice) -> str | None:
     if agent.wake_url is None:
         return f"{agent.id} has no wake URL any more."
     wake.url, wake.payload = agent.wake_url, wake.payload | {"agent_id": agent.id}
-    if wake.payload["reason"] == "message":
-        return None if _message_waits(session, agent, wake) else "No message waits any more."
-    if wake.attempts and not _message_waits(session, agent, wake):
+    if wake.payload["reason"] != "run_now":
+        return None if _work_waits(session, agent, wake) else f"No {wake.payload['reason']} waits any more."
+    if wake.attempts and not _work_waits(session, agent, wake):
         # A workflow that answers only when it is done was started by the attempt that timed out.
         if agent.last_run_at and agent.last_run_at > wake.created_at:
             return f"{agent.id} has begun a run since."
@@ -86,23 +99,28 @@ def _message_waits(session: Session, agent: Agent, wake: Notice) -> bool:
     return session.scalar(untaken.where(Message.sent_at >= wake.created_at).limit(1)) is not None
 
 
-def _wake(session: Session, agent: Agent, message: Message | None, hops: int) -> Notice:
+def _work_waits(session: Session, agent: Agent, wake: Notice) -> bool:
+    """A wake stands for all that arrived before it left. One for a task is made to name a task that is still ready."""
+    tasks, for_task = waking_tasks(agent), wake.payload["reason"] == "task"
+    since = tasks if for_task else tasks.where(Task.ready_at >= wake.created_at)
+    task = session.scalar(since.order_by(Task.id != wake.subject_id, Task.place).limit(1))
+    if task and for_task:
+        wake.payload = wake.payload | {"task_id": task.id, "project": task.project}
+    return task is not None or _message_waits(session, agent, wake)
+
+
+def _wake(session: Session, agent: Agent, subject_id: str | None, payload: dict[str, Any]) -> Notice:
+    title = f"Wake {agent.id}: " + (f"a {payload['reason']} waits" if subject_id else "run now")
     return queue(
-        session,
-        agent_id=agent.id,
-        url=agent.wake_url,
-        type="wake",
-        subject_id=message.id if message else None,
-        title=f"Wake {agent.id}: {'a message waits' if message else 'run now'}",
-        payload=dict(Wake(agent_id=agent.id, reason="message" if message else "run_now", hops=hops)),
+        session, agent_id=agent.id, url=agent.wake_url, type="wake", subject_id=subject_id, title=title, payload=payload
     )
 
 
-def _stop_loop(session: Session, wake: Notice, message: Message) -> None:
-    wake.state = "withheld"
-    wake.last_error = f"Agents have woken each other {MOST_HOPS} times in a row. The message waits for the next run."
+def stop_loop(session: Session, wake: Notice, agent_id: str, cause: str, detail: dict[str, str]) -> None:
+    """The problem is raised about `agent_id`."""
+    wake.state, what = "withheld", wake.payload["reason"]
+    wake.last_error = f"Agents have woken each other {MOST_HOPS} times in a row. The {what} waits for the next run."
     warn(f"{wake.agent_id} was not woken. {wake.last_error} The owner has been told.")
-    title = f"Stopped a loop: {message.sender} would have woken {wake.agent_id} after {MOST_HOPS} wakes in a row"
-    detail = {"recipient": wake.agent_id, "message_id": message.id}
-    # The problem is the sender's, whose row this call holds.
-    raise_problem(session, NewItem("wake_loop", message.sender, title, agent_id=message.sender, detail=detail))
+    title = f"Stopped a loop: {cause} would have woken {wake.agent_id} after {MOST_HOPS} wakes in a row"
+    item = NewItem("wake_loop", agent_id, title, agent_id=agent_id, detail={"recipient": wake.agent_id, **detail})
+    raise_problem(session, item)

@@ -24,6 +24,9 @@ from app.projects.service import get_project
 from app.tables.models import Table
 from app.tables.reading import every_row, snapshot
 from app.tables.sheets.writers import FORMATS
+from app.tasks.graph import blockers_of
+from app.tasks.indexing import text_of
+from app.tasks.models import Task
 from app.transfer import layout
 from app.transfer.notes import write_note
 from app.transfer.zipping import Chunks, Member, zipped
@@ -82,6 +85,7 @@ def _members(runtime: Runtime, by: Principal, project: str | None) -> Generator[
             store.check()
         yield from (_entry(session, paths, entry) for entry in session.scalars(chosen(Entry)).all())
         yield from (_decision(session, paths, decision) for decision in session.scalars(chosen(Decision)).all())
+        yield from (_task(session, paths, task) for task in session.scalars(chosen(Task)).all())
         for table in session.scalars(chosen(Table)).all():
             yield _table(session, paths, table)
     for file, key in files:
@@ -137,6 +141,18 @@ def _decision(session: Session, paths: _Paths, decision: Decision) -> Member:
     stem = " ".join(decision.text.split())[:80]
     path = paths.new(decision.project, "decisions", stem, ".md", current=status in ("open", "proposed"))
     return Member(path, [write_note(properties, decision.text).encode()], decision.updated_at)
+
+
+def _task(session: Session, paths: _Paths, task: Task) -> Member:
+    stored = ("title", "id", "ref", "project", "status", "assignee", "priority", "created_by", "repeat", "entry_id")
+    times = {"due": task.due, "not_before": task.not_before, "created": task.created_at, "finished": task.finished_at}
+    properties = {name: getattr(task, name) for name in stored} | {
+        "parent": task.parent_id,
+        "blocked_by": [each.id for each in blockers_of(session, task)],
+        **{name: time and time.isoformat() for name, time in times.items()},
+    }
+    path = paths.new(task.project, "tasks", task.title, ".md", current=not task.finished)
+    return Member(path, [write_note(properties, text_of(session, task)).encode()], task.updated_at)
 
 
 def _table(session: Session, paths: _Paths, table: Table) -> Member:

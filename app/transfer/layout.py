@@ -12,7 +12,7 @@ MISSING = ".MISSING.txt"
 MISSING_COMMENT = b"orbit-missing"
 
 PLACE = re.compile(
-    rf"(?P<project>[^/]+)/(?P<archived>{ARCHIVED}/)?(?P<kind>entries|decisions|tables|files)/(?P<name>[^/]+)"
+    rf"(?P<project>[^/]+)/(?P<archived>{ARCHIVED}/)?(?P<kind>entries|decisions|tables|files|tasks)/(?P<name>[^/]+)"
 )
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?\n)---\n", re.DOTALL)
 _OWN_PROPERTIES = (r"id: (ent|dec)_[0-9a-z]{20}$", "author: ", r"version: \d+$", "status: ")

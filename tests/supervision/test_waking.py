@@ -49,6 +49,7 @@ def test_an_agent_asks_what_waits_without_opening_a_run(orbit, owner):
         "agent_id": "scout",
         "pending": True,
         "messages": 1,
+        "tasks": 0,
         "paused": False,
     }
     assert refusal(scout.api.get, "/agents/writer/pending").status == 403

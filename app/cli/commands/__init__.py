@@ -30,5 +30,6 @@ COMMANDS = {
     "skill": "Print SKILL.md, which teaches a model the lifecycle of a run.",
     "status": "Show the server, the agents, and what needs you.",
     "table": "List the tables, or print the rows of one.",
+    "task": "Add, list, show and finish tasks.",
     "worker": "Do the indexing and other background work apart from the API. Needs Postgres.",
 }

@@ -1,0 +1,1 @@
+"""Tasks: work that someone owes, from when it is added until it is finished."""

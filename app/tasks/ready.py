@@ -1,0 +1,81 @@
+"""The ready tasks that an agent may take."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, literal_column, select, union_all
+
+from app.agents.models import Agent
+from app.agents.service import scopes_of
+from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
+from app.core.principal import AgentPrincipal, Principal
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
+from app.runs.acting import Actor, default_project
+from app.runs.models import Run
+from app.tasks.models import Task
+from app.tasks.schemas import Offer
+
+# In the statement's text, so that the partial indexes are used.
+IN_QUEUE = Task.queue == literal_column("'ready'")
+PUT_OFF = Task.queue == literal_column("'later'")
+
+# An agent is in at most five scopes: all, its own, and a project's, a department's and a surface's.
+_SCOPES: list[Any] = [bindparam(f"scope_{number}") for number in range(5)]
+_LIMIT = bindparam("most", type_=Integer)
+
+
+def _best_of(*conditions: ColumnElement[bool]) -> Select[Any]:
+    offered = select(Task.id, Task.title, Task.priority, Task.due, Task.place)
+    here = offered.where(Task.project == bindparam("project"), *conditions)
+    return select(here.order_by(Task.place, Task.id).limit(_LIMIT).subquery())
+
+
+# The head of each scope's queue is read from the index, so the time does not grow with the number of tasks.
+_HEADS = union_all(
+    *(_best_of(IN_QUEUE, Task.assignee == scope) for scope in _SCOPES),
+    _best_of(PUT_OFF, Task.not_before <= bindparam("now"), Task.assignee.in_(_SCOPES)),
+).subquery()
+_BEST = Prepared(select(_HEADS).order_by(_HEADS.c.place, _HEADS.c.id).limit(_LIMIT))
+
+
+def ready_for(session: Session, actor: Actor, limit: int) -> list[Offer]:
+    """In the actor's project, best first."""
+    scopes = {each.key: scope for each, scope in zip(_SCOPES, [*actor.scopes, *[""] * 5], strict=False)}
+    rows = _BEST.rows(session, project=actor.project, now=session.now, most=limit, **scopes)
+    return [
+        Offer(id=row.id, title=excerpt(row.title, MAX_TITLE_CHARS), priority=row.priority, due=row.due) for row in rows
+    ]
+
+
+def count_ready_for(session: Session, actor: Actor) -> int:
+    """How many `ready_for` would give with no limit."""
+    return count_ready(session, Task.project == actor.project, Task.assignee.in_(actor.scopes))
+
+
+def count_pending(session: Session, by: AgentPrincipal, agent_id: str, agent: Agent | None) -> int:
+    """The tasks that name the agent, and those open to it in the projects where it works."""
+    ran_in = session.scalars(select(Run.project).filter_by(agent_id=agent_id).distinct()).all()
+    home = [agent.project] if agent and agent.project else []
+    projects = [each for each in {*ran_in, *home} if by.sees(each)] or [default_project(by, agent)]
+    total = count_ready(session, Task.assignee == f"agent:{agent_id}", by.visible(Task.project))
+    for project in projects:
+        shared = [scope for scope in scopes_of(agent_id, agent, project, None) if not scope.startswith("agent:")]
+        total += count_ready(session, Task.project == project, Task.assignee.in_(shared))
+    return total
+
+
+def count_ready(session: Session, *conditions: ColumnElement[bool]) -> int:
+    """Two statements, since each queue has an index of its own."""
+    queues = (IN_QUEUE, PUT_OFF & (Task.not_before <= session.now))
+    return sum(session.scalar(select(func.count()).where(queue, *conditions)) or 0 for queue in queues)
+
+
+def projects_naming(session: Session, by: Principal, agent_id: str) -> list[str]:
+    """Where a ready task names this agent."""
+    naming = select(Task.project).where(IN_QUEUE, Task.assignee == f"agent:{agent_id}", by.visible(Task.project))
+    return list(session.scalars(naming.distinct().order_by(Task.project).limit(20)))
+
+
+def is_ready(now: Any) -> ColumnElement[bool]:
+    """`Task.ready_by`, as a condition."""
+    return IN_QUEUE | (PUT_OFF & (Task.not_before <= now))
