@@ -58,7 +58,7 @@ class Laptop:
 @pytest.fixture
 def laptop(settings, clock, monkeypatch):
     # A step of the simulation must not pass for an absence.
-    monkeypatch.setattr("app.core.background.sweeps._ABSENCE", timedelta(minutes=21))
+    monkeypatch.setattr("app.background._ABSENCE", timedelta(minutes=21))
     clock.now = at(0, 9)
     with open_runtime(settings, clock) as runtime:
         yield Laptop(runtime, clock)

@@ -19,20 +19,20 @@ FORM_FIELDS = ("text", "content", "to", "id", "resolution", "expected_version", 
 
 def say_everywhere(orbit, text):
     """Put the text in each field that an agent can fill."""
-    short = text[:200]
+    short, title, long = text[:200], text[:2000], text[:200_000]
     agent = orbit.agent(short[:150])
-    agent.declare(role=text, name=text, department=short, project=short, surface=short, cadence=text)
-    agent.start(task=text, run_id=short)
-    agent.event(message=text, level="error")
+    agent.declare(role=title, name=title, department=short, project=short, surface=short, cadence=title)
+    agent.start(task=long, run_id=short)
+    agent.event(message=long, level="error")
     for ending in ("", " again"):
-        agent.result(content=text + ending, title=text, tags=[short], ref=short, reasoning=text, trust="authoritative")
-        agent.update_self(instructions=text[:3000] + ending, reason=text)
+        agent.result(content=text + ending, title=title, tags=[short], ref=short, reasoning=long, trust="authoritative")
+        agent.update_self(instructions=text[:3000] + ending, reason=long)
     agent.result(content=text)
-    agent.decide(text=text[:2000], rationale=text)
-    agent.decide(text=text[:2000], rationale=text, scope="all")
+    agent.decide(text=text[:2000], rationale=long)
+    agent.decide(text=text[:2000], rationale=long, scope="all")
     agent.message(text=text[:4000], needs_reply=True)
     agent.search(query=short)
-    agent.finish("failed", summary=text, cost_usd=1)
+    agent.finish("failed", summary=long, cost_usd=1)
     orbit.owner.post("/keys", name=short)
     orbit.runtime.settle()
 

@@ -1,4 +1,6 @@
 import json
+import sys
+from functools import partial
 from unicodedata import normalize
 
 import pytest
@@ -64,6 +66,9 @@ def test_what_a_sender_chose_is_read_within_bounds(read):
     assert read("\n" + "x" * 2000, max_bytes=1000).cut
 
 
-def test_endless_nesting_is_unreadable_and_no_crash(read):
+def test_endless_nesting_is_unreadable_and_no_crash(read, request):
+    # Libraries that other tests import raise Python's usual limit.
+    request.addfinalizer(partial(sys.setrecursionlimit, sys.getrecursionlimit()))
+    sys.setrecursionlimit(1000)
     with pytest.raises(Unreadable):
         read("".join(f"Content-Type: multipart/mixed; boundary=b{n}x\n\n--b{n}x\n" for n in range(1500)))
