@@ -132,9 +132,11 @@ from app.supervision.sweeps import flag_missed_runs, prune_old_events, renew_bud
 from app.supervision.task_wakes import count_hops, wake_assignee, wake_for_next_task
 from app.supervision.wake_listeners import check_wake, report_failed_wake, wake_recipients
 from app.tables.jobs import index_stale_parts
-from app.tables.models import Table, TablePart, TableRow, TableVersion
+from app.tables.models import Table, TablePart, TableProposal, TableRow, TableVersion
+from app.tables.proposals import TABLE_CHANGE_ITEMS
 from app.tables.routes import router as tables_routes
 from app.tables.sources import TABLE_READER
+from app.tables.staging import take_back_broken_imports
 from app.tables.tools import table_get, table_list, table_write
 from app.tasks.asking import TaskPart
 from app.tasks.lifecycle import release_held_tasks
@@ -259,10 +261,12 @@ FEATURES = [
     ),
     Feature(
         "tables",
-        tables=[Table, TableVersion, TableRow, TablePart],
+        tables=[Table, TableVersion, TableRow, TablePart, TableProposal],
         routers=[tables_routes],
         tools=[table_write, table_get, table_list],
         jobs=[index_stale_parts],
+        sweeps=[take_back_broken_imports],
+        inbox_kinds=[TABLE_CHANGE_ITEMS],
         readers=[TABLE_READER],
     ),
     Feature(

@@ -15,8 +15,10 @@ from app.macs.models import MacCall
 from app.macs.views import call_detail
 from app.messages.models import Message
 from app.runs.models import Run
+from app.tables.proposals import effect_of
 from app.tasks.models import Task
 from mac_protocol.content import spelled_out
+from web.changed_rows import side_by_side
 from web.links import address
 
 
@@ -75,6 +77,10 @@ def _task(session: Session, item: ItemView) -> dict[str, Any]:
     return {"task": session.get(Task, item.subject_id)}
 
 
+def _table_change(session: Session, item: ItemView) -> dict[str, Any]:
+    return {"effect": effect_of(session, (item.detail or {})["proposal"]), "side_by_side": side_by_side}
+
+
 def _mac_call(session: Session, item: ItemView) -> dict[str, Any]:
     return {"call": call_detail(session, session.get_one(MacCall, item.subject_id)), "spelled_out": spelled_out}
 
@@ -89,5 +95,6 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "conflict": ("inbox/kinds/conflict", _conflict),
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
     **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), ("inbox/kinds/task", _task)),
+    "table_change": ("inbox/kinds/table_change", _table_change),
     "mac_call": ("mac/card", _mac_call),
 }

@@ -24,6 +24,7 @@ _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
     "ask": "ask",
     "conflict": "conflict",
     "file_change": "file change",
+    "table_change": "table change",
     **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), "task"),
     "mac_call": "Mac request",
 }

@@ -25,7 +25,7 @@ _USED = {
     ("question", "reply"): ("text",),
 }
 # With these kinds, `text` may give the reason for approve, reject or dismiss, which the agent is told.
-_WITH_REASON = ("question", "result", "ratification", "decision", "instructions", "file_change")
+_WITH_REASON = ("question", "result", "ratification", "decision", "instructions", "file_change", "table_change")
 # Entries and Mac calls check their own edits.
 _EDITABLE = {
     "decision": ("text", "rationale", "scope", "expires_at", "expected_version"),

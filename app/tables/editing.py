@@ -9,7 +9,7 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.events import TableChanged, publish
 from app.runs.acting import as_owner
-from app.tables.checks import check_columns, known_column
+from app.tables.checks import check_columns, known_column, matching_column
 from app.tables.comparing import same_cells
 from app.tables.models import CURRENT, Cells, Table, TableRow
 from app.tables.modes import Batch, Counts, replace
@@ -39,6 +39,15 @@ def edit_row(session: Session, owner: Owner, table: Table, row_id: str, cells: C
         raise Conflict(f"Another row already has the {table.key!r} {new[table.key]!r}. Each row needs its own.")
     store.add([Placed(old.position, new, "updated", old.position)])
     return end_version(session, as_owner(owner, table.project), store, "edit", Counts(updated=1))
+
+
+def add_column(session: Session, owner: Owner, table: Table, name: str) -> Written:
+    if existing := matching_column(name, table.columns):
+        raise Conflict(f"There is a column {existing!r} already. Type in its field, or choose another name.")
+    store = begin_version(session, table, None)
+    table.columns = [*table.columns, name]
+    check_columns(table.columns)
+    return end_version(session, as_owner(owner, table.project), store, "edit", Counts())
 
 
 def delete_row(session: Session, owner: Owner, table: Table, row_id: str) -> Written:

@@ -16,7 +16,7 @@ from app.index.models import IndexedDocument
 from app.index.schemas import Document
 from app.index.store import read_again
 from app.tables.comparing import as_text
-from app.tables.models import CURRENT, Table, TablePart, TableRow
+from app.tables.models import CURRENT, Table, TablePart, TableRow, rows_before_import
 
 INDEX_JOB = "index_table"
 _ROWS_PER_PART = 32
@@ -27,18 +27,18 @@ _SHIFT = _ROWS_PER_PART - 1 - _ROWS_IN_FIRST
 # A write that touches more parts than this leaves them to the background.
 _PARTS_AT_ONCE = 4
 _INDEXED_CHARS_PER_ROW = 20_000
-_CELLS = (
+_STRETCH = (
     select(TableRow.cells)
-    .where(TableRow.table_id == bindparam("table"), TableRow.until == CURRENT)
     .where(TableRow.position.between(bindparam("first"), bindparam("last")))
     .order_by(TableRow.position)
 )
+_CELLS = _STRETCH.where(TableRow.table_id == bindparam("table"), TableRow.until == CURRENT)
 
 
-def follow_write(session: Session, table: Table, positions: Iterable[int]) -> None:
+def follow_write(session: Session, table: Table, positions: Iterable[int], *, later: bool) -> None:
     parts = {(position + _SHIFT) // _ROWS_PER_PART for position in positions} - {0}
     put_part(session, table, 0, analyse_part(session, table, 0))
-    later = len(parts) > _PARTS_AT_ONCE
+    later = later or len(parts) > _PARTS_AT_ONCE
     if parts:
         mark = session.upsert(TablePart)
         mark = mark.on_conflict_do_update(index_elements=["table_id", "part"], set_={"stale": mark.excluded.stale})
@@ -77,7 +77,10 @@ def withdraw(session: Session, table: Table, *, purge: bool) -> None:
 def analyse_part(session: Session, table: Table, part: int) -> index.Analysed | None:
     """None for a stretch that has no rows left."""
     first = part * _ROWS_PER_PART - _SHIFT
-    rows = session.connection().scalars(_CELLS, {"table": table.id, "first": first, "last": first + _ROWS_PER_PART - 1})
+    statement = _STRETCH.where(rows_before_import(table)) if table.importing else _CELLS
+    rows = session.connection().scalars(
+        statement, {"table": table.id, "first": first, "last": first + _ROWS_PER_PART - 1}
+    )
     lines = [" | ".join(filter(None, map(as_text, cells.values())))[:_INDEXED_CHARS_PER_ROW] for cells in rows]
     if part == 0:
         lines.insert(0, " | ".join(table.columns))

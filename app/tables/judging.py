@@ -1,6 +1,7 @@
 """Filtering and ordering by what cells mean. A cell that leaves the answer open refuses the query, and is named."""
 
 import operator
+from calendar import monthrange
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,18 @@ from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
 from app.tables.checks import shortened
 from app.tables.comparing import fold, identity
-from app.tables.meanings import Meaning, Style, depends_on_style, has_digits, is_measure, meaning, styles_of
+from app.tables.meanings import (
+    Meaning,
+    Style,
+    depends_on_style,
+    has_digits,
+    in_one_unit,
+    is_measure,
+    is_unclear,
+    meaning,
+    meanings_of,
+    styles_of,
+)
 from app.tables.models import Cells
 
 RANGES: dict[str, Callable[[Any, Any], Any]] = {
@@ -22,10 +34,12 @@ RANGES: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 _MOST_NAMED = 10
-_RANKS = {"number": 0, "version": 1, "date": 2, "time": 3, "text": 4}
+_RANKS = {"number": 0, "version": 1, "date": 2, "quarter": 3, "time": 4, "text": 5}
 _TWO_WAYS = "the answer depends on how they are read, as with 1.200, 3.10 or 01/02/2031"
 _UNITS = "they are in different units"
 _UNREADABLE = "they are not the same kind of value as the rest"
+_UNCLEAR = "it is not clear which amount or date they stand for"
+_A_MONTH = "they name a month, and the limit is a day in it"
 _FIX = "Write numbers like 1200.5 and dates like 2031-02-01, or leave those cells out with ne (is not)"
 
 # Whether a cell passes, or else why that cannot be said.
@@ -74,9 +88,7 @@ class Judge:
     def ordered(self, rows: list[Row], terms: Sequence[Term]) -> list[Row]:
         for term in reversed(terms):
             values = {row.cells.get(term.column) for row in rows}
-            readings = [
-                {value: meaning(value, style) for value in values} for style in self._styles(term.column, values)
-            ]
+            readings = [in_one_unit(meanings_of(values, style)) for style in self._styles(term.column, values)]
             first, *others = (_sorted(rows, term, reading) for reading in readings)
             reason, odd = _unsortable(readings[0])
             if any(other != first for other in others):
@@ -123,18 +135,24 @@ class Judge:
 
 
 def _range_check(test: Test, values: Collection[Any], style: Style) -> Callable[[Any], Verdict]:
-    compare, bound = RANGES[test.word], meaning(test.operands[0], style)
-    cells = {value: meaning(value, style) for value in values}
+    compare, bound, cells = RANGES[test.word], meaning(test.operands[0], style), meanings_of(values, style)
     kinds = Counter(cell.kind for cell in cells.values() if cell.kind != "none")
-    if bound.kind in ("text", "none"):
+    if bound.kind in ("text", "none") or (bound.loose and not kinds["number"]):
         if 2 * kinds["text"] < kinds.total():
             return lambda value: cells[value].kind != "none" and _UNREADABLE
+        if _unclear(cells):
+            return lambda value: cells[value].kind != "none" and _UNCLEAR
         text = fold(test.operands[0])
         return lambda value: bool(folded := fold(value)) and compare(folded, text)
     if blanks := sorted(shortened(value) for value, cell in cells.items() if cell.kind == "none" and fold(value)):
         warn(f"Left out the rows with {', '.join(blanks[:_MOST_NAMED])} in {test.column!r}, as they have no value.")
+    if bound.unit:
+        # No cell is a tuple.
+        cells = in_one_unit(cells | {(): bound})
+        bound = cells.pop(())
     units = {cell.unit for cell in cells.values() if cell.kind == "number"}
-    return partial(_in_range, cells, compare, bound, _units_clash(units))
+    is_mixed = _units_clash(units) or any(cell.compound for cell in cells.values())
+    return partial(_in_range, cells, compare, bound, is_mixed)
 
 
 def _in_range(
@@ -143,6 +161,11 @@ def _in_range(
     cell = cells[value]
     if cell.kind != bound.kind:
         return cell.kind != "none" and _UNREADABLE
+    if cell.kind == "date" and cell.whole and len(cell.unit) < len(bound.unit) and bound.unit.startswith(cell.unit):
+        # A month passes or fails as a whole only if its first and its last day do.
+        last = f"{cell.unit}-{monthrange(*map(int, cell.unit.split('-')))[1]}"
+        verdicts = {compare(day, bound.unit) for day in (f"{cell.unit}-01", last)}
+        return verdicts.pop() if len(verdicts) == 1 else _A_MONTH
     if cell.kind == "date" and bound.whole:
         return compare((cell.size if cell.whole else cell.unit)[: len(bound.unit)], bound.unit)
     if cell.kind == "number" and cell.unit != bound.unit and (mixed_units or (cell.unit and bound.unit)):
@@ -157,7 +180,8 @@ def _units_clash(units: set[str]) -> bool:
 def _equality_check(test: Test, style: Style) -> Callable[[Any], Verdict]:
     spellings, units = set(map(fold, test.operands)), dict[tuple[str, Any], set[str]]()
     for operand in test.operands:
-        if not _is_a_code(operand) and (wanted := meaning(operand, style)).kind not in ("text", "none"):
+        wanted = meaning(operand, style)
+        if not (_is_a_code(operand) or wanted.kind in ("text", "none") or (wanted.loose and wanted.unit)):
             size = wanted.unit if wanted.whole else wanted.size
             units.setdefault((wanted.kind, size), set()).add(wanted.unit if wanted.kind == "number" else "")
 
@@ -169,6 +193,8 @@ def _equality_check(test: Test, style: Style) -> Callable[[Any], Verdict]:
         cell = meaning(value, style)
         if cell.kind == "date":
             return any(("date", size) in units for size in (cell.size, cell.unit, cell.unit[:7]))
+        if cell.loose:
+            return cell.unit in units.get((cell.kind, cell.size), ())
         return any(unit == cell.unit or not (unit and cell.unit) for unit in units.get((cell.kind, cell.size), ()))
 
     return lambda value: is_among(value) == (test.word == "in")
@@ -204,7 +230,7 @@ def _unsortable(reading: dict[Any, Meaning]) -> tuple[str, set[Any]]:
     kinds = Counter[str](cell.kind for cell in figures.values() if cell.kind != "none")
     usual = max(kinds, key=lambda kind: (kinds[kind], kind != "text"), default="text")
     if usual == "text":
-        return "", set()
+        return _UNCLEAR, _unclear(reading)
     odd = {value for value, cell in figures.items() if cell.kind not in (usual, "none")}
     # A column of titles may hold both 1984 and Fahrenheit 451.
     if odd and kinds[usual] >= len(reading) - len(figures):
@@ -212,3 +238,11 @@ def _unsortable(reading: dict[Any, Meaning]) -> tuple[str, set[Any]]:
     if usual == "number" and _units_clash({cell.unit for cell in figures.values() if cell.kind == usual}):
         return _UNITS, {value for value, cell in figures.items() if cell.unit}
     return "", set()
+
+
+def _unclear(reading: dict[Any, Meaning]) -> set[Any]:
+    """In a column that is mostly of amounts or dates, the ones that cannot be read."""
+    unclear = {value for value, cell in reading.items() if is_unclear(cell)}
+    filled = [cell for cell in reading.values() if cell.kind != "none"]
+    words = sum(cell.kind == "text" for cell in filled) - len(unclear)
+    return unclear if len(filled) > max(1, 2 * words) else set()

@@ -5,6 +5,7 @@ Some text can be read in two ways, such as "1.200" or "01/02/2031". A `Style` is
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -12,24 +13,62 @@ from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from app.tables.comparing import fold, is_placeholder
-from app.tables.sheets.numbers import MARKS, Mark, number_in
+from app.tables.sheets.numbers import CURRENCY, MARKS, SIGNS, Mark, number_in
 from app.tables.sheets.versions import DOTTED, counts_past_nine, names_versions
 from orbit_formats.dates import ORDERS, Order, iso_date
 
-Kind = Literal["number", "version", "date", "time", "text", "none"]
+Kind = Literal["number", "version", "date", "quarter", "time", "text", "none"]
 
-_LONGEST_VALUE = 820
+_LONGEST_VALUE, _LONGEST_UNCLEAR = 820, 30
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]\d{1,3})?", re.ASCII)
-_CURRENCY = r"(?:us|[acr]|nz|hk)?\$|[€£¥₹₩₽₺₪₫₴฿]|usd|eur|gbp|jpy|chf|cad|aud|nzd|cny|inr|brl|mxn|sek|nok|dkk|pln|zł|kr"
-_MEASURE = r"%|[km]?g|[kcm]m|mi|lbs?|oz|m?l|[kmgt]b|m?s|min|h|hours?|days?"
-_WITH_UNIT = re.compile(rf"([-−]?)(?:({_CURRENCY})\s?(.+)|(.+?)\s?(?:({_CURRENCY})|({_MEASURE})))")
-_SIGNS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "lbs": "lb", "hours": "h", "hour": "h", "days": "day"}
+_MEASURE = r"%|[km]?g|[kcm]m|mi|lbs?|oz|m?l|[kmgt]b"
+_MAGNITUDES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_MAGNITUDE = "|".join(sorted(_MAGNITUDES, key=len, reverse=True))
+_WITH_CURRENCY = re.compile(
+    rf"(?P<minus>[-−]?)(?P<first>{CURRENCY})?\s?(?P<figure>.*[\d)-])"
+    rf"\s?(?:(?P<magnitude>{_MAGNITUDE})\.?)?\s?(?P<last>{CURRENCY})?"
+)
+_WITH_UNIT = re.compile(r"(.*\d)\s?(%|°?[^\W\d_]{1,20}(?:/[^\W\d_]{1,20})?)")
+# Each unit of time in seconds, or in months, since a month has no one length.
+_TIMES: dict[str, tuple[str, Decimal | int]] = {
+    "ms": ("s", Decimal("0.001")),
+    "s": ("s", 1),
+    "min": ("s", 60),
+    "h": ("s", 3600),
+    "day": ("s", 86_400),
+    "week": ("s", 604_800),
+    "month": ("month", 1),
+    "year": ("month", 12),
+}
+_UNIT_NAMES = {
+    name: unit
+    for unit, names in {
+        "s": "sec secs second seconds",
+        "min": "mins minute minutes",
+        "h": "hr hrs hour hours",
+        "day": "d days",
+        "week": "w wk wks weeks",
+        "month": "mo mos months",
+        "year": "y yr yrs years",
+        "lb": "lbs",
+    }.items()
+    for name in names.split()
+}
+# Such as the stage "2 Won".
+_NUMBERED_NAME = re.compile(r"\d+ [A-Z][a-z]{2,}")
+_SPAN = re.compile(r"(\d{1,9}) ?([a-z]{1,7}),? ?")
+_SPANS = re.compile(rf"(?:{_SPAN.pattern}){{2,4}}")
 _GROUPED_OTHERWISE = re.compile(r"-?[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?|-?[1-9]\d{0,2}(?: \d{3}){1,2}", re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[t ]\d\d.*)?", re.ASCII)
-_MONTH = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])", re.ASCII)
+_MONTH = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)|(?P<name>[a-z]{3,9}|\d\d?(?=/))\.?,?[-/ ](?P<of>\d{4})", re.ASCII)
+_QUARTER = re.compile(r"q([1-4])[-/ ](\d{4})|(\d{4})[-/ ]?q([1-4])", re.ASCII)
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?", re.ASCII)
-STARTS_A_FIGURE = re.compile(
-    rf"[-−+(.]*(?:(?:{_CURRENCY}|v)\s?[-−.]?)?\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.? \d"
+_MONTH_NAME = "(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+STARTS_A_FIGURE = re.compile(rf"[-−+(.~<>≈]*(?:(?:{CURRENCY}|[vq])\s?[-−.]?)?\d|{_MONTH_NAME}[a-z]*\.?,?[-/ ]'?\d")
+# Amounts, spans and dates that cannot be read, and whose spelling does not tell their order either.
+_UNCLEAR = re.compile(
+    rf"(?<![a-z])(?:{CURRENCY})(?![a-z])|\d ?(?:%|(?:min|minute|hour|day|week|month|year)s?\b)|^\d\d?/\d\d?(?:/\d\d)?$"
+    rf"|^(?:\d\d?[- ])?{_MONTH_NAME}[a-z]{{0,6}}\.?(?:[-/ ]'?\d\d?)?$|^[\d.]+[kmb]?(?: ?[-–] ?[\d.]+)?[kmb]\+?$"
 )
 _DEPENDS_ON_STYLE = re.compile(r"\d[.,]\d|^\d\d?[-/]\d", re.ASCII)
 
@@ -48,6 +87,10 @@ class Meaning(NamedTuple):
     unit: str = ""
     # A date with no time of day stands for all of that day.
     whole: bool = False
+    # Such as 3M and 12 apples, which are numbers only among other numbers. See `meanings_of`.
+    loose: bool = False
+    # A span such as 1h 30m, whose unit is none that it was written in.
+    compound: bool = False
 
 
 NOTHING = Meaning("none", 0)
@@ -61,17 +104,50 @@ def meaning(value: Any, style: Style) -> Meaning:
         return NOTHING
     if len(text) > _LONGEST_VALUE or not STARTS_A_FIGURE.match(text):
         return Meaning("text", text)
+    if isinstance(value, str) and _NUMBERED_NAME.fullmatch(value.strip()) and not _is_a_unit(text.split()[-1]):
+        return Meaning("text", text)
     if style.versions and DOTTED.fullmatch(text):
         return _version(text)
+    capital = isinstance(value, str) and value.rstrip()[-1].isupper()
     return (
-        _number(text, style.mark)
-        or _number(text, "comma" if style.mark == "point" else "point")
+        _number(text, style.mark, capital)
+        or _number(text, "comma" if style.mark == "point" else "point", capital)
         or _date(text, style.order)
         or _date(text, "mdy" if style.order == "dmy" else "dmy")
         or _time(text)
+        or _span(text)
+        or _quarter(text)
         or (_version(text) if DOTTED.fullmatch(text) and not re.fullmatch(r".*\.\d\d?\.\d{4}", text) else None)
         or Meaning("text", text)
     )
+
+
+def meanings_of(values: Collection[Any], style: Style) -> dict[Any, Meaning]:
+    """Of a column's cells. Among words, 3M is one more."""
+    found = {value: meaning(value, style) for value in values}
+    kinds = Counter(cell.kind for cell in found.values())
+    if kinds["number"] > kinds["text"]:
+        return found
+    return {value: Meaning("text", fold(value)) if cell.loose else cell for value, cell in found.items()}
+
+
+def in_one_unit(cells: dict[Any, Meaning]) -> dict[Any, Meaning]:
+    """Spans of time, such as 2 days and 36 hours, made comparable. Anything else comes back as it is."""
+    units = {cell.unit for cell in cells.values() if cell.kind == "number"}
+    if len(units) < 2 or not units <= _TIMES.keys():
+        return cells
+    return {
+        value: Meaning("number", cell.size * _TIMES[cell.unit][1], _TIMES[cell.unit][0])
+        if cell.kind == "number"
+        else cell
+        for value, cell in cells.items()
+    }
+
+
+def is_unclear(cell: Meaning) -> bool:
+    """Such as "$5-10", "2 days ago" and "Mar 14"."""
+    text = cell.size if cell.kind == "text" else ""
+    return len(text) <= _LONGEST_UNCLEAR and bool(STARTS_A_FIGURE.match(text) and _UNCLEAR.search(text))
 
 
 def has_digits(text: str) -> bool:
@@ -80,7 +156,7 @@ def has_digits(text: str) -> bool:
 
 def is_measure(unit: str) -> bool:
     """900 beside "$900" is money too, but 900 beside "900 g" or "90%" could be on any scale."""
-    return re.fullmatch(_MEASURE, unit) is not None
+    return bool(unit) and not re.fullmatch(CURRENCY, unit)
 
 
 def depends_on_style(value: Any) -> bool:
@@ -111,26 +187,69 @@ def _evident(ways_of: dict[str, list[Any]]) -> list[Any]:
     return sorted({ways[0] for ways in ways_of.values() if len(ways) == 1})
 
 
-def _number(text: str, mark: Mark) -> Meaning | None:
-    negative, unit = False, ""
-    if text.startswith("(") and text.endswith(")") and _WITH_UNIT.fullmatch(text[1:-1]):
-        text = f"-{text[1:-1]}"
-    if match := _WITH_UNIT.fullmatch(text):
-        negative, unit, text = bool(match[1]), match[2] or match[5] or match[6], match[3] or match[4]
+def _number(text: str, mark: Mark, capital: bool = False) -> Meaning | None:
+    """`capital` says that the text ended in one: 5M is five million, while 5m may be metres or minutes."""
+    if (size := _size(text, mark)) is not None:
+        return Meaning("number", size)
+    money = _WITH_CURRENCY.fullmatch(f"-{text[1:-1]}" if text[0] + text[-1] == "()" else text)
+    if money and bool(money["first"]) != bool(money["last"]) and (size := _size(money["figure"], mark)) is not None:
+        size, sign = _scaled(size, money["magnitude"]), money["first"] or money["last"]
+        return Meaning("number", size.copy_negate() if money["minus"] else size, SIGNS.get(sign, sign))
+    if not (match := _WITH_UNIT.fullmatch(text)) or (size := _size(match[1], mark)) is None:
+        return None
+    unit = _UNIT_NAMES.get(match[2], match[2])
+    if unit in _MAGNITUDES and unit != "mm" and (capital or unit not in ("m", "b")):
+        return Meaning("number", _scaled(size, unit), loose=True)
+    is_known = re.fullmatch(_MEASURE, unit) or (unit in _TIMES and match[2] not in ("d", "w", "y"))
+    # A letter that is joined to a number and means nothing, as in 12a, makes a name of it.
+    if not is_known and unit not in (*_TIMES, "m", "x", "°c", "°f") and len(unit) == 1 and " " not in text:
+        return None
+    return Meaning("number", size, "place" if unit in ("st", "nd", "rd", "th") else _singular(unit), loose=not is_known)
+
+
+def _is_a_unit(word: str) -> bool:
+    return _UNIT_NAMES.get(word, word) in (*_TIMES, *_MAGNITUDES) or bool(re.fullmatch(f"{_MEASURE}|{CURRENCY}", word))
+
+
+def _singular(unit: str) -> str:
+    return unit.removesuffix("s") if len(unit) > 3 else unit
+
+
+def _scaled(size: Decimal, magnitude: str | None) -> Decimal:
+    return size.scaleb(_MAGNITUDES[magnitude]) if magnitude else size
+
+
+def _size(text: str, mark: Mark) -> Decimal | None:
     if mark == "point" and _GROUPED_OTHERWISE.fullmatch(text):
         text = text.replace(",", "").replace(" ", "")
     if _PLAIN.fullmatch(text) and (mark == "point" or "." not in text):
-        size = Decimal(text)
-    elif (number := number_in(text, mark)) is not None:
-        size = Decimal(repr(number))
-    else:
+        return Decimal(text)
+    return None if (number := number_in(text, mark)) is None else Decimal(repr(number))
+
+
+def _span(text: str) -> Meaning | None:
+    """Of several units, as in 1h 30m."""
+    if not _SPANS.fullmatch(text):
         return None
-    return Meaning("number", size.copy_negate() if negative else size, _SIGNS.get(unit, unit))
+    parts = [
+        (int(n), _TIMES.get("min" if unit == "m" else _UNIT_NAMES.get(unit, unit))) for n, unit in _SPAN.findall(text)
+    ]
+    scales = [(count, scale) for count, scale in parts if scale]
+    if len(scales) < len(parts) or len({scale[0] for _, scale in scales}) > 1:
+        return None
+    return Meaning("number", sum(count * scale[1] for count, scale in scales), scales[0][1][0], compound=True)
+
+
+def _quarter(text: str) -> Meaning | None:
+    match = _QUARTER.fullmatch(text)
+    return match and Meaning("quarter", (match[2] or match[3], match[1] or match[4]))
 
 
 def _date(text: str, order: Order) -> Meaning | None:
-    if _MONTH.fullmatch(text):
-        return Meaning("date", f"{text}-01T00:00:00", text, whole=True)
+    if month := _MONTH.fullmatch(text):
+        name, year = month["name"] or month["month"], month["of"] or month["year"]
+        first = iso_date(f"{year}-{name}-1" if name.isdecimal() else f"1 {name} {year}", order)
+        return Meaning("date", f"{first}T00:00:00", first[:7], whole=True) if first else None
     if not (written := iso_date(text, order) or (_ISO.fullmatch(text) and text.upper())):
         return None
     try:

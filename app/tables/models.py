@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, ColumnElement, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -32,6 +32,8 @@ class Table(Base):
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
     archived_at: Mapped[datetime | None]
+    # Set while an import stores the next version's rows. See `staging`. A new table has version 0 until then.
+    importing: Mapped[str | None]
 
 
 class TableVersion(Base):
@@ -87,3 +89,21 @@ class TablePart(Base):
     part: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     # Set while the index is behind, to a new value at each change.
     stale: Mapped[str | None]
+
+
+class TableProposal(Base):
+    """An agent's write that waits for the owner. See `proposals`."""
+
+    __tablename__ = "table_proposals"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    table_id: Mapped[str] = mapped_column(ForeignKey("tables.id"), index=True)
+    author: Mapped[str] = mapped_column(AgentSlug)
+    # The rows and the options.
+    write: Mapped[dict[str, Any]]
+
+
+def rows_before_import(table: Table) -> ColumnElement[bool]:
+    """The newest version's rows, of which an import that is under way may have ended some."""
+    held = TableRow.until.in_([table.version + 1, CURRENT]) & (TableRow.since <= table.version)
+    return (TableRow.table_id == table.id) & held

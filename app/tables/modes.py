@@ -1,15 +1,18 @@
 """The four modes of a write: what becomes of the rows that were sent, and of those that were there."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import partial, reduce
+from typing import Any, Literal
 
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
 from app.tables.checks import check_cells, check_columns, listed, matching_column, row_label, shortened
-from app.tables.comparing import fold, same_cells, spelling
+from app.tables.comparing import fold, same_cells, same_value, spelling
 from app.tables.models import Cells
-from app.tables.store import Placed, RowStore
+from app.tables.store import Placed, RowStore, batches
 
 Mode = Literal["append", "upsert", "replace", "delete"]
 
@@ -20,6 +23,22 @@ class Counts:
     updated: int = 0
     deleted: int = 0
     skipped: int = 0
+
+
+class LazyRows(Sequence[Cells]):
+    """Rows that are made when they are asked for. As objects, all of a large file's would take gigabytes."""
+
+    def __init__(self, count: int, row_at: Callable[[int], Cells]) -> None:
+        self._count, self._row_at = count, row_at
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._row_at(range(self._count)[index])
+
+    def __iter__(self) -> Iterator[Cells]:
+        return map(self._row_at, range(self._count))
 
 
 @dataclass
@@ -53,9 +72,18 @@ class Batch:
         if renames:
             warn(f"Took {listed(renames)} for the table's {listed(renames.values())}.")
             self.columns = list(dict.fromkeys(renames.get(name, name) for name in self.columns))
-            self.rows = [self._renamed(index, cells, renames) for index, cells in enumerate(self.rows)]
-            if self.as_written:
-                self.as_written = [self._renamed(index, cells, renames) for index, cells in enumerate(self.as_written)]
+            self.rows = self._all_renamed(self.rows, renames)
+            self.as_written = self.as_written and self._all_renamed(self.as_written, renames)
+
+    def only(self, indexes: Sequence[int]) -> "Batch":
+        def chosen(rows: Sequence[Cells]) -> LazyRows:
+            return LazyRows(len(indexes), lambda index: rows[indexes[index]])
+
+        as_written = self.as_written and chosen(self.as_written)
+        return Batch(chosen(self.rows), self.columns, lambda index: self.label(indexes[index]), as_written)
+
+    def _all_renamed(self, rows: Sequence[Cells], renames: dict[str, str]) -> LazyRows:
+        return LazyRows(len(rows), lambda index: self._renamed(index, rows[index], renames))
 
     def _renamed(self, index: int, cells: Cells, renames: dict[str, str]) -> Cells:
         renamed: Cells = {}
@@ -77,7 +105,7 @@ def _alike(name: str, other: str) -> bool:
 
 
 def write_rows(store: RowStore, batch: Batch, mode: Mode | None, key: str | None) -> tuple[Mode, Counts]:
-    table = store.table
+    table, batch = store.table, copy(batch)
     key = (matching_column(key, table.columns) or key) if key else table.key
     # A replacement brings its own columns, and only the key has to be recognised among them.
     kept = [] if mode == "replace" else table.columns
@@ -110,24 +138,30 @@ def replace(store: RowStore, batch: Batch, key: str | None) -> Counts:
     if key is None:
         store.end(before, deleted=True)
         return Counts(inserted=_add(store, batch).inserted, deleted=len(before))
-    wanted: dict[str, Cells] = {}
-    for handle, cells in zip(_handles(store, batch), batch.rows, strict=True):
-        wanted[handle] = _merged(wanted[handle], cells, key) if handle in wanted else cells
-    stored = store.find(wanted) if same_key else {}
-    placed, ended = [], {}
-    for handle, cells in wanted.items():
-        old = stored.get(handle)
-        position = table.last_position = max(table.last_position + 1, old.position if old else 0)
-        if old is None:
-            placed.append(Placed(position, cells))
-        elif not (unchanged := same_cells(old.cells, cells)) or position != old.position:
-            placed.append(Placed(position, cells, "moved" if unchanged else "updated", old.position))
-            ended[handle] = old.position
-    gone = {handle: position for handle, position in before.items() if handle not in stored}
+    sent: dict[str, list[int]] = {}
+    for index, handle in enumerate(_handles(store, batch)):
+        sent.setdefault(handle, []).append(index)
+
+    def wanted(handle: str) -> Cells:
+        return reduce(partial(_merged, key=key), (batch.rows[index] for index in sent[handle]))
+
+    # The cells are filled in last, so that they are never all in memory.
+    placed: dict[str, Placed] = {}
+    for handles in batches(sent):
+        stored = store.find(handles) if same_key else {}
+        for handle in handles:
+            old = stored.get(handle)
+            position = table.last_position = max(table.last_position + 1, old.position if old else 0)
+            if old is None:
+                placed[handle] = Placed(position, {})
+            elif not (unchanged := same_cells(old.cells, wanted(handle))) or position != old.position:
+                placed[handle] = Placed(position, {}, "moved" if unchanged else "updated", old.position)
+    gone = {handle: position for handle, position in before.items() if not (same_key and handle in sent)}
     store.end(gone, deleted=True)
-    store.end(ended, deleted=False)
-    store.add(placed)
-    inserted, updated = len(wanted) - len(stored), sum(row.origin == "updated" for row in placed)
+    store.end({handle: row.came_from for handle, row in placed.items() if row.came_from is not None}, deleted=False)
+    store.add(row._replace(cells=wanted(handle)) for handle, row in placed.items())
+    origins = Counter(row.origin for row in placed.values())
+    inserted, updated = origins["inserted"], origins["updated"]
     return Counts(inserted, updated, len(gone), skipped=len(batch.rows) - inserted - updated)
 
 
@@ -168,22 +202,30 @@ def _merged(old: Cells, sent: Cells, key: str, as_written: Cells | None = None) 
         sent = {
             name: value
             for name, value in sent.items()
-            if spelling(old.get(name)) not in (spelling(value), spelling(as_written[name]))
+            if not same_value(old.get(name), value)
+            and spelling(old.get(name)) not in (spelling(value), spelling(as_written[name]))
         }
     return old | sent | {key: old[key]}
 
 
 def _add(store: RowStore, batch: Batch) -> Counts:
-    store.add([Placed(store.next_position(), cells) for cells in batch.rows])
+    store.add(Placed(store.next_position(), cells) for cells in batch.rows)
     return Counts(inserted=len(batch.rows))
 
 
 def _merge(store: RowStore, batch: Batch, *, update: bool) -> Counts:
-    handles, key, counts = _handles(store, batch), store.table.key or "", Counts()
-    stored = store.find(handles)
+    sent, counts = dict(enumerate(_handles(store, batch))), Counts()
+    # Rows that share a key have to be merged together.
+    for indexes in batches(sent) if len(set(sent.values())) == len(sent) else [list(sent)]:
+        _merge_some(store, batch, {index: sent[index] for index in indexes}, counts, update=update)
+    return counts
+
+
+def _merge_some(store: RowStore, batch: Batch, handles: dict[int, str], counts: Counts, *, update: bool) -> None:
+    key, stored = store.table.key or "", store.find(handles.values())
     rows = {handle: Placed(old.position, old.cells, "updated", old.position) for handle, old in stored.items()}
-    for index, (handle, cells) in enumerate(zip(handles, batch.rows, strict=True)):
-        as_written = batch.as_written[index] if batch.as_written else None
+    for index, handle in handles.items():
+        cells, as_written = batch.rows[index], batch.as_written[index] if batch.as_written and stored else None
         if (row := rows.get(handle)) is None:
             rows[handle] = Placed(store.next_position(), cells)
             counts.inserted += 1
@@ -197,21 +239,28 @@ def _merge(store: RowStore, batch: Batch, *, update: bool) -> Counts:
     changed = {handle: old.position for handle, old in stored.items() if not same_cells(old.cells, rows[handle].cells)}
     store.end(changed, deleted=False)
     store.add([row for handle, row in rows.items() if handle in changed or handle not in stored])
-    return counts
 
 
 def _delete(store: RowStore, batch: Batch) -> Counts:
     """Cells beside the key read like conditions, so a row that does not have them is not the one that was meant."""
     handles = [store.handle(cells, label=batch.label(index)) for index, cells in enumerate(batch.rows)]
-    stored = store.find(handles)
-    for index, (handle, cells) in enumerate(zip(handles, batch.rows, strict=True)):
-        for name, value in cells.items() if handle in stored else ():
-            found = stored[handle].cells.get(name)
-            as_written = batch.as_written[index][name] if batch.as_written else value
-            if name != store.table.key and fold(value) and fold(found) not in (fold(value), fold(as_written)):
-                raise Invalid(
-                    f"{batch.label(index)} has {shortened(value)} in {name!r}, but the stored row has "
-                    f"{shortened(found) or 'nothing'}. Nothing was deleted. To delete it anyway, send only its key."
-                )
-    store.end({handle: old.position for handle, old in stored.items()}, deleted=True)
-    return Counts(deleted=len(stored), skipped=len(batch.rows) - len(stored))
+    positions: dict[str, int] = {}
+    for some in batches(enumerate(handles)):
+        stored = store.find(handle for _, handle in some)
+        for index, handle in some:
+            if old := stored.get(handle):
+                _check_is_meant(batch, index, old.cells, store.table.key)
+                positions[handle] = old.position
+    store.end(positions, deleted=True)
+    return Counts(deleted=len(positions), skipped=len(batch.rows) - len(positions))
+
+
+def _check_is_meant(batch: Batch, index: int, stored: Cells, key: str | None) -> None:
+    as_written = (batch.as_written or batch.rows)[index]
+    for name, value in batch.rows[index].items():
+        found = stored.get(name)
+        if name != key and fold(value) and fold(found) not in (fold(value), fold(as_written[name])):
+            raise Invalid(
+                f"{batch.label(index)} has {shortened(value)} in {name!r}, but the stored row has "
+                f"{shortened(found) or 'nothing'}. Nothing was deleted. To delete it anyway, send only its key."
+            )

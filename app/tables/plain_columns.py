@@ -4,7 +4,7 @@ In such a column, the order of the stored forms (see `comparing`) is the order o
 """
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
@@ -13,7 +13,7 @@ from app.core.storage.session import Session
 from app.tables.comparing import DIVIDER, PAST_DIVIDER, TEXTS, comparable, fold, number_prefix
 from app.tables.filters import Condition, stored_form
 from app.tables.judging import RANGES, Term, Test
-from app.tables.meanings import STARTS_A_FIGURE, Kind, Style, depends_on_style, meaning
+from app.tables.meanings import STARTS_A_FIGURE, Kind, Style, depends_on_style, is_unclear, meaning
 from app.tables.sheets.versions import names_versions
 
 _TEXT = f"{TEXTS}{DIVIDER}"
@@ -87,7 +87,9 @@ def _column_kind(forms: set[str]) -> Kind | None:
     figures = _FIGURE.findall(joined)
     if len(figures) == len(forms) and len(lengths) == 1 and all(_TIME.fullmatch(text, 10) for text in figures):
         return "date" if all(map(_is_day, {text[:10] for text in figures})) else None
-    return "text" if all(len(_TEXT + text) < _SEEN and _is_words(text) for text in figures) else None
+    # Among mostly words, 3M and "2 days ago" are words too.
+    is_words = partial(_is_words, among_words=2 * len(figures) < len(forms))
+    return "text" if all(len(_TEXT + text) < _SEEN and is_words(text) for text in figures) else None
 
 
 def _operand_kind(operand: Any) -> Kind | None:
@@ -101,5 +103,8 @@ def _is_day(text: str) -> bool:
     return bool(_DAY.fullmatch(text)) and meaning(text, Style()).kind == "date"
 
 
-def _is_words(value: Any) -> bool:
-    return meaning(value, Style()).kind == "text" and not depends_on_style(value)
+def _is_words(value: Any, *, among_words: bool = False) -> bool:
+    cell = meaning(value, Style())
+    if depends_on_style(value):
+        return False
+    return among_words if cell.loose or is_unclear(cell) else cell.kind == "text"

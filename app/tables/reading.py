@@ -18,7 +18,7 @@ from app.tables.checks import MAX_COLUMNS, known_column
 from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms
 from app.tables.judging import Judge, Row, Term
-from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion
+from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion, rows_before_import
 from app.tables.plain_columns import PlainColumns
 from app.tables.schemas import RowQuery
 from app.tables.store import keyed_handle
@@ -39,6 +39,8 @@ class Snapshot:
 
     @property
     def rows(self) -> ColumnElement[bool]:
+        if self.version == self.table.version and self.table.importing:
+            return rows_before_import(self.table)
         if self.version == self.table.version:
             return (TableRow.table_id == self.table.id) & (TableRow.until == CURRENT)
         held = (TableRow.since <= self.version) & (TableRow.until > self.version)
@@ -86,6 +88,14 @@ def snapshot(session: Session, table: Table, version: int | None = None) -> Snap
 def every_row(session: Session, shown: Snapshot) -> Generator[Cells, None, None]:
     statement = select(TableRow.cells).where(shown.rows).order_by(TableRow.position)
     with session.connection().execute(statement.execution_options(yield_per=FETCHED_AT_ONCE)) as rows:
+        yield from rows.scalars()
+
+
+def earlier_states(session: Session, table: Table) -> Generator[Cells, None, None]:
+    """The rows as they were before each change or deletion, the latest first."""
+    ended = select(TableRow.cells).where(TableRow.table_id == table.id, TableRow.until < CURRENT)
+    ended = ended.order_by(TableRow.until.desc(), TableRow.position.desc())
+    with session.connection().execute(ended.execution_options(yield_per=FETCHED_AT_ONCE)) as rows:
         yield from rows.scalars()
 
 
@@ -160,7 +170,8 @@ def _rows_at(session: Session, shown: Snapshot, positions: list[int]) -> Iterabl
 
 def _by_key(shown: Snapshot, where: dict[str, Any]) -> list[ColumnElement[bool]]:
     """Asking the newest version for one key, as an agent does before it acts on a row, needs no scan."""
-    value = where.get(shown.key) if shown.key and shown.version == shown.table.version else None
+    has_handles = shown.version == shown.table.version and not shown.table.importing
+    value = where.get(shown.key) if shown.key and has_handles else None
     if not (isinstance(value, str | int) and (key := identity(value))):
         return []
     return [TableRow.handle == keyed_handle(shown.table, key)]

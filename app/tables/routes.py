@@ -10,7 +10,9 @@ from app.core.arguments.jsontext import read_body
 from app.core.http.errors import MEDIA_TYPE, Problem
 from app.core.storage.paging import Page
 from app.runs.acting import owner_in
-from app.tables import editing, history, schemas, service, transfer
+from app.tables import editing, history, schemas, service
+from app.tables.exporting import export_file
+from app.tables.importing import import_file
 from app.tables.modes import Batch
 from app.tables.overwrites import Unconfirmed
 from app.tables.reading import read_page
@@ -76,7 +78,7 @@ def read_rows(runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, request: R
     with runtime.database.read(snapshot=True) as session:
         table = service.owners_table(session, owner, query.project, ref)
         page = read_page(session, table, query, text=query.q, skip=query.offset)
-    return schemas.OwnerRows(**page.answer(), row_ids=page.row_ids)
+    return schemas.OwnerRows(**page.answer(), row_ids=page.row_ids, archived_at=table.archived_at)
 
 
 @router.post("/tables/{ref}/rows")
@@ -157,9 +159,7 @@ async def import_table(
     """The body is a CSV, TSV or xlsx file. A 409 lists the cells that it would overwrite, and gives `confirm`."""
     data = await read_body(request, MAX_FILE_BYTES)
     try:
-        return _with_status(
-            await run_in_threadpool(partial(transfer.import_file, runtime, owner, ref, data, options)), response
-        )
+        return _with_status(await run_in_threadpool(partial(import_file, runtime, owner, ref, data, options)), response)
     except Unconfirmed as error:
         found = error.found
         problem = WouldOverwrite(
@@ -168,7 +168,7 @@ async def import_table(
             code=error.code,
             detail=error.detail,
             overwrites=found.listed,
-            total=found.cells + found.rows,
+            total=found.total,
             confirm=found.confirm,
         )
         return Response(problem.model_dump_json(), error.status, media_type=MEDIA_TYPE)
@@ -182,7 +182,7 @@ async def import_table(
 def export_table(
     runtime: CurrentRuntime, owner: CurrentOwner, ref: Ref, options: Annotated[schemas.TableExport, Query()]
 ) -> Response:
-    return transfer.export_file(runtime, owner, ref, options)
+    return export_file(runtime, owner, ref, options)
 
 
 def _with_status(written: Written, response: Response) -> Written:

@@ -32,6 +32,7 @@ def _from_text(row: Any, index: int) -> Any:
 
 
 Rows = Annotated[list[dict[str, Any]], BeforeValidator(_as_objects)]
+Change = Literal["inserted", "updated", "deleted"]
 Count = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
 
 
@@ -86,6 +87,7 @@ class Written(Output):
     deleted: int
     skipped: int
     row_count: int
+    pending_review: bool = False
 
 
 class RowsRead(Output):
@@ -151,6 +153,7 @@ class OwnerRowQuery(RowQuery):
 
 class OwnerRows(RowsRead):
     row_ids: list[str]
+    archived_at: datetime | None
 
 
 class RowEdit(Input):
@@ -194,7 +197,7 @@ class ChangesQuery(InProject):
 
 
 class RowChange(BaseModel):
-    change: Literal["inserted", "updated", "deleted"]
+    change: Change
     before: Cells | None
     after: Cells | None
 
@@ -213,13 +216,15 @@ class FileOptions(Input):
 
 
 class TableImport(InProject, WriteOptions, FileOptions):
+    # `new` adds only the rows that the table has never had.
+    mode: Literal[Mode, "new"] | None = None  # type: ignore[assignment]
     confirm: Name | None = Field(None, description="From the refusal that listed what this import would overwrite.")
 
 
 class Overwrite(BaseModel):
     # The row's key, if the table has one.
     row: Any
-    # None where the whole row would be deleted. `stored` then has all its cells.
+    # None where a whole row would go or come back. `stored` or `imported` then has all its cells.
     column: str | None
     stored: Any
     imported: Any

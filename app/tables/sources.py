@@ -12,12 +12,14 @@ from app.runs.acting import Actor
 from app.tables.comparing import as_text
 from app.tables.models import Table
 from app.tables.reading import Snapshot, every_row, version_of
+from app.tables.service import refuse_if_archived
 
 
 def read_table(session: Session, actor: Actor, table_id: str, version: int | None) -> Readable | None:
     table = find_visible(session, actor.by, Table, table_id)
-    if table is None or table.archived_at:
+    if table is None or not table.version:
         return None
+    refuse_if_archived(table)
     written = version_of(session, table, table.version if version is None else version)
     columns, note = written.columns, None
     lines, size = [_line(columns), _line("---" for _ in columns)], 0

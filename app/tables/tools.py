@@ -1,16 +1,16 @@
 from collections.abc import Callable
 
 from app.core.arguments.slugs import EVERY_PROJECT
-from app.core.errors import NotFound
 from app.core.tools.registry import Call, tool
 from app.projects.service import GENERAL
 from app.runs.acting import act, reader
 from app.runs.items import record_read
 from app.tables import service
 from app.tables.modes import Batch
+from app.tables.proposals import write_or_propose
 from app.tables.reading import read_page
 from app.tables.schemas import RowsRead, TableGet, TableList, Tables, TableWrite, Written
-from app.tables.writing import item_of, write
+from app.tables.writing import item_of
 
 
 @tool("table_write", writes=True, slow=True)
@@ -23,7 +23,9 @@ def table_write(call: Call, args: TableWrite) -> Callable[[], Written]:
     batch = Batch(args.rows)
     batch.check()
     removes = args.mode in ("replace", "delete")
-    return lambda: write(call.begin(), act(call, args, args.project, drastic=removes), args.table_ref, batch, args)
+    return lambda: write_or_propose(
+        call.begin(), act(call, args, args.project, drastic=removes), args.table_ref, batch, args
+    )
 
 
 @tool("table_get", writes=False)
@@ -35,8 +37,7 @@ def table_get(call: Call, args: TableGet) -> RowsRead:
     with call.runtime.database.read(snapshot=True) as session:
         actor = reader(session, call.by, args, args.project)
         table = service.get_table(session, call.by, actor.project, args.table_ref)
-        if table.archived_at:
-            raise NotFound(f"The table {table.ref!r} is archived. The owner can restore it.")
+        service.refuse_if_archived(table)
         page = read_page(session, table, args)
     record_read(call.runtime, actor, [item_of(table, page.snapshot.version)])
     return RowsRead(**page.answer())

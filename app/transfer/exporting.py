@@ -86,7 +86,7 @@ def _members(runtime: Runtime, by: Principal, project: str | None) -> Generator[
         yield from (_entry(session, paths, entry) for entry in session.scalars(chosen(Entry)).all())
         yield from (_decision(session, paths, decision) for decision in session.scalars(chosen(Decision)).all())
         yield from (_task(session, paths, task) for task in session.scalars(chosen(Task)).all())
-        for table in session.scalars(chosen(Table)).all():
+        for table in session.scalars(chosen(Table).where(Table.version > 0)).all():
             yield _table(session, paths, table)
     for file, key in files:
         yield from _file(store, paths, file, key)

@@ -19,6 +19,7 @@ SUBJECTS = {
     "decision": "your decision",
     "instructions": "the change to your instructions",
     "file_change": "your change to a file",
+    "table_change": "your change to a table",
 }
 OUTCOMES = {"approve": "approved", "reject": "rejected", "dismiss": "dismissed"}
 

@@ -131,3 +131,39 @@ def test_rows_are_ordered_by_what_cells_mean(ask):
 def test_a_cell_that_leaves_an_order_open_is_named(ask):
     for cells, named in [([5, "about 7", 9], "'about 7'"), (["1.200", "7"], "'1.200'"), (["$5", "€4"], "'€4'")]:
         assert named in refusal(ask, cells, order_by="v").detail
+
+
+def test_magnitudes_months_and_spans_are_compared_by_their_size(ask):
+    for ascending in [
+        ["$950", "$900k", "$1.2M", "$2 billion"],
+        ["900K", "1.2M", "15M"],
+        ["800 Mio. €", "1,5 bn EUR"],
+        ["Dec 2030", "01/2031", "Mar 2031", "2031-03-14", "April 2031"],
+        ["Q4 2030", "Q1 2031"],
+        ["45 min", "1h 30m", "36 hours", "2 days", "10 days", "2 weeks"],
+        ["9 months", "1 year"],
+        ["1 seat", "9 seats", "10 seats"],
+        ["2nd", "10th"],
+        ["1 New", "2 Won", "3 Lost"],
+    ]:
+        assert ask(ascending[::-1], order_by="v") == ascending
+        assert ask(ascending, {"gte": ascending[-1]}) == ascending[-1:]
+    assert ask(["$1.2M", "$900k"], {"gt": 1_000_000}) == ask(["$1.2M", "$900k"], 1_200_000) == ["$1.2M"]
+    assert ask(["Mar 2031", "Apr 2031"], {"lte": "2031-03-31"}) == ["Mar 2031"]
+    assert ask(["2 days", "10 days"], {"gt": "1 week"}) == ask(["2 days", "10 days"], {"gt": 7}) == ["10 days"]
+
+
+def test_amounts_and_dates_that_cannot_be_read_are_named(ask):
+    for cells in [
+        ["1 month", "40 days"],
+        ["1.2m", "900k"],
+        ["2 days ago", "10 days ago"],
+        ["$5-10", "$20-50"],
+        ["Mar 14", "Apr 2"],
+        ["3/14/31", "12/1/30"],
+        ["2 ft", "10 in"],
+    ]:
+        assert repr(cells[0]) in refusal(ask, cells, order_by="v").detail
+        assert "cannot be compared" in refusal(ask, cells, {"gt": cells[1]}).detail
+    assert "'Mar 2031'" in refusal(ask, ["Mar 2031"], {"lt": "2031-03-15"}).detail
+    assert "'2 days'" in refusal(ask, ["2 days", "3 weeks"], {"lt": 5}).detail

@@ -33,13 +33,14 @@ UNTIDY = {
     "spaces": CLEAN.replace(",0", " , 0").replace(",zip", ", zip ").encode(),
     "header again": CLEAN.replace('\n"', '\nname,zip,value,since\n"').encode(),
     "code fence": f"```csv\n{CLEAN}```\n".encode(),
-    "two header rows": f"Who,,What,When\n{CLEAN}".encode(),
+    "a name and its value": f"Author,Bo,,\n{CLEAN}".encode(),
+    "a title over the middle": f",Leads,,\n{CLEAN}".encode(),
     "words": CLEAN.replace("2024-03-14", "14 Mar 2024").replace("1234.5", '"1,234.50"').encode(),
 }
 
 
 def read(data, key=None, **options):
-    return read_file(data.encode() if isinstance(data, str) else data, FileOptions(**options), key).rows
+    return list(read_file(data.encode() if isinstance(data, str) else data, FileOptions(**options), key).rows)
 
 
 def cause(data, **options):
@@ -134,17 +135,33 @@ def test_a_named_order_of_dates_also_holds_for_dots():
     assert column("03.04.2031", dates="mdy") == ["2031-03-04"]
 
 
-def test_a_row_that_adds_up_the_others_is_not_data():
-    data = "name,value\nAna,1\nBo,2.5\nSubtotal,3.5\nTotal,9\nCy,4\nGrand total,16.5\n"
+@pytest.mark.parametrize(
+    ("rows", "kept", "warned"),
+    [
+        ("Ana,1 Bo,2.5 Subtotal,3.5 Total,9 Cy,4 Totals,16.5", "Ana Bo Total Cy", ["Left", "Imported"]),
+        ("Ana,1 Bo,2 Total,3 Cy,4 Di,5 Total,9 Sum,12", "Ana Bo Cy Di", ["Left"]),
+        ("Ana,$1 Bo,$2 Total,$3", "Ana Bo", ["Left", "Wrote"]),
+        ("Ana,5 Sum,5 Bo,2 Cy,3 Total,5 Di,1", "Ana Sum Bo Cy Total Di", ["Imported"]),
+        ("Ana,1 Bo,2 Total,7", "Ana Bo Total", ["Imported"]),
+        ("Ana,1 Bo,2 ,3", "Ana Bo None", ["Imported"]),
+        ("Shell,London Total,Paris", "Shell Total", []),
+    ],
+)
+def test_only_a_row_that_the_figures_prove_a_total_is_left_out(rows, kept, warned):
+    data = "name,value\n" + rows.replace(" ", "\n")
     with collect_warnings() as warnings:
-        assert [row["name"] for row in read(data)] == ["Ana", "Bo", "Total", "Cy"]
-    assert [warning[:5] for warning in warnings] == ["Row 4", "Row 7"]
-    assert len(read(data, totals="keep")) == 6
+        assert " ".join(str(row["name"]) for row in read(data)) == kept
+    assert [warning.split()[0] for warning in warnings] == warned
+    assert len(read(data, totals="keep")) == len(rows.split())
 
 
-@pytest.mark.parametrize("last", ["Total,7", "\nSource: the CRM"])
-def test_what_may_be_a_total_or_a_footnote_needs_a_choice(last):
-    data = f"name,value\nAna,1\nBo,2\n{last}\n"
+def test_a_company_called_total_stays_even_if_its_figure_is_the_sum():
+    assert len(read("name,city,staff\nShell,London,1\nEni,Rome,2\nTotal,Paris,3\n")) == 3
+    assert len(read("name,value\nAna,1\nBo,2\nTotal,7\n", totals="skip")) == 2
+
+
+def test_what_may_be_a_footnote_needs_a_choice():
+    data = "name,value\nAna,1\nBo,2\n\nSource: the CRM\n"
     assert "totals=skip" in cause(data)
     assert (len(read(data, totals="skip")), len(read(data, totals="keep"))) == (2, 3)
 
@@ -193,7 +210,9 @@ def test_another_encoding_can_be_named():
         (b'[{"a": 1}]', "JSON"),
         ("a,b\n1,2".encode("utf-16-le"), "utf-16-le"),
         (b"PK\x03\x04 and no more", "damaged"),
-        (b"a\n" + b"x\n" * 10_001, "10,000"),
+        (b"a\n" + b"x\n" * 100_001, "100,000"),
+        (b"a,b\n" + b"xy," * 10_000_000, "Row 2 has more than 16,384 cells"),
+        (b"a,b\n" + b'"x\n",' * 20_000, "Row 2 has more than 16,384 cells"),
         (b",".join(b"c%0199d" % n for n in range(200)) + b"\n" + b"x,y\n" * 2000, "64 MiB"),
         (b"c," * 201 + b"\n", "200 columns"),
         (b"a\n" + b"x" * 200_000, "64 KiB"),
@@ -230,7 +249,3 @@ def test_a_workbook_with_two_tables_needs_a_choice():
     assert "'One', 'Two'" in cause(data)
     assert "no sheet 'Three'" in cause(data, sheet="Three")
     assert read(data, sheet="two") == [{"c": 3, "d": True}]
-
-
-def test_a_stray_cell_in_the_far_corner_is_refused():
-    assert "stray cell" in cause(workbook(One={"A1": "ab", "XFD1048576": ["x"]}))

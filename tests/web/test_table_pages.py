@@ -159,3 +159,55 @@ def test_a_table_is_archived_restored_and_purged(site, path):
     assert "Leads" in site.read("/tables")
     site.do(f"{path}/purge")
     assert site.get(path).status_code == 404
+
+
+def test_what_is_typed_takes_its_columns_type_and_columns_are_added(page, path, scout):
+    scout.table_write(table_ref="leads", rows=[{"name": "Bo", "value": "1,200"}])
+    page.goto(path)
+
+    def save(button, fields):
+        page.get_by_role("button", name=button).click()
+        page.get_by_text("Add a column").evaluate("summary => summary.parentNode.open = true")
+        for name, text in fields.items():
+            page.locator(f"#row [name='{name}']").fill(text)
+        page.locator("#row").get_by_role("button", name="Save").click()
+
+    save("Edit row 2", {"cell.2": "1200", "cell.3": "2.50"})
+    expect(page.get_by_role("cell", name="2.50")).to_be_visible()
+    save("Add a row", {"cell.0": "Di", "cell.1": "1.10", "cell.2": "1,500", "new_column": "rev", "new_value": "3.10"})
+    expect(names(page)).to_have_count(4)
+    assert rows(scout)[1::2] == [
+        ROWS[1] | {"value": 1200, "note": "2.50"},
+        {"name": "Di", "zip": "1.10", "value": 1500, "rev": "3.10"},
+    ]
+    for button, name in (("Edit row 1", "due"), ("Add a row", "owner")):
+        save(button, {"new_column": name})
+        expect(page.get_by_role("columnheader", name=name)).to_be_visible()
+    save("Edit row 1", {"new_column": "Zip"})
+    expect(page.get_by_role("alert")).to_contain_text("There is a column 'zip' already")
+    assert (rows(scout)[0], len(rows(scout))) == (ROWS[0], 4)
+
+
+def test_only_new_rows_are_added_to_a_table_with_no_key_and_it_can_be_moved(page, scout):
+    page.goto("/tables/" + scout.table_write(table_ref="log", rows=[{"job": "Tax"}])["id"])
+    page.get_by_role("button", name="Import").click()
+    upload(page, "log.csv", b"job\nTax\nRent\n")
+    expect(names(page)).to_have_text(["Tax", "Rent"])
+    page.get_by_role("button", name="Settings").click()
+    page.locator("#table-settings").get_by_label("Name").fill("Jobs 2031")
+    page.locator("#table-settings").get_by_label("Project").fill("home")
+    page.locator("#table-settings").get_by_role("button", name="Save").click()
+    expect(page.get_by_text("The table is now jobs-2031 in the project home")).to_be_visible()
+    assert scout.table_get(table_ref="jobs-2031", project="home")["total"] == 2
+
+
+def test_the_inbox_shows_what_an_agents_write_would_change(page, path, owner, scout):
+    owner.post("/tables/leads/rows", rows=[], entry_id=owner.post("/entries", content="Our leads.")["id"])
+    scout.table_write(table_ref="leads", rows=[{"name": "Bo", "value": 5}])
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto("/inbox")
+    expect(page.get_by_role("region", name="Changed rows").locator("tbody tr")).to_have_text(["Changed Bo 80331 120 5"])
+    assert (accessibility_faults(page), overflows(page)) == ([], False)
+    page.locator(".item").get_by_role("button", name="Approve").click()
+    expect(page.locator(".item")).to_have_count(0)
+    assert rows(scout)[1]["value"] == 5

@@ -1,6 +1,5 @@
 """What the owner does to a table from its pages: edit, import, export, go back, archive and purge."""
 
-import contextlib
 from pathlib import PurePath
 from typing import Any
 
@@ -12,15 +11,17 @@ from app.core.arguments.fields import Ref
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.arguments.warnings import collect_warnings
 from app.core.errors import Invalid
-from app.runs.acting import owner_in
-from app.tables import editing, service, transfer
+from app.core.storage.session import Session
+from app.runs.acting import as_owner
+from app.tables import editing, exporting, importing, service
 from app.tables.comparing import as_text
-from app.tables.models import Cells
+from app.tables.models import Table
 from app.tables.modes import Batch
 from app.tables.overwrites import Unconfirmed
 from app.tables.schemas import Revert, TableExport, TableImport, TableUpdate, WriteOptions, Written
 from app.tables.sheets.reader import MAX_FILE_BYTES
-from app.tables.writing import write
+from app.tables.typed_in import typed_in
+from app.tables.writing import write_to
 from web.pages.tables import table_path
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -28,7 +29,6 @@ from web.visit import CurrentVisit, Visit
 router = page_router()
 
 _CELL_FIELD = "cell."
-_LARGEST_EXACT_INTEGER = 10**15 - 1
 
 
 class _Upload(TableImport):
@@ -52,7 +52,7 @@ def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
                 raise Invalid(f"There is a table {options.ref!r} already. Give another name, or import from its page.")
     try:
         with collect_warnings() as warnings:
-            written = transfer.import_file(visit.runtime, visit.owner, options.ref, data, options, always_ask=True)
+            written = importing.import_file(visit.runtime, visit.owner, options.ref, data, options, always_ask=True)
     except Unconfirmed as asked:
         question = visit.fragment("tables/overwrites.html", found=asked.found, outdated=asked.outdated, text_of=as_text)
         return HTMLResponse(question, asked.status, {"Orbit-Question": "true"})
@@ -65,35 +65,39 @@ def _import(visit: Visit, data: bytes, options: _Upload) -> Response:
 @router.get("/tables/{table_id}/export")
 def export(visit: CurrentVisit, table_id: str) -> Response:
     table = visit.runtime.read(service.table_with_id, visit.owner, table_id)
-    return transfer.export_file(
+    return exporting.export_file(
         visit.runtime, visit.owner, table.ref, visit.from_query(TableExport, project=table.project)
     )
 
 
 @router.post("/tables/{table_id}/rows")
 def add_row(visit: CurrentVisit, table_id: str) -> Response:
-    batch = Batch([{name: _typed(text) for name, text in _typed_in(visit).items() if text}], label=lambda _: "The row")
-    batch.check()
     with visit.runtime.database.write() as session:
         table = service.table_with_id(session, visit.owner, table_id, hold=True)
-        if write(
-            session, owner_in(session, visit.owner, table.project), table.ref, batch, WriteOptions(mode="append")
-        ).skipped:
-            raise Invalid(f"Another row already has that {table.key}. Each row needs its own.")
-    return visit.back("Added a row")
+        added = _add_column(session, visit, table)
+        cells = {name: typed_in(session, table, name, text) for name, text in _fields(visit).items() if text}
+        if cells or not added:
+            batch = Batch([cells], label=lambda _: "The row")
+            batch.check()
+            actor = as_owner(visit.owner, table.project)
+            if write_to(session, actor, table, batch, WriteOptions(mode="append")).skipped:
+                raise Invalid(f"Another row already has that {table.key}. Each row needs its own.")
+    return visit.back("Added a row" if cells else added)
 
 
 @router.post("/tables/{table_id}/rows/{row_id}")
 def edit_row(visit: CurrentVisit, table_id: str, row_id: str) -> Response:
     with visit.runtime.database.write() as session:
         table = service.table_with_id(session, visit.owner, table_id, hold=True)
-        old, cells = editing.current_row(session, table, row_id).cells, Cells()
-        for name, text in _typed_in(visit).items():
-            if text != _as_a_form_sends(as_text(old.get(name))):
-                cells[name] = text if text and isinstance(old.get(name), str) else _typed(text)
+        old, added = editing.current_row(session, table, row_id).cells, _add_column(session, visit, table)
+        cells = {
+            name: typed_in(session, table, name, text, old.get(name))
+            for name, text in _fields(visit).items()
+            if text != _as_a_form_sends(as_text(old.get(name)))
+        }
         if cells:
             editing.edit_row(session, visit.owner, table, row_id, cells)
-    return visit.back("Saved the row" if cells else None)
+    return visit.back("Saved the row" if cells else added)
 
 
 @router.post("/tables/{table_id}/rows/{row_id}/delete")
@@ -138,7 +142,17 @@ def _outcome(written: Written) -> str:
     return f"Imported the file: {done or 'no rows changed'}"
 
 
-def _typed_in(visit: Visit) -> dict[str, str]:
+def _add_column(session: Session, visit: Visit, table: Table) -> str | None:
+    """The notice, if the form asked for a column."""
+    if name := visit.form.get("new_column", "").strip():
+        editing.add_column(session, visit.owner, table, name)
+        return f"Added the column {name}"
+    if visit.form.get("new_value"):
+        raise Invalid("The new column has a value but no name. Give it a name.")
+    return None
+
+
+def _fields(visit: Visit) -> dict[str, str]:
     """Fields are numbered, with the columns' names as JSON, since a browser alters line breaks in a field's name."""
     names = clean(parse_json(visit.form.get("_columns", "[]")))
     if not isinstance(names, list):
@@ -151,15 +165,3 @@ def _typed_in(visit: Visit) -> dict[str, str]:
 
 def _as_a_form_sends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _typed(text: str) -> Any:
-    """A number, true, false, a list or an object if the text is one in JSON. 007 and long ids are text."""
-    if not text:
-        return None
-    with contextlib.suppress(Invalid):
-        value = clean(parse_json(text), depth=4)
-        is_long = type(value) is int and abs(value) > _LARGEST_EXACT_INTEGER
-        if not (value is None or isinstance(value, str) or is_long):
-            return value
-    return text

@@ -11,9 +11,10 @@ from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
 from app.projects.service import project_slugs
 from app.tables import history, service
-from app.tables.comparing import as_text, same_value
+from app.tables.comparing import as_text
 from app.tables.reading import RowPage, read_page, snapshot
-from app.tables.schemas import ChangesQuery, OwnerRowQuery, RowChange, TableQuery
+from app.tables.schemas import ChangesQuery, OwnerRowQuery, TableQuery
+from web.changed_rows import side_by_side
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
 
@@ -78,8 +79,7 @@ def changes_of_version(visit: CurrentVisit, table_id: str, number: Version) -> R
         table = service.table_with_id(session, visit.owner, table_id)
         version = history.get_version(session, table, number)
         changes = history.list_changes(session, table, number, visit.from_query(ChangesQuery))
-    rows = [(each.change, _cells(each)) for each in changes.items]
-    columns = list(dict.fromkeys(name for _, cells in rows for name in cells))
+    columns, rows = side_by_side(changes.items)
     values: dict[str, Any] = {"rows": rows, "columns": columns, "next_cursor": changes.next_cursor}
     return visit.render("tables/changes.html", table=table, version=version, **values)
 
@@ -91,13 +91,3 @@ def _where(visit: Visit) -> dict[str, Any] | None:
     if column and test == "empty":
         return {column: None}
     return {column: {test or "contains": value}} if column and value else None
-
-
-def _cells(change: RowChange) -> dict[str, tuple[str, str, str]]:
-    """For each column: the text that stayed, the text that went and the text that came."""
-    before, after = change.before or {}, change.after or {}
-    pairs = {name: (before.get(name), after.get(name)) for name in after | before}
-    return {
-        name: (as_text(new), "", "") if same_value(old, new) else ("", as_text(old), as_text(new))
-        for name, (old, new) in pairs.items()
-    }

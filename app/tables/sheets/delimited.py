@@ -5,11 +5,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, islice
 
+from app.core.arguments.jsontext import clean_text
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, TooLarge
-from app.tables.sheets.lines import Line, filled_lines
+from app.tables.checks import MAX_COLUMNS
+from app.tables.sheets.lines import SHEET_COLUMNS, SHEET_ROWS, Allowance, Line, pack
 from orbit_formats.decoding import decode
 
 # On a tie the earlier one wins: values often hold commas, and seldom tabs.
@@ -17,6 +19,7 @@ _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS, _SAMPLE_CHARS = 100, 256 * 1024
 # Excel's way of naming the separator.
 _SEP_LINE = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n")
 # As copied out of a chat with a model.
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```", re.DOTALL)
 
@@ -26,14 +29,14 @@ def read_delimited(data: bytes, encoding: str | None, separator: str | None) -> 
     text = _decode(data, encoding).removeprefix("\ufeff")
     if "\0" in text[:4]:
         raise Invalid("The file is not CSV, TSV or xlsx. If it is UTF-16 text, say encoding=utf-16-le or utf-16-be.")
-    if text.lstrip().startswith(("%PDF", '{"', '[{"', "{\n", "[\n", "<!", "<?xml", "<html", "<table")):
+    if text[:_SAMPLE_CHARS].lstrip().startswith(("%PDF", '{"', '[{"', "{\n", "[\n", "<!", "<?xml", "<html", "<table")):
         raise Invalid("The file is PDF, JSON or markup, not CSV, TSV or xlsx. Save it as one of those.")
     if fenced := _FENCED.fullmatch(text.strip()):
         text = fenced[1]
     if (named := _SEP_LINE.match(text)) and named[1] in _SEPARATORS:
         text, separator = text[named.end() :], separator or named[1]
     separator = separator or _separator(text[:_SAMPLE_CHARS])
-    return filled_lines(_rows(text, separator)), separator
+    return _lines(text, separator), separator
 
 
 def _decode(data: bytes, encoding: str | None) -> str:
@@ -77,13 +80,41 @@ def _separator(sample: str) -> str:
     return best if fit(best)[0] else ","
 
 
+def _lines(text: str, separator: str) -> list[Line]:
+    lines, allowance = [], Allowance(MAX_COLUMNS)
+    for number, row in _rows(text, separator):
+        filled = compress(enumerate(row), row)
+        if cells := {index: value for index, written in filled if (value := written.strip())}:
+            allowance.take(number, cells)
+            lines.append(Line(number, pack(cells), len(row)))
+    return lines
+
+
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    number = 0
+    cell = rf'(?> *+"(?:[^"]++|"")*+"|[^{separator}\r\n]*+)'
+    too_wide = re.compile(rf"(?:{cell}[{separator}]){{{SHEET_COLUMNS}}}+")
+    number, starts_a_row = 0, True
+
+    def text_lines() -> Iterator[str]:
+        """The reader makes a list of a whole row, so a row with millions of cells has to be refused before that."""
+        nonlocal starts_a_row
+        position = 0
+        while position < len(text):
+            if starts_a_row and too_wide.match(text, position):
+                raise TooLarge(
+                    f"Row {number + 1} has more than {SHEET_COLUMNS:,} cells, and the limit is {MAX_COLUMNS} columns."
+                )
+            line_end = _LINE_END.search(text, position)
+            start, position, starts_a_row = position, line_end.end() if line_end else len(text), False
+            yield clean_text(text[start:position])
+
+    reader = csv.reader(text_lines(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for number, row in enumerate(reader, 1):
-            if any(row):
-                yield number, row
+            if number > SHEET_ROWS + 1:
+                raise TooLarge(f"The file has more than {SHEET_ROWS:,} rows, counting the empty ones. Remove those.")
+            starts_a_row = True
+            yield number, row
     except csv.Error as error:
         if "field limit" in str(error):
             raise TooLarge(

@@ -1,57 +1,80 @@
-"""Reads a workbook's sheets. It is run through `read_limited`.
-
-calamine lays a sheet out as one rectangle of up to 100 million cells, so a tiny file with one far cell needs gigabytes.
-"""
+"""Reads a workbook's sheets. It is run through `read_limited`."""
 
 import io
-from datetime import date, datetime, time, timedelta
-from itertools import islice
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import compress
 from typing import IO, Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from app.tables.sheets.unread import restore_errors, restore_zeros
+from app.core.errors import TooLarge
+from app.tables.sheets.formats import plain
+from app.tables.sheets.lines import MOST_CELLS, Allowance, Filled
+from app.tables.sheets.xlsx import Package, Remarks, Workbook
 from orbit_formats.limited import Unreadable
 
-_LARGEST_EXACT_INTEGER = 2**53
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, AttributeError, StopIteration)
+_STRAY_CELL = "A sheet has a stray cell far from the rest. Delete it, or save the sheet as xlsx or CSV."
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, float) and value.is_integer() and abs(value) <= _LARGEST_EXACT_INTEGER:
-        return int(value)
-    if isinstance(value, datetime) and value.time() == time.min:
-        value = value.date()
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return value
+class _OtherWorkbook:
+    """xls, xlsb and ods. calamine lays a sheet out as one rectangle, and gives no formats, formulas or errors."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._workbook = CalamineWorkbook.from_filelike(file)
+        sheets = (each for each in self._workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+        self.sheets = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
+
+    def rows(self, name: str, remarks: Remarks) -> Iterator[tuple[int, Filled]]:
+        sheet = self._workbook.get_sheet_by_name(name)
+        if sheet.total_height * sheet.total_width > 2 * MOST_CELLS:
+            raise TooLarge(_STRAY_CELL)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            remarks.merged.append((top + 1, left, bottom + 1, right))
+        for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1):
+            filled = compress(enumerate(row), (value != "" for value in row))
+            yield number, {index: plain(value) for index, value in filled}
 
 
-def _sheets(file: io.BytesIO, wanted: str, most_rows: int, most_chars: int) -> dict[str, Any]:
-    workbook = CalamineWorkbook.from_filelike(file)
-    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    read: dict[str, list[tuple[int, list[Any]]]] = {}
-    for each in sheets:
-        if each.name.strip().casefold() == wanted if wanted else each.visible == SheetVisibleEnum.Visible:
-            rows = enumerate(workbook.get_sheet_by_name(each.name).to_python(skip_empty_area=False), 1)
-            filled = ((number, row) for number, row in rows if row.count("") < len(row))
-            by_number = {number: list(map(_plain, row)) for number, row in islice(filled, most_rows)}
-            restore_zeros(file, each.name, by_number)
-            restore_errors(file, each.name, by_number)
-            read[each.name] = sorted(by_number.items())[:most_rows]
-    if sum(len(str(value)) for rows in read.values() for _, row in rows for value in row) > most_chars:
-        raise MemoryError
-    return {"names": [each.name for each in sheets], "sheets": read}
-
-
-def read_sheets(file: IO[bytes], wanted: str, most_rows: int, most_chars: int) -> dict[str, Any]:
+def read_sheets(file: IO[bytes], wanted: str, most_columns: int) -> dict[str, Any]:
     try:
-        return _sheets(io.BytesIO(file.read()), wanted.strip().casefold(), most_rows, most_chars)
+        return _sheets(_open(io.BytesIO(file.read())), wanted.strip().casefold(), most_columns)
+    except TooLarge as error:
+        return {"too_large": error.detail}
     except PasswordError:
         raise Unreadable("it is protected by a password") from None
-    except CalamineError as error:
+    except (CalamineError, RuntimeError, *_DAMAGE) as error:
         if "limit exceeded" in str(error):
-            raise
+            return {"too_large": _STRAY_CELL}
         raise Unreadable("it is damaged, is protected by a password, or is not a spreadsheet") from None
+
+
+def _open(file: io.BytesIO) -> Workbook | _OtherWorkbook:
+    if not file.getvalue().startswith(b"PK"):
+        return _OtherWorkbook(file)
+    if (package := Package(file)).main_part.endswith(".xml"):
+        return Workbook(package)
+    # calamine refuses a zip whose two directories differ in details that office programs ignore.
+    with zipfile.ZipFile(file) as untidy, zipfile.ZipFile(tidy := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(untidy.namelist()):
+            copy.writestr(name, untidy.read(name))
+    tidy.seek(0)
+    return _OtherWorkbook(tidy)
+
+
+def _sheets(workbook: Workbook | _OtherWorkbook, wanted: str, most_columns: int) -> dict[str, Any]:
+    """Each row is JSON of its own, so that the server never holds all the cells as objects."""
+    read: dict[str, Any] = {}
+    for name, is_visible in workbook.sheets.items():
+        if name.strip().casefold() == wanted if wanted else is_visible:
+            rows, remarks, allowance = [], Remarks(), Allowance(most_columns)
+            for number, cells in workbook.rows(name, remarks):
+                if cells:
+                    allowance.take(number, cells)
+                    rows.append(json.dumps([number, [*cells], [*cells.values()]], ensure_ascii=False))
+            read[name] = {"rows": rows, **vars(remarks)}
+    return {"names": list(workbook.sheets), "sheets": read, "is_xlsx": isinstance(workbook, Workbook)}
