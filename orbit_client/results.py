@@ -78,6 +78,7 @@ class Context(Answer):
     pending_messages: list[PendingMessage]
     unanswered: list[dict[str, Any]]
     known_projects: list[str]
+    tasks: list[dict[str, Any]]
     state: dict[str, Any]
     last_run: LastRun | None
     last_success: LastRun | None

@@ -12,6 +12,7 @@ from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.heartbeat.schemas import Closed, HeartbeatInput
+from app.heartbeat.task_warnings import warn_of_unfinished_tasks
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery
 from app.projects.service import ensure_project, visible_slug
@@ -67,6 +68,8 @@ def check_out(call: Call, args: HeartbeatInput) -> Closed:
         run = open_run(session, by, agent, project, None, args.task, args.surface)
     if args.state:
         save_state(session, run, args.state)
+    if not run.closed and outcome.status == "completed":
+        warn_of_unfinished_tasks(session, by, run)
     _close(session, by, agent, run, outcome)
     return Closed(run_id=run.run_id, status=run.status, shipped=items_of(session, run.id, "shipped"))
 

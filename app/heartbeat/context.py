@@ -21,12 +21,14 @@ from app.runs.receipts import add_to_receipt
 from app.runs.schemas import Item
 from app.search.schemas import Hit
 from app.search.searching import as_items
+from app.tasks.ready import ready_for
 
 _HOW_TO_FETCH = (
     "orbit_search with query * and kind decision or knowledge; orbit_get with a message's id; "
     "or this heartbeat again with its run_id and a larger max_chars."
 )
 _MESSAGE_IDS_LISTED = 5
+_TASKS_OFFERED = 10
 _SHORTEST_RATIONALE_CHARS = 40
 
 
@@ -81,6 +83,7 @@ class Giving:
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
         succeeded = candidates.last_success_before(session, self.run, previous)
         last_success = Part(with_short_summary(each, excerpt_chars) for each in succeeded)
+        tasks = Part(ready_for(session, self.actor, _TASKS_OFFERED))
         own_results = Part(candidates.own_results(session, self.run))
         projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
         from_agents = Turns(messages.values())
@@ -92,6 +95,7 @@ class Giving:
             room = share_out(
                 room,
                 [
+                    (tasks, 0.25),
                     (last_run, 0.25),
                     (projects, 0.1),
                     (own, 0.3),
@@ -111,7 +115,7 @@ class Giving:
         result.unanswered = unanswered.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
         result.last_success = last_success.taken[0] if last_success.taken else None
-        result.own_results = own_results.taken
+        result.own_results, result.tasks = own_results.taken, tasks.taken
         runs = [*zip(last_run.taken, previous, strict=False), *zip(last_success.taken, succeeded, strict=False)]
         grow_excerpts(session, result, room, decisions.every, runs)
         result.omitted = _omitted(

@@ -12,6 +12,7 @@ from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
+from app.heartbeat.task_warnings import warn_of_tasks_elsewhere
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
@@ -72,6 +73,8 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         save_state(session, run, args.state)
     elif args.state:
         warn("state was not saved, because the agent is paused and has no open run.")
+    if run and not agent.paused and args.deliver != "none":
+        warn_of_tasks_elsewhere(session, by, run)
     result = Opened(
         warnings=call.warnings,
         run_id=run.run_id if run else None,

@@ -10,6 +10,7 @@ from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage, UnansweredMessage
 from app.runs.schemas import Item
 from app.search.schemas import Hit
+from app.tasks.schemas import Offer
 
 
 class HeartbeatInput(RunInput, GapsLeftOut):
@@ -91,6 +92,7 @@ class Opened(Output, BaseModel):
     active_knowledge: list[ActiveKnowledge] = []
     pending_messages: list[PendingMessage] = []
     unanswered: list[UnansweredMessage] = []
+    tasks: list[Offer] = []
     known_projects: list[str] = []
     state: dict[str, Any] = {}
     last_run: LastRun | None = None

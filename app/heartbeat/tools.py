@@ -10,8 +10,9 @@ from app.heartbeat.schemas import Closed, HeartbeatInput, Opened
 @tool("heartbeat", writes=True, slow="task")
 def heartbeat(call: Call, args: HeartbeatInput) -> Callable[[], Opened | Closed]:
     """Call this first and last in every run. Status running opens a run and returns its run_id with your instructions,
-    the decisions to follow, trusted knowledge and your messages; if paused is true, stop. With that run_id it keeps
-    the run alive. Status idle or failed with that run_id closes it; one left open is flagged to the owner."""
+    the decisions to follow, trusted knowledge, your messages, answers, ready tasks and state; if paused is true, stop.
+    With that run_id it keeps the run alive. Status idle or failed with that run_id closes it; one left open is flagged
+    to the owner."""
     if args.status != "running":
         return partial(check_out, call, args)
     return partial(check_in, call, args, search_for_task(call, args))

@@ -9,14 +9,20 @@ from app.core.arguments.fields import Name, ProjectOrAll, Slug, TimeText
 from app.core.storage.paging import PageQuery
 from app.core.tools.registry import Output, RunInput
 from app.runs.schemas import RunStatus
+from app.tasks.schemas import Status as TaskStatus
 
-_STATUSES = {"runs": get_args(RunStatus), "agents": get_args(AgentStatus), "changes": ()}
+_STATUSES = {
+    "tasks": (*get_args(TaskStatus), "ready", "unfinished", "stalled"),
+    "runs": get_args(RunStatus),
+    "agents": get_args(AgentStatus),
+    "changes": (),
+}
 
 
 class ListInput(RunInput, PageQuery, GapsLeftOut):
     never_zero = ("project", "agent", "status", "since", "until", "limit", "cursor")
 
-    what: Literal["runs", "agents", "changes"]
+    what: Literal["tasks", "runs", "agents", "changes"]
     project: ProjectOrAll | None = Field(None, description="Default: all.")
     agent: Slug | None = Field(None, description="Only this agent's.")
     status: Name | None = None

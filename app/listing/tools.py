@@ -5,11 +5,12 @@ from app.listing.agents import list_agents
 from app.listing.changes import list_changes
 from app.listing.runs import list_runs
 from app.listing.schemas import Listed, ListInput
+from app.listing.tasks import list_tasks
 from app.projects.aliases import current_slug
 from app.runs.acting import reader
 from app.runs.items import record_read
 
-_LISTS = {"runs": list_runs, "agents": list_agents, "changes": list_changes}
+_LISTS = {"tasks": list_tasks, "runs": list_runs, "agents": list_agents, "changes": list_changes}
 
 
 @tool("list", writes=False)

@@ -4,6 +4,11 @@ import pytest
 
 from tests.support.transports import mcp_request
 
+# Every agent pays for the list in context, in every run.
+LIMIT = 20_000
+# For arguments that are still to come: `sources`, editing in place, sorting a search and grouping a table.
+KEPT_FREE = 2_500
+
 
 @pytest.fixture
 def database():
@@ -16,7 +21,7 @@ def tools(orbit):
 
 
 def test_all_tools_fit_the_size_budget(tools):
-    assert len(json.dumps(tools, separators=(",", ":"))) <= 20_000
+    assert len(json.dumps(tools, separators=(",", ":"))) <= LIMIT - KEPT_FREE
 
 
 def test_schemas_are_flat(tools):
