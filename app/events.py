@@ -154,6 +154,16 @@ class TaskFinished(TaskEvent, kind="task.finished"):
 class TaskReady(TaskEvent, kind="task.ready"): ...
 
 
+class AskOpened(Event, kind="ask.opened"):
+    task_id: str | None
+
+
+class AskEnded(Event, kind="ask.ended"):
+    item_id: str
+    status: str
+    option: str | None
+
+
 class FileStored(Event, kind="file.stored"):
     ref: str
     version: int

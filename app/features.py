@@ -10,6 +10,13 @@ from app.access.routes import own_key_router as own_key_routes
 from app.access.routes import router as access_routes
 from app.access.routes import sign_in_router as sign_in_routes
 from app.agents.models import Agent, InstructionsVersion
+from app.asks.answers import acknowledge_answers
+from app.asks.ending import ASK_ITEMS, expire_asks
+from app.asks.models import AnswerLink, Ask
+from app.asks.resuming import RESUME_CHECK
+from app.asks.routes import router as asks_routes
+from app.asks.service import ASKS_OF_TASK, erase_asks_of_task
+from app.asks.tools import ask
 from app.briefing.edition import send_morning_edition
 from app.briefing.routes import router as briefing_routes
 from app.conflicts.jobs import check_for_conflicts, check_later, erase_conflicts, withdraw_expired_conflicts
@@ -288,6 +295,17 @@ FEATURES = [
         sweeps=[follow_task_times, flag_untaken_tasks],
         inbox_kinds=TASK_ITEMS,
         readers=[TASK_READER],
+    ),
+    Feature(
+        "asks",
+        tables=[Ask, AnswerLink],
+        routers=[asks_routes],
+        tools=[ask],
+        listeners=[on(RunClosed, acknowledge_answers), on(Purged, erase_asks_of_task)],
+        sweeps=[expire_asks],
+        inbox_kinds=[ASK_ITEMS],
+        notice_checks=[RESUME_CHECK],
+        task_parts=[ASKS_OF_TASK],
     ),
     Feature(
         "verdicts",

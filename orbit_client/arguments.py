@@ -146,6 +146,17 @@ class TaskUpdate(TaskEdits, total=False):
     entry_id: str | None
 
 
+class Ask(Write, total=False):
+    options: list[str] | None
+    draft: str | None
+    default: str | None
+    expires_at: str | None
+    task_id: str | None
+    wait_seconds: float | None
+    resume_url: str | None
+    id: str | None
+
+
 class TableWrite(Write, total=False):
     mode: Literal["append", "upsert", "replace", "delete"] | None
     key: str | None

@@ -76,6 +76,7 @@ class Context(Answer):
     active_decisions: list[Decision]
     active_knowledge: list[Knowledge]
     pending_messages: list[PendingMessage]
+    answers: list[dict[str, Any]]
     unanswered: list[dict[str, Any]]
     known_projects: list[str]
     tasks: list[dict[str, Any]]
@@ -156,6 +157,19 @@ class Registered(Answer):
 class Sent(Answer):
     id: str
     recipients: int
+
+
+class Ask(Answer):
+    id: str
+    status: str
+    question: str
+    options: list[str]
+    option: str | None
+    text: str | None
+    draft: str | None
+    edited: bool
+    task_id: str | None
+    project: str
 
 
 class TableWritten(Answer):

@@ -38,6 +38,7 @@ _SHIPS = {
 }
 # Orbit answers an upload only once all of it is on disk, or in its bucket.
 _UPLOAD_SECONDS = 120
+_LONGEST_WAIT_SECONDS = 50
 
 
 class Tools:
@@ -153,6 +154,16 @@ class Tools:
     def task_update(self, id: str, **options: Unpack[a.TaskUpdate]) -> r.UpdatedTask:
         """Finish a task, hand it back, edit it or add a note."""
         return cast(r.UpdatedTask, self.call("task_update", id=id, **options))
+
+    def ask(self, question: str | None = None, **options: Unpack[a.Ask]) -> r.Ask:
+        """Put a question to the owner, or with `id` see how an earlier one stands."""
+        return cast(r.Ask, self.call("ask", question=question, **options))
+
+    def wait_for_answer(self, id: str, **options: Unpack[a.InRun]) -> r.Ask:
+        """Wait until an ask is answered, dismissed or expired, however long that takes."""
+        while (outcome := self.ask(id=id, wait_seconds=_LONGEST_WAIT_SECONDS, **options))["status"] == "pending":
+            pass
+        return outcome
 
     def table_write(
         self, table_ref: str, rows: Sequence[Mapping[str, Any]], **options: Unpack[a.TableWrite]

@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from app.agents.instructions import instructions_at
+from app.asks.models import Ask
+from app.asks.service import owners_ask
 from app.conflicts.steps import fallback_version
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
@@ -63,6 +65,11 @@ def _question(session: Session, item: ItemView) -> dict[str, Any]:
     return {"message": message, "answered": session.get(Message, message.reply_to) if message.reply_to else None}
 
 
+def _ask(session: Session, item: ItemView) -> dict[str, Any]:
+    ask = session.get_one(Ask, item.subject_id)
+    return {"ask": owners_ask(session, ask), "task": session.get(Task, ask.task_id) if ask.task_id else None}
+
+
 def _conflict(session: Session, item: ItemView) -> dict[str, Any]:
     fallback = fallback_version(session, item.detail) if item.detail else None
     return {"address_of": address, "time_of": datetime.fromisoformat, "fallback": fallback}
@@ -92,6 +99,7 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "decision": ("inbox/kinds/decision", _decision),
     "instructions": ("inbox/kinds/instructions", _instructions),
     "question": ("inbox/kinds/question", _question),
+    "ask": ("inbox/kinds/ask", _ask),
     "conflict": ("inbox/kinds/conflict", _conflict),
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
     **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), ("inbox/kinds/task", _task)),

@@ -25,7 +25,6 @@ from web.visit import SIGN_IN_COOKIE, Visit
 # Room for an entry at its limit with every character percent-encoded.
 MAX_FORM_BYTES = 24 * 1024 * 1024
 _MOST_FIELDS = 2_000
-_SIGN_IN_FORM_BYTES = 16 * 1024
 _MARK_SEEN_EVERY = timedelta(minutes=10)
 
 POLICY = (
@@ -47,6 +46,8 @@ _STALE = (
 
 class PageRoute(APIRoute):
     needs_sign_in: ClassVar[bool] = True
+    # The largest form that a visitor who is not signed in may send.
+    open_form_bytes: ClassVar[int] = 16 * 1024
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
@@ -72,7 +73,7 @@ class PageRoute(APIRoute):
         if visit.request.method != "POST":
             return
         if visit.request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
-            body = await read_body(visit.request, MAX_FORM_BYTES if visit.sign_in else _SIGN_IN_FORM_BYTES)
+            body = await read_body(visit.request, MAX_FORM_BYTES if visit.sign_in else self.open_form_bytes)
             visit.form = await visit.runtime.in_thread(partial(_parse_form, body))
         token = visit.request.headers.get("orbit-csrf") or visit.form.get("_csrf", "")
         if self.needs_sign_in and not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):

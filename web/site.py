@@ -14,6 +14,7 @@ from web.pages import (
     activity,
     agent_state,
     agents,
+    asks,
     briefing,
     consent,
     decisions,
@@ -39,6 +40,8 @@ from web.visit import Visit
 PAGE_ROUTERS = [
     activity.router,
     agents.router,
+    asks.link_router,
+    asks.router,
     agent_state.router,
     briefing.router,
     consent.router,

@@ -39,6 +39,9 @@ class Agent(Base):
     alert_on_empty: Mapped[bool] = mapped_column(default=True)
     monthly_budget_usd: Mapped[float | None]
     wake_url: Mapped[str | None]
+    # What an ask's resume_url must be under, and the secret that signs the calls there. Both are set, or neither.
+    resume_origin: Mapped[str | None]
+    resume_secret: Mapped[str | None]
     created_at: Mapped[datetime]
     last_run_at: Mapped[datetime | None]
 

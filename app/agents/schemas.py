@@ -25,6 +25,16 @@ def _web_address(url: str) -> str:
         raise ValueError("must be an address such as https://n8n.example.com/webhook/scout") from None
 
 
+def _origin(text: str) -> str:
+    try:
+        url = HttpUrl(text.strip())
+    except ValueError:
+        url = None
+    if url is None or url.username or url.password or url.query is not None or url.fragment is not None:
+        raise ValueError("must be an address such as https://n8n.example.com, with no password, ? or #")
+    return str(url).rstrip("/")
+
+
 class Profile(Input):
     name: Title | None = None
     department: Slug | None = None
@@ -53,6 +63,7 @@ class AgentUpdate(Profile, Timing):
         "schedule",
         "timezone",
         "wake_url",
+        "resume_origin",
         "expected_version",
         # These decide which decisions bind the agent, and where its work goes.
         "department",
@@ -67,6 +78,9 @@ class AgentUpdate(Profile, Timing):
     alert_on_empty: bool | None = None
     monthly_budget_usd: Annotated[float, Field(ge=0, le=1e12)] | None = None
     wake_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    resume_origin: Annotated[str, AfterValidator(_origin)] | None = Field(
+        None, description="What an ask's resume_url must be under. Changing it issues a new signing_secret."
+    )
     instructions: Instructions | None = None
     reason: Remark | None = Field(None, description="Why the instructions changed.")
     expected_version: Version | None = Field(None, description="Of the instructions.")
@@ -105,7 +119,12 @@ class AgentView(View):
     monthly_budget_usd: float | None
     month_cost_usd: float = 0
     wake_url: str | None
+    resume_origin: str | None
     created_at: datetime
+
+
+class ChangedAgent(AgentView):
+    signing_secret: str | None = Field(description="For a new resume_origin. It is shown this once.")
 
 
 class InstructionsView(View):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
 from app.agents.models import Agent
+from app.asks.answers import answers_for, note_given
 from app.core.arguments.slugs import OWNER
 from app.core.storage.session import Session
 from app.heartbeat import candidates
@@ -77,6 +78,8 @@ class Giving:
             if not (left_out := len(decisions.owners) - len(binding.taken)):
                 break
         room -= used
+        answers = Part(answers_for(session, self.actor, room * 3 // 4) if args.deliver == "all" else [])
+        room -= answers.take(room)
         room -= from_owner.take(room)
 
         previous = candidates.last_run_before(session, self.run)
@@ -112,7 +115,7 @@ class Giving:
         result.active_decisions = binding.taken + own.taken + others.taken
         result.pending_messages += from_owner.taken + sorted(from_agents.taken, key=lambda each: each.sent_at)
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
-        result.unanswered = unanswered.taken
+        result.answers, result.unanswered = answers.taken, unanswered.taken
         result.last_run = last_run.taken[0] if last_run.taken else None
         result.last_success = last_success.taken[0] if last_success.taken else None
         result.own_results, result.tasks = own_results.taken, tasks.taken
@@ -137,6 +140,7 @@ class Giving:
         count_delivery(self.session, self.agent.id, fresh)
         fresh += [each.id for each in result.unanswered if each.id not in given_before]
         record(self.session, self.actor, "given", [Item(kind="message", id=each, version=1) for each in fresh])
+        note_given(self.session, self.actor, result.answers)
         if self.is_new_run:
             record(self.session, self.actor, "read", as_items(result.related))
 

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from app.agents.gaps import GapsLeftOut
+from app.asks.schemas import Answer
 from app.core.arguments.fields import Name, Remark, Slug, TimeText
 from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage, UnansweredMessage
@@ -91,6 +92,7 @@ class Opened(Output, BaseModel):
     active_decisions: list[ActiveDecision] = []
     active_knowledge: list[ActiveKnowledge] = []
     pending_messages: list[PendingMessage] = []
+    answers: list[Answer] = []
     unanswered: list[UnansweredMessage] = []
     tasks: list[Offer] = []
     known_projects: list[str] = []

@@ -10,8 +10,9 @@ from app.entries.schemas import Filing
 from app.events import Logged, publish
 from app.inbox.service import replace_items
 from app.macs.models import Disclosure, MacCall
+from app.messages.delivery import address_of
 from app.messages.schemas import MAX_MESSAGE_CHARS, MessageCreate
-from app.messages.sending import address_of, send_message
+from app.messages.sending import send_message
 from app.projects.service import GENERAL, ensure_project
 from app.runs.acting import Actor
 from app.runs.models import Run

@@ -1,7 +1,9 @@
 """One attempt to deliver a notice. Apprise and the HTTP client load on first use, since most starts need neither."""
 
 import asyncio
+import base64
 import logging
+import secrets
 from urllib.parse import urlsplit
 
 from pydantic import HttpUrl
@@ -21,6 +23,10 @@ logging.getLogger("apprise").propagate = False
 
 class NotDelivered(Exception):
     pass
+
+
+def new_signing_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def shown_url(kind: str, url: str) -> str:
@@ -43,10 +49,12 @@ def shown_url(kind: str, url: str) -> str:
 
 def send(notice: Notice, destination: Destination | None, apprise: AppriseProcess) -> None:
     try:
-        if destination is None:
+        if notice.signing_secret:
+            _post_signed(notice, str(notice.url), notice.signing_secret)
+        elif destination is None:
             _post(str(notice.url), compact(notice.payload), {})
         elif destination.kind == "webhook":
-            _post_signed(notice, destination)
+            _post_signed(notice, destination.url, str(destination.signing_secret))
         else:
             _notify(notice, destination, apprise)
     except TimeoutError:
@@ -59,7 +67,7 @@ def _notify(notice: Notice, destination: Destination, apprise: AppriseProcess) -
     error = apprise.notify(
         destination.url,
         TIMEOUT_SECONDS,
-        body=data.get("body") or f"{notice.title}\n{data['url']}",
+        body=data.get("body") or f"{notice.title}\n{data.get('answer_url') or data['url']}",
         title=notice.title if "body" in data else "Orbit",
         notify_type=_APPRISE_TYPES.get(notice.type, "info"),
         body_format="text",
@@ -68,7 +76,7 @@ def _notify(notice: Notice, destination: Destination, apprise: AppriseProcess) -
         raise NotDelivered(error)
 
 
-def _post_signed(notice: Notice, destination: Destination) -> None:
+def _post_signed(notice: Notice, url: str, secret: str) -> None:
     from standardwebhooks import Webhook
 
     # The receiver compares the time with its own clock.
@@ -76,9 +84,9 @@ def _post_signed(notice: Notice, destination: Destination) -> None:
     headers = {
         "webhook-id": notice.id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(str(destination.signing_secret)).sign(notice.id, now, body),
+        "webhook-signature": Webhook(secret).sign(notice.id, now, body),
     }
-    _post(destination.url, body, headers)
+    _post(url, body, headers)
 
 
 def _post(url: str, body: str, headers: dict[str, str]) -> None:

@@ -30,7 +30,7 @@ OUTDATED = "A later notice about the same thing has been delivered."
 _LEASE = timedelta(seconds=channels.TIMEOUT_SECONDS * 3)
 _LOOK_AGAIN_SECONDS = 2
 
-_LANE = func.coalesce(Notice.destination_id, Notice.agent_id)
+_LANE = func.coalesce(Notice.destination_id, Notice.agent_id, "resume:" + Notice.resumes)
 
 
 class Courier:
@@ -111,7 +111,7 @@ def attempt(runtime: Runtime, seen: Notice, apprise: AppriseProcess, *, retry: b
         log.exception("Could not send the notice %s.", notice.id)
         error = type(failure).__name__
     with runtime.database.write() as session:
-        too_old = session.now - notice.created_at > (GIVE_UP_AFTER if destination else GIVE_UP_WAKING_AFTER)
+        too_old = session.now - notice.created_at > (GIVE_UP_WAKING_AFTER if notice.agent_id else GIVE_UP_AFTER)
         state = "delivered" if error is None else "pending" if retry and not too_old else "failed"
         if state == "failed" and notice.agent_id:
             tell_listeners(session, WakeFailed(ORBIT, str(error), notice.id, notice.agent_id))

@@ -31,6 +31,7 @@ _WHAT_WAITS = {
     "ratification": "{} asks you to review: ",
     "decision": "{} proposes a decision: ",
     "question": "{} asks: ",
+    "ask": "{} asks: ",
     "task": "A task for you: ",
     "task_review": "{} hands in: ",
     "failed_task": "A task has failed: ",

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base
@@ -20,20 +20,24 @@ class Destination(Base):
     signing_secret: Mapped[str | None]
     topics: Mapped[list[str]]
     enabled: Mapped[bool]
+    # Whether the notice of an ask has a link that answers it without signing in.
+    answer_links: Mapped[bool] = mapped_column(server_default=false())
     created_at: Mapped[datetime]
 
 
 class Notice(Base):
-    """One thing to deliver to one destination, or a call that wakes an agent. Kept afterwards, as the delivery log."""
+    """One thing to deliver to a destination, or a call that wakes or resumes an agent. Kept as the delivery log."""
 
     __tablename__ = "outbox"
     __table_args__ = (Index(None, "state", "next_attempt_at"), Index(None, "agent_id", "id"))
 
     id: Mapped[str] = mapped_column(primary_key=True)
     destination_id: Mapped[str | None] = mapped_column(ForeignKey(Destination.id, ondelete="CASCADE"), index=True)
-    # These two are for a wake call, which has no destination.
+    # A call has no destination. It has a `url`, and the agent that it wakes or the agent that it resumes.
     agent_id: Mapped[str | None] = mapped_column(AgentSlug)
+    resumes: Mapped[str | None] = mapped_column(AgentSlug)
     url: Mapped[str | None]
+    signing_secret: Mapped[str | None]
     type: Mapped[str]
     subject_id: Mapped[str | None] = mapped_column(index=True)
     title: Mapped[str]

@@ -8,7 +8,7 @@ from app.core.arguments.inputs import Input, empty_value, is_blank
 from app.core.storage.paging import PageQuery
 from app.core.views import View
 
-Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "messages", "tasks"]
+Topic = Literal["problems", "needs_you", "briefing", "results", "decisions", "messages", "asks", "tasks"]
 Kind = Literal["apprise", "webhook"]
 State = Literal["pending", "delivered", "failed", "withheld"]
 
@@ -16,6 +16,7 @@ TOPIC_OF: dict[str, Topic] = {
     "problem.raised": "problems",
     "problem.cleared": "problems",
     "inbox.opened": "needs_you",
+    "ask.ended": "asks",
     "briefing": "briefing",
     "entry.filed": "results",
     "decision.filed": "decisions",
@@ -35,6 +36,7 @@ class DestinationUpdate(Input):
     name: Name | None = None
     topics: Annotated[list[Topic], Field(max_length=20)] | None = None
     enabled: bool | None = None
+    answer_links: bool | None = Field(None, description="Whoever has such a link can answer that ask as you.")
 
     @model_validator(mode="before")
     @classmethod
@@ -57,6 +59,7 @@ class DestinationView(View):
     url: str = Field(validation_alias="shown_url", description="Without its secrets.")
     topics: list[str]
     enabled: bool
+    answer_links: bool
     created_at: datetime
 
 
@@ -74,6 +77,7 @@ class NoticeView(View):
     id: str
     destination_id: str | None
     agent_id: str | None
+    resumes: str | None = Field(description="The agent whose resume_url this goes to.")
     type: str
     title: str
     state: str

@@ -1,7 +1,5 @@
 """Destinations and the delivery log. Only the owner reaches these."""
 
-import base64
-import secrets
 from contextlib import closing
 from datetime import timedelta
 
@@ -15,7 +13,7 @@ from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 from app.events import DestinationChanged, publish
 from app.notifications.apprise_process import AppriseProcess
-from app.notifications.channels import shown_url
+from app.notifications.channels import new_signing_secret, shown_url
 from app.notifications.jobs import OUTDATED, attempt
 from app.notifications.models import Destination, Notice
 from app.notifications.order import subject_of
@@ -34,7 +32,6 @@ from app.notifications.schemas import (
 def create_destination(runtime: Runtime, owner: Owner, wanted: DestinationCreate) -> NewDestination:
     # Loading Apprise to check the address takes a second, so it comes before the write lock.
     shown = shown_url(wanted.kind, wanted.url)
-    secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     with runtime.database.write() as session:
         destination = Destination(
             id=new_id("dst"),
@@ -42,9 +39,10 @@ def create_destination(runtime: Runtime, owner: Owner, wanted: DestinationCreate
             kind=wanted.kind,
             url=wanted.url,
             shown_url=shown,
-            signing_secret=secret if wanted.kind == "webhook" else None,
+            signing_secret=new_signing_secret() if wanted.kind == "webhook" else None,
             topics=list(dict.fromkeys(DEFAULT_TOPICS[wanted.kind] if wanted.topics is None else wanted.topics)),
             enabled=wanted.enabled is not False,
+            answer_links=bool(wanted.answer_links),
             created_at=session.now,
         )
         session.add(destination)

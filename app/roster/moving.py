@@ -90,6 +90,8 @@ def plan_agent_move(session: Session, _owner: Owner, agent_id: str, to: str) -> 
     plan = Moved(old=old, to=new, merged=target is not None, access=list(of_agent_move(session, agent, new, target)))
     if target and target.instructions and agent.instructions not in ("", target.instructions):
         plan.notes.append(f"{new} keeps its instructions. Those of {old} stay only in the history.")
+    if target and target.resume_origin and agent.resume_origin:
+        plan.notes.append(f"{new} keeps its resume origin and signing secret. Those of {old} stop working.")
     if target and target.paused != agent.paused:
         state = "paused" if target.paused else "not paused"
         plan.notes.append(f"{new} is {state}, and that will hold for whatever runs as {old}.")

@@ -4,7 +4,7 @@ from fastapi import Query
 
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
 from app.agents.instructions import instructions_history
-from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, InstructionsView
+from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, ChangedAgent, InstructionsView
 from app.agents.service import get_agent
 from app.core.arguments.fields import Slug
 from app.core.storage.paging import Page, PageQuery
@@ -29,9 +29,8 @@ def read_agent(runtime: CurrentRuntime, agent_id: Slug) -> AgentView:
 
 
 @agent_router.patch("/agents/{agent_id}")
-def update_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, change: AgentUpdate) -> AgentView:
-    with runtime.database.write() as session:
-        return service.agent_view(session, service.update_agent(session, owner, agent_id, change))
+def update_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, change: AgentUpdate) -> ChangedAgent:
+    return runtime.write(service.changed_agent, owner, agent_id, change)
 
 
 @agent_router.get("/agents/{agent_id}/instructions")

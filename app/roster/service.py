@@ -5,7 +5,7 @@ from sqlalchemy import select
 from app.agents.instructions import set_instructions
 from app.agents.models import Agent
 from app.agents.schedule import next_run_at
-from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, Profile, Status
+from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, ChangedAgent, Profile, Status
 from app.agents.service import change_agent, get_agent
 from app.core.arguments.slugs import OWNER
 from app.core.errors import check_version
@@ -13,9 +13,10 @@ from app.core.principal import Owner
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
 from app.macs.service import offline_macs
+from app.notifications.channels import new_signing_secret
 from app.runs.service import agents_on_shift, month_costs
 
-_CLEARABLE = (*Profile.model_fields, "role", "schedule", "timezone", "monthly_budget_usd", "wake_url")
+_CLEARABLE = (*Profile.model_fields, "role", "schedule", "timezone", "monthly_budget_usd", "wake_url", "resume_origin")
 
 
 def status_of(agent: Agent, on_shift: set[str], offline: Container[str] = ()) -> Status:
@@ -52,5 +53,14 @@ def update_agent(session: Session, owner: Owner, agent_id: str, change: AgentUpd
     if change.instructions is not None:
         set_instructions(session, owner, agent, change.instructions, OWNER, change.reason)
     columns = change.changes(clearable=_CLEARABLE, without=("instructions", "reason", "expected_version"))
+    if columns.get("resume_origin", agent.resume_origin) != agent.resume_origin:
+        agent.resume_secret = new_signing_secret() if change.resume_origin else None
     change_agent(session, owner, agent, columns)
     return agent
+
+
+def changed_agent(session: Session, owner: Owner, agent_id: str, change: AgentUpdate) -> ChangedAgent:
+    secret = get_agent(session, agent_id, hold=True).resume_secret
+    agent = update_agent(session, owner, agent_id, change)
+    issued = agent.resume_secret if agent.resume_secret != secret else None
+    return ChangedAgent(**dict(agent_view(session, agent)), signing_secret=issued)

@@ -2,15 +2,19 @@
 
 import hashlib
 import io
+import json
 import re
 import unicodedata
-from collections.abc import Generator, Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
 from itertools import count, islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from sqlalchemy import Select, select
 
+from app.asks.models import Ask
+from app.asks.service import owners_ask
 from app.core.principal import Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
@@ -86,6 +90,7 @@ def _members(runtime: Runtime, by: Principal, project: str | None) -> Generator[
         yield from (_entry(session, paths, entry) for entry in session.scalars(chosen(Entry)).all())
         yield from (_decision(session, paths, decision) for decision in session.scalars(chosen(Decision)).all())
         yield from (_task(session, paths, task) for task in session.scalars(chosen(Task)).all())
+        yield from _asks(session, paths, session.scalars(chosen(Ask)).all())
         for table in session.scalars(chosen(Table).where(Table.version > 0)).all():
             yield _table(session, paths, table)
     for file, key in files:
@@ -153,6 +158,18 @@ def _task(session: Session, paths: _Paths, task: Task) -> Member:
     }
     path = paths.new(task.project, "tasks", task.title, ".md", current=not task.finished)
     return Member(path, [write_note(properties, text_of(session, task)).encode()], task.updated_at)
+
+
+def _asks(session: Session, paths: _Paths, asks: Sequence[Ask]) -> Iterator[Member]:
+    """As JSON, which an import of the export passes over: an old question is no note."""
+    by_project = defaultdict(list)
+    for ask in asks:
+        by_project[ask.project].append(ask)
+    for project, own in by_project.items():
+        views = [owners_ask(session, ask).model_dump(mode="json") for ask in own]
+        content = json.dumps(views, ensure_ascii=False, indent=2).encode()
+        changed_at = max(ask.ended_at or ask.created_at for ask in own)
+        yield Member(paths.new(project, "asks", "asks", ".json", current=True), [content], changed_at)
 
 
 def _table(session: Session, paths: _Paths, table: Table) -> Member:

@@ -40,6 +40,7 @@ class N8n:
             "ENCRYPTION_KEY": "only-for-this-test",
             "LISTEN_ADDRESS": "127.0.0.1",
             "PORT": self.port,
+            "HOST": "127.0.0.1",
             "RUNNERS_BROKER_LISTEN_ADDRESS": "127.0.0.1",
             "RUNNERS_BROKER_PORT": free_port(),
             "LICENSE_DETACH_FLOATING_ON_SHUTDOWN": "false",
@@ -96,18 +97,40 @@ def test_a_workflow_completes_a_run_unless_paused(n8n, owner, workflow, agent):
     assert len(runs_of(owner, agent)) == 1
 
 
+def listening(url):
+    # n8n tells a GET that it should be a POST once the webhook is registered.
+    with suppress(httpx2.TransportError):
+        return "POST" in httpx2.get(url, trust_env=False).text
+
+
+def test_a_workflow_waits_for_the_owner_and_goes_on_with_their_draft(n8n, orbit, owner):
+    wake_url = f"http://127.0.0.1:{n8n.port}/webhook/orbit-draft"
+
+    def completed(count):
+        runs = [run for run in runs_of(owner, "n8n-mailer") if run["status"] == "completed"]
+        return len(runs) == count and runs[0]
+
+    n8n("publish:workflow", "--id=orbitApproveADraft")
+    orbit.agent("n8n-mailer").declare(role="Mailer")
+    owner.patch("/agents/n8n-mailer", wake_url=wake_url, resume_origin=f"http://127.0.0.1:{n8n.port}/webhook-waiting")
+    with n8n.started():
+        eventually(lambda: listening(wake_url), seconds=400)
+        for turn, option in enumerate(("approve", "reject")):
+            owner.post("/agents/n8n-mailer/wake")
+            [item] = eventually(lambda: owner.inbox(kind="ask"), seconds=180)
+            owner.resolve(item, "answer", option=option, draft='Dear Ada,\n\nit is "€40".')
+            run = eventually(lambda turn=turn: completed(2 * turn + 2), seconds=180)
+            sent = [owner.get(f"/entries/{each['id']}")["content"] for each in run["shipped"]]
+            assert sent == (['Dear Ada,\n\nit is "€40".'] if option == "approve" else [])
+    assert orbit.agent("n8n-mailer").start()["answers"] == []
+
+
 def test_a_message_wakes_a_workflow_that_answers_it(n8n, orbit, owner):
     wake_url = f"http://127.0.0.1:{n8n.port}/webhook/orbit-wake"
-
-    def listening():
-        # n8n tells a GET that it should be a POST once the webhook is registered.
-        with suppress(httpx2.TransportError):
-            return "POST" in httpx2.get(wake_url, trust_env=False).text
-
     n8n("publish:workflow", "--id=orbitWokenByMessage")
     orbit.agent("n8n-helper").declare(role="Helper")
     with n8n.started():
-        eventually(listening, seconds=400)
+        eventually(lambda: listening(wake_url), seconds=400)
         owner.patch("/agents/n8n-helper", wake_url=wake_url)
         sent = owner.post("/messages", to="agent:n8n-helper", text='Are you "there"?')
         eventually(lambda: [run for run in runs_of(owner, "n8n-helper") if run["status"] == "completed"], seconds=180)

@@ -100,7 +100,9 @@ def _view(session: Session, agent_id: str) -> AgentView:
 
 def _as_form(agent: AgentView) -> dict[str, str]:
     """The settings as their fields hold them."""
-    values = agent.model_dump(include=set(AgentUpdate.model_fields) - {"instructions", "paused", "archived"})
+    values = agent.model_dump(
+        include=set(AgentUpdate.model_fields) - {"instructions", "paused", "archived", "resume_origin"}
+    )
     return {name: value if isinstance(value, str) else _number_or_flag(value) for name, value in values.items()}
 
 

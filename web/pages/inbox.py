@@ -26,7 +26,13 @@ _CARDS_PER_PAGE = 15
 _PILES_PER_PAGE = 30
 # The notice, with the ids that its Undo needs, travels in a cookie of at most 4 KB.
 _MOST_UNDONE_AT_ONCE = 60
-_DONE = {"approve": "Approved", "reject": "Rejected", "dismiss": "Dismissed", "reply": "Replied to"}
+_DONE = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "dismiss": "Dismissed",
+    "reply": "Replied to",
+    "answer": "Answered",
+}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ of the command that runs is imported, so each command's line in `orbit --help` i
 
 COMMANDS = {
     "agent": "List, pause and resume agents, and show or clear their state.",
+    "ask": "Ask the owner and wait, so that a script can gate a step on the answer.",
     "backup": "Save everything in one archive, while the server runs.",
     "briefing": "Print what needs you, what shipped and what broke.",
     "connect": "Print or write the set-up for Claude Code, Claude Desktop, Cursor or Codex.",
