@@ -17,7 +17,7 @@ def variants(annotation):
 def test_a_method_takes_exactly_its_tools_arguments(name):
     method = getattr(Orbit, name)
     [options] = get_args(get_type_hints(method)["options"])
-    taken = {*inspect.signature(method).parameters, *options.__annotations__} - {"self", "options"}
+    taken = {*inspect.signature(method).parameters} - {"self", "options"} | {*options.__annotations__}
     assert taken == {field.alias or key for key, field in TOOLS[name].input.model_fields.items()}
 
 
