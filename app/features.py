@@ -76,7 +76,7 @@ from app.events import (
 from app.files.content_routes import shared as files_shared_routes
 from app.files.content_routes import with_key as files_with_key_routes
 from app.files.content_routes import with_link as files_with_link_routes
-from app.files.jobs import clear_abandoned_uploads, erase_blob, extract_text
+from app.files.jobs import clear_abandoned_uploads, erase_blob, extract_text, extract_text_again, queue_outdated_texts
 from app.files.models import Blob, BlobClaim, File, FileVersion, Share, Upload
 from app.files.readers import FILE_READER
 from app.files.resolutions import FILE_CHANGE_ITEMS
@@ -281,8 +281,8 @@ FEATURES = [
         tables=[Blob, BlobClaim, File, FileVersion, Upload, Share],
         routers=[files_with_key_routes, files_with_link_routes, files_shared_routes, files_routes],
         tools=[file_put_text, file_init, file_commit],
-        jobs=[erase_blob, extract_text],
-        sweeps=[clear_abandoned_uploads],
+        jobs=[erase_blob, extract_text, extract_text_again],
+        sweeps=[clear_abandoned_uploads, queue_outdated_texts],
         inbox_kinds=[FILE_CHANGE_ITEMS],
         readers=[FILE_READER],
     ),

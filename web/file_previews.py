@@ -7,11 +7,15 @@ from itertools import islice
 from typing import Literal
 
 from app.files.models import FileVersion
-from app.files.naming import PDF, WORD
+from app.files.naming import PDF
 from app.files.sending import PICTURES
 from web.markdown import Part, part_of
 
 _TABLES = ("text/csv", "text/tab-separated-values")
+_PROSE = (
+    *("text/plain", "message/rfc822", "application/rtf", "application/epub", "application/msword"),
+    *("application/vnd.openxmlformats-", "application/vnd.oasis.opendocument.", "application/vnd.ms-powerpoint"),
+)
 _ROWS, _COLUMNS, _TABLE_CHARS = 200, 50, 200_000
 
 
@@ -36,7 +40,7 @@ def preview_of(version: FileVersion, text: str, start: int) -> Preview:
         return table
     if version.content_type == "text/markdown":
         return Preview("markdown", part_of(text, start))
-    return Preview("prose" if version.content_type in (WORD, "text/plain") else "code", part_of(text, start))
+    return Preview("prose" if version.content_type.startswith(_PROSE) else "code", part_of(text, start))
 
 
 def _table(text: str) -> Preview | None:

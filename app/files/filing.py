@@ -16,6 +16,7 @@ from app.entries.attachments import attach
 from app.entries.models import Attachment
 from app.events import FileChanged, FileStored, publish
 from app.files import blobs, proposals
+from app.files.extracting import READERS
 from app.files.models import File, FileVersion
 from app.files.naming import BINARY, type_by_name
 from app.files.schemas import Placement, Stored
@@ -24,8 +25,10 @@ from app.index.schemas import Document
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
 from app.runs.schemas import Item
+from orbit_formats.documents.reading import form_of
 
 EXTRACT_JOB = "extract_text"
+READ_AGAIN_JOB = "extract_text_again"
 _REPEATED = ("version", "name", "content_type", "size", "sha256", "author")
 
 
@@ -35,6 +38,10 @@ class KnownText:
 
     name: str
     analysed: index.Analysed
+
+
+def analysed(name: str, text: str, other_spellings: str | None) -> KnownText:
+    return KnownText(name, index.analyse(name, f"{text}\n\n{other_spellings}" if other_spellings else text))
 
 
 def find_file(session: Session, project: str, ref: str) -> File | None:
@@ -103,6 +110,9 @@ def add_file(
         )
         version = FileVersion(name=name, content_type=content_type, size=content.size, sha256=content.sha256)
         version.searchable, version.text = (True, text.analysed.text) if text else (None, "")
+        # A mail or RTF that was sent as text is searchable as it is, until its readable text replaces that.
+        is_source = text and form_of(version.text[:1024].encode(), name, content_type)
+        version.readers = None if is_source else READERS
         add_version(session, actor, file, version, at, text)
     item = Item(
         kind="file",
@@ -134,6 +144,8 @@ def add_version(
     reindex(session, file, text)
     if version.searchable is None:
         enqueue(session, EXTRACT_JOB, file.id)
+    elif version.readers != READERS:
+        enqueue(session, READ_AGAIN_JOB, file.id)
     said = f"Stored the file {file.name}"
     publish(
         session,
@@ -149,8 +161,8 @@ def reindex(session: Session, file: File, text: KnownText | None = None) -> None
         index.remove(session, file.id)
         return
     if text is None or text.name != file.name:
-        stored_text = session.get_one(FileVersion, (file.id, file.version)).text
-        text = KnownText(file.name, index.analyse(file.name, stored_text))
+        version = session.get_one(FileVersion, (file.id, file.version))
+        text = analysed(file.name, version.text, version.other_spellings)
     document = Document(
         file.id, "file", file.name, file.ref, "exploratory", file.project, file.author, file.updated_at, file.version
     )

@@ -66,6 +66,10 @@ class FileVersion(Base):
     # Why there is no text, or not all of it.
     note: Mapped[str | None]
     text: Mapped[str] = mapped_column(deferred=True)
+    # Indexed after the text: the other way to read each word that was broken at the end of a line.
+    other_spellings: Mapped[str | None] = mapped_column(deferred=True)
+    # The value of `extracting.READERS` that the text is from.
+    readers: Mapped[int | None]
 
 
 class Upload(Base):

@@ -10,7 +10,6 @@ from app.core.arguments.slugs import slugify
 
 BINARY = "application/octet-stream"
 PDF = "application/pdf"
-WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 _MAX_NAME_CHARS = 255
 # Leaves room for a number, and for characters that grow when normalised.
@@ -20,13 +19,18 @@ _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w.+-]*/[a-z0-9][\w.+-]*", re.ASCII)
 # Python's own table, without the machine's, so that every server gives a name the same type.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
-    ".docx": WORD,
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".epub": "application/epub+zip",
     ".gz": "application/gzip",
     ".jsonl": "application/jsonl",
     ".log": "text/plain",
     ".markdown": "text/markdown",
     ".md": "text/markdown",
+    ".odp": "application/vnd.oasis.opendocument.presentation",
+    ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+    ".odt": "application/vnd.oasis.opendocument.text",
     ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    ".rtf": "application/rtf",
     ".toml": "application/toml",
     ".webp": "image/webp",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -15,7 +15,7 @@ from app.projects.aliases import current_slug
 from app.runs.acting import as_owner
 
 _ENTRIES_LISTED = 5
-_RESTORED = ("name", "content_type", "size", "sha256", "searchable", "note", "text")
+_RESTORED = ("name", "content_type", "size", "sha256", "searchable", "note", "text", "other_spellings", "readers")
 
 
 def get_file(session: Session, by: Principal, file_id: str, *, hold: bool = False) -> File:

@@ -3,30 +3,34 @@
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
-from xml.parsers.expat import ExpatError
 
 from mac_agent import environment
-from mac_agent.areas._html_text import text_of
-from mac_agent.areas.files.opendocument import opendocument_text
 from mac_agent.context import Context
-from mac_agent.macos import process
-from mac_protocol.errors import MacError, NotPermitted
+from mac_protocol.errors import MacError
 from orbit_formats.decoding import decode
-from orbit_formats.documents import pdf_text, word_text
+from orbit_formats.documents.reading import document_text, form_of
+from orbit_formats.documents.result import Reading
+from orbit_formats.html_text import text_of
 from orbit_formats.limited import Unreadable, read_limited
 
-TEXTUTIL = "/usr/bin/textutil"
 _MB = 2**20
 _MAX_PDF_MB, _MAX_FILE_MB, _MAX_UNPACKED_MB = 100, 20, 50
 _TEXT = frozenset(
     ".txt .text .md .markdown .rst .log .csv .tsv .json .jsonl .xml .plist .yaml .yml .toml .ini .cfg .conf .tex .srt "
-    ".ics .vcf .eml .sql .css .js .py .rb .pl .php .sh .c .h .cpp .m .cs .java .go .rs .swift .strings".split()
+    ".ics .vcf .sql .css .js .py .rb .pl .php .sh .c .h .cpp .m .cs .java .go .rs .swift .strings".split()
 )
-_RICH = {".rtf": "RTF", ".rtfd": "RTFD", ".doc": "Word"}
+_NAMES = {
+    **dict.fromkeys((".doc", ".docx", ".docm"), "Word"),
+    **dict.fromkeys((".ppt", ".pptx", ".pptm"), "PowerPoint"),
+    ".odt": "OpenDocument text",
+    ".odp": "OpenDocument presentation",
+    ".eml": "mail",
+}
+# A list of passwords on a later sheet would pass the check in `read_file`.
+_SPREADSHEETS = (".xls", ".xlsx", ".xlsm", ".ods", ".ots")
 _IWORK = {".pages": "Pages", ".numbers": "Numbers", ".key": "Keynote"}
 _PREVIEW = "QuickLook/Preview.pdf"
 
@@ -42,7 +46,7 @@ class NoText(MacError):
 class Extracted:
     format: str
     text: str
-    note: str = ""  # set where reading stopped before the end
+    note: str = ""  # set where the text is not all of the file's
 
 
 def extract(context: Context, path: Path, wanted_chars: int) -> Extracted:
@@ -51,22 +55,19 @@ def extract(context: Context, path: Path, wanted_chars: int) -> Extracted:
         raise MacError("This is not a file. List a folder with list_folder.")
     _check_size(path, _MAX_PDF_MB if suffix == ".pdf" else _MAX_FILE_MB)
     try:
-        if suffix == ".pdf":
-            return _pdf("PDF", path, wanted_chars)
-        if suffix == ".docx":
-            _archive(path).close()
-            return Extracted("Word", _read(word_text, path, _MAX_UNPACKED_MB * _MB))
-        if suffix == ".odt":
-            with _archive(path) as archive, archive.open("content.xml") as xml:
-                return Extracted("OpenDocument text", opendocument_text(xml))
         if suffix in _IWORK:
-            return _pdf(f"{_IWORK[suffix]} preview", _preview(context, path), wanted_chars)
+            return _document(f"{_IWORK[suffix]} preview", _preview(context, path), "pdf", wanted_chars)
+        if path.is_dir():
+            path = context.files.readable(str(path / "TXT.rtf"))
+            _check_size(path, _MAX_FILE_MB)
+        with path.open("rb") as file:
+            form = form_of(file.read(1024), path.name)
+        if form and form != "archive" and suffix not in _SPREADSHEETS:
+            return _document(_NAMES.get(suffix) or suffix[1:].upper() or "document", path, form, wanted_chars)
     except Unreadable as problem:
         raise NoText(str(problem)) from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, ExpatError, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise NoText(f"it is damaged, has a password or is no {suffix} file") from None
-    if suffix in _RICH:
-        return Extracted(_RICH[suffix], _rich(context, path / "TXT.rtf" if path.is_dir() else path))
     if suffix in (".html", ".htm", ".xhtml"):
         return Extracted("HTML", text_of(_decode(path)))
     return Extracted("text", _decode(path, known_as_text=suffix in _TEXT))
@@ -107,27 +108,15 @@ def _preview(context: Context, path: Path) -> Path | bytes:
     raise NoText("it holds no preview")
 
 
-def _read(reader: Callable[..., Any], source: Path | bytes, most_chars: int) -> Any:
+def _document(name: str, source: Path | bytes, form: str, wanted_chars: int) -> Extracted:
+    # Only a PDF can be read in part. For the rest, the answer tells how long the whole text is.
+    most_chars = wanted_chars + 1 if form == "pdf" else _MAX_UNPACKED_MB * _MB
     with source.open("rb") if isinstance(source, Path) else tempfile.TemporaryFile() as file:
         if isinstance(source, bytes):
             file.write(source)
-        env = environment.for_child(*environment.PYTHON)
-        return read_limited(reader, file, most_chars, seconds=30, memory_bytes=1024 * _MB, env=env)
-
-
-def _pdf(name: str, source: Path | bytes, wanted_chars: int) -> Extracted:
-    text, read, pages = _read(pdf_text, source, wanted_chars + 1)
-    return Extracted(name, text, f"[Read {read} of {pages} pages.]" if read < pages else "")
-
-
-def _rich(context: Context, path: Path) -> str:
-    if not context.settings.macos:
-        raise NotPermitted("Reading RTF and .doc files needs macOS, and this agent runs on another system.")
-    real = context.files.readable(str(path))
-    _check_size(real, _MAX_FILE_MB)
-    argv = [TEXTUTIL, "-convert", "txt", "-encoding", "UTF-8", "-noload", "-stdout", str(real)]
-    done = process.run(argv, timeout=30, max_bytes=_MAX_FILE_MB * _MB, truncate=True)
-    # textutil reports a file that it cannot read on stderr, and still exits with 0.
-    if done.code or (done.stderr and not done.stdout):
-        raise NoText("macOS could not convert it")
-    return done.stdout.decode(errors="replace")
+        read = partial(
+            read_limited, seconds=30, memory_bytes=1024 * _MB, env=environment.for_child(*environment.PYTHON)
+        )
+        reading = Reading(*read(document_text, file, form, most_chars, _MAX_UNPACKED_MB))
+    stopped = "[Read {} of {} pages.]".format(*reading.pages) if reading.pages else ""
+    return Extracted(name, reading.text, f"{stopped} {reading.note}".strip())

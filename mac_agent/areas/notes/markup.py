@@ -3,9 +3,9 @@
 import re
 from html import escape, unescape
 
-from mac_agent.areas._html_text import BLOCKS, HEADINGS, text_of
 from mac_agent.areas.notes.app import Note
 from mac_protocol.errors import Ambiguous, NotFound, Refused
+from orbit_formats.html_text import BLOCKS, HEADINGS, text_of
 
 _TAG = re.compile(r"(<[^<>]*>)")
 _TAG_NAME = re.compile(r"</?(\w*)")

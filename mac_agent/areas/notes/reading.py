@@ -7,7 +7,6 @@ from pydantic import Field, StringConstraints
 
 from mac_agent import dates
 from mac_agent.areas import _search_terms as search_terms
-from mac_agent.areas._html_text import text_of
 from mac_agent.areas._listing import names, showing
 from mac_agent.areas.notes import app
 from mac_agent.areas.notes.app import NOTES, Heading
@@ -18,6 +17,7 @@ from mac_protocol.content import fold, line, wrap
 from mac_protocol.errors import Refused
 from mac_protocol.plans import Risk
 from mac_protocol.results import Item, Result
+from orbit_formats.html_text import text_of
 
 TEXT_SEARCH_SECONDS = 35
 SEARCH_SECONDS = 60

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from tests.files.samples import word
+from tests.formats.document_samples import opendocument
 
 GERMAN = "Grüße aus Köln, das macht 5 € für die Straße."
 
@@ -62,9 +63,10 @@ def test_utf8_is_never_taken_for_something_else(mac, text):
         ("a.PDF", pdf("One", "Two"), "One\n\nTwo"),
         ("a.rtf", r"{\rtf1 \b Bold}", "Bold"),
         ("a.pages", zipped("QuickLook/Preview.pdf", pdf("Preview")), "Preview"),
+        ("a.eml", "Subject: =?utf-8?q?K=C3=B6ln?=\n\nHello", "Subject: Köln\n\nHello"),
         ("a.ts", "let a = 1", "let a = 1"),
         ("a.docx", word("<p><r><t>A</t><tab/><delText>x</delText><t>B</t></r></p><p><r><t>C</t></r></p>"), "A\tB\nC"),
-        ("a.odt", zipped("content.xml", "<o>\n<text:h>A</text:h><text:p>B<text:s/>C</text:p></o>"), "A\nB C"),
+        ("a.odt", opendocument("<text:h>A</text:h><text:p>B<text:s/>C</text:p>"), "A\nB C"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
 )
@@ -90,7 +92,7 @@ LOCKED = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U
         ("locked.pdf", pdf("x", trailer=LOCKED), "password"),
         ("broken.pdf", b"nothing", "damaged"),
         ("broken.docx", b"nothing", "damaged"),
-        ("broken.doc", b"nothing", "could not convert"),
+        ("broken.doc", b"\xd0\xcf\x11\xe0nothing", "damaged"),
         ("entities.odt", zipped("content.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a/>'), "damaged"),
         ("new.numbers", zipped("Index/Document.iwa", "x"), "no preview"),
         ("a.xlsx", zipped("xl/workbook.xml", "x"), "its format"),

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from mac_agent.areas._html_text import text_of
 from mac_agent.areas.notes import markup
 from mac_protocol.errors import Ambiguous, NotFound, Refused
+from orbit_formats.html_text import text_of
 
 EDITS = {
     "append_note": {"body": "more"},

@@ -1,10 +1,10 @@
-"""Spotlight, textutil, the Trash and Finder aliases, over the real files of the test's home folder."""
+"""Spotlight, the Trash and Finder aliases, over the real files of the test's home folder."""
 
 import json
 import sys
 from pathlib import Path
 
-from mac_agent.areas.files import formats, spotlight
+from mac_agent.areas.files import spotlight
 from tests.mac_agent.fakes.frameworks import NSObject, foundation, installed
 
 _WITHOUT_UI_OR_MOUNTING = 256 | 512
@@ -49,7 +49,7 @@ class NSFileManager(NSObject):
 def install(world):
     files = Files(world)
     installed(world).provide(NSURL, NSFileManager, files=files)
-    for path in (spotlight.MDFIND, spotlight.MDLS, formats.TEXTUTIL):
+    for path in (spotlight.MDFIND, spotlight.MDLS):
         programs = Path(__file__).with_name("programs.py")
         world.program(path, sys.executable, "-IS", programs, world.folder, Path(path).name)
     return files

@@ -1,4 +1,4 @@
-"""mdfind, mdls and textutil. mdfind evaluates the query, and fails on any syntax or attribute it does not know."""
+"""mdfind and mdls. mdfind evaluates the query, and fails on any syntax or attribute it does not know."""
 
 import json
 import re
@@ -68,16 +68,7 @@ def mdls(used, *arguments):
     return "\0".join(f"{datetime.fromtimestamp(used[path], UTC):%Y-%m-%d %H:%M:%S %z}" for path in arguments[3:])
 
 
-def textutil(_, *arguments):
-    assert arguments[:-1] == ("-convert", "txt", "-encoding", "UTF-8", "-noload", "-stdout")
-    source = Path(arguments[-1]).read_text()
-    if not source.startswith("{\\rtf"):
-        sys.stderr.write("Error reading the file.")
-        return ""
-    return re.sub(r"\\\w+ ?|[{}]", "", source)
-
-
 if __name__ == "__main__":
     record = Path(sys.argv[1], "last_used.json")
-    program = {"mdfind": mdfind, "mdls": mdls, "textutil": textutil}[sys.argv[2]]
+    program = {"mdfind": mdfind, "mdls": mdls}[sys.argv[2]]
     sys.stdout.write(program(json.loads(record.read_text()) if record.exists() else {}, *sys.argv[3:]))

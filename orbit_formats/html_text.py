@@ -1,7 +1,9 @@
-"""The HTML of a note or a mail as the text that a reader sees."""
+"""The HTML of a page, a note or a mail as the text that a reader sees."""
 
 import re
 from html.parser import HTMLParser
+
+from orbit_formats.raised import DOWN, LEVEL, UP, written_out
 
 MAX_INDENT_LEVELS = 8
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -41,6 +43,8 @@ class _Reader(HTMLParser):
             if self._row_started:
                 self.parts[-1:] = ["".join(self.parts[-1:]).rstrip(" ") + " | "]
             self._in_cell = self._row_started = True
+        elif tag in ("sup", "sub"):
+            self.parts.append(UP if tag == "sup" else DOWN)
         elif tag == "img":
             self.parts.append("[image]")
         elif tag in ("object", "embed") and (given.get("data") or given.get("src")):
@@ -70,6 +74,8 @@ class _Reader(HTMLParser):
             self._verbatim = ""
         elif tag in _UNSEEN:
             self._unseen = False
+        elif tag in ("sup", "sub"):
+            self.parts.append(LEVEL)
         elif tag in ("ul", "ol") and self._lists:
             self._lists.pop()
         elif tag == "a" and self._link:
@@ -92,5 +98,5 @@ def text_of(html: str) -> str:
     # The parser raises on a marked section that it does not know, such as Outlook's, so they are made comments.
     reader.feed(html.replace("<![", "<! [") + "\n")
     # No close(): it retries an unfinished tag from every later "<", which takes quadratic time on a sender's HTML.
-    lines = (each.rstrip() for each in "".join(reader.parts).replace("\xa0", " ").split("\n"))
+    lines = (each.rstrip() for each in written_out("".join(reader.parts)).replace("\xa0", " ").split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from mac_agent.areas._html_text import text_of
+from orbit_formats.html_text import text_of
 
 
 @pytest.mark.parametrize(
