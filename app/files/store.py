@@ -2,8 +2,6 @@
 
 import hashlib
 import logging
-import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -17,6 +15,7 @@ from obstore.store import LocalStore, S3Store
 
 from app.core.errors import NotFound, Unavailable
 from app.core.runtime import Runtime
+from orbit_client.private_files import sync, sync_folder
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +145,7 @@ class Folder(Store):
         self._root = root
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._objects = LocalStore(root)
-        _sync_folder(root.parent)
+        sync_folder(root.parent)
 
     def clear_stale_spools(self) -> None:
         for path in (self._root / _INCOMING).glob("*"):
@@ -159,12 +158,12 @@ class Folder(Store):
         return tempfile.NamedTemporaryFile(dir=self._root / _INCOMING, delete=False)
 
     def _put(self, key: str, file: IO[bytes]) -> None:
-        _sync(file.fileno())
+        sync(file.fileno())
         file.close()
         (self._root / key).parent.mkdir(mode=0o700, exist_ok=True)
         self._objects.rename(f"{_INCOMING}/{Path(file.name).name}", key)
         for folder in Path(key).parents:
-            _sync_folder(self._root / folder)
+            sync_folder(self._root / folder)
 
 
 class Bucket(Store):
@@ -232,25 +231,6 @@ def _s3(url: str, silence: timedelta, retrying: timedelta) -> S3Store:
         },
         retry_config={"max_retries": 3, "retry_timeout": retrying},
     )
-
-
-def _sync(descriptor: int) -> None:
-    os.fsync(descriptor)
-    if sys.platform == "darwin":
-        import fcntl
-
-        # There fsync stops at the drive's cache. Network volumes refuse to go further.
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-
-
-def _sync_folder(folder: Path) -> None:
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            _sync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _open(runtime: Runtime) -> Store:
