@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Text, bindparam, delete, select
 
 from app.core.arguments.fields import excerpt
 from app.core.errors import Invalid
@@ -22,7 +22,7 @@ from app.tasks.store import get_task
 Point = tuple[Literal["start", "end"], str]
 
 _MOST_SPELLED = 20
-_ID = bindparam("id")
+_ID = bindparam("id", type_=Text)
 _CHILD_IDS = Prepared(select(Task.id).where(Task.parent_id == _ID))
 _DEPENDANT_IDS = Prepared(select(Blocker.task_id).where(Blocker.blocker_id == _ID))
 _PARENT_ID = Prepared(select(Task.parent_id).where(Task.id == _ID, Task.parent_id.is_not(None)))

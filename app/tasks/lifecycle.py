@@ -16,9 +16,10 @@ from app.core.arguments.slugs import OWNER
 from app.core.principal import ORBIT
 from app.core.storage.session import Session
 from app.events import RunClosed, RunWentSilent, TaskAdded, TaskChanged, TaskFinished
+from app.messages.delivery import address_of
 from app.messages.models import Message
 from app.messages.schemas import MessageCreate
-from app.messages.sending import address_of, send_message
+from app.messages.sending import send_message
 from app.runs.acting import Actor
 from app.runs.models import Run
 from app.tasks.graph import named

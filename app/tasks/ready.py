@@ -1,8 +1,10 @@
 """The ready tasks that an agent may take."""
 
+from datetime import datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, literal_column, select, union_all
+from sqlalchemy import ColumnElement, Integer, bindparam, func, literal_column, select, union_all
 
 from app.agents.models import Agent
 from app.agents.service import scopes_of
@@ -21,35 +23,35 @@ PUT_OFF = Task.queue == literal_column("'later'")
 
 # An agent is in at most five scopes: all, its own, and a project's, a department's and a surface's.
 _SCOPES: list[Any] = [bindparam(f"scope_{number}") for number in range(5)]
-_LIMIT = bindparam("most", type_=Integer)
 
 
-def _best_of(*conditions: ColumnElement[bool]) -> Select[Any]:
-    offered = select(Task.id, Task.title, Task.priority, Task.due, Task.place)
-    here = offered.where(Task.project == bindparam("project"), *conditions)
-    return select(here.order_by(Task.place, Task.id).limit(_LIMIT).subquery())
+@cache
+def _best(limit: int) -> Prepared:
+    """The head of each scope's queue is read from the index, so the time does not grow with the number of tasks.
 
+    The limit is in the statement's text, or Postgres would plan it anew for each call.
+    """
+    most = literal_column(str(limit), Integer)
 
-# The head of each scope's queue is read from the index, so the time does not grow with the number of tasks.
-_HEADS = union_all(
-    *(_best_of(IN_QUEUE, Task.assignee == scope) for scope in _SCOPES),
-    _best_of(PUT_OFF, Task.not_before <= bindparam("now"), Task.assignee.in_(_SCOPES)),
-).subquery()
-_BEST = Prepared(select(_HEADS).order_by(_HEADS.c.place, _HEADS.c.id).limit(_LIMIT))
+    def head(*conditions: ColumnElement[bool]) -> Any:
+        offered = select(Task.id, Task.title, Task.priority, Task.due, Task.place)
+        here = offered.where(Task.project == bindparam("project"), *conditions)
+        return select(here.order_by(Task.place, Task.id).limit(most).subquery())
+
+    heads = union_all(
+        *(head(IN_QUEUE, Task.assignee == scope) for scope in _SCOPES),
+        head(PUT_OFF, Task.not_before <= bindparam("now"), Task.assignee.in_(_SCOPES)),
+    ).subquery()
+    return Prepared(select(heads).order_by(heads.c.place, heads.c.id).limit(most))
 
 
 def ready_for(session: Session, actor: Actor, limit: int) -> list[Offer]:
     """In the actor's project, best first."""
     scopes = {each.key: scope for each, scope in zip(_SCOPES, [*actor.scopes, *[""] * 5], strict=False)}
-    rows = _BEST.rows(session, project=actor.project, now=session.now, most=limit, **scopes)
+    rows = _best(limit).rows(session, project=actor.project, now=session.now, **scopes)
     return [
         Offer(id=row.id, title=excerpt(row.title, MAX_TITLE_CHARS), priority=row.priority, due=row.due) for row in rows
     ]
-
-
-def count_ready_for(session: Session, actor: Actor) -> int:
-    """How many `ready_for` would give with no limit."""
-    return count_ready(session, Task.project == actor.project, Task.assignee.in_(actor.scopes))
 
 
 def count_pending(session: Session, by: AgentPrincipal, agent_id: str, agent: Agent | None) -> int:
@@ -76,6 +78,6 @@ def projects_naming(session: Session, by: Principal, agent_id: str) -> list[str]
     return list(session.scalars(naming.distinct().order_by(Task.project).limit(20)))
 
 
-def is_ready(now: Any) -> ColumnElement[bool]:
+def is_ready(now: datetime) -> ColumnElement[bool]:
     """`Task.ready_by`, as a condition."""
     return IN_QUEUE | (PUT_OFF & (Task.not_before <= now))

@@ -7,7 +7,7 @@ one lock. Claims share that lock: they run side by side, and a conditional updat
 import hashlib
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import BigInteger, bindparam, func, literal, select
 
 from app.core.errors import NotFound
 from app.core.ids import new_id
@@ -20,6 +20,7 @@ from app.runs.acting import Actor
 from app.tasks.models import Note, Task
 
 _LOCK = "tasks"
+_SHARE_LOCK = Prepared(select(func.pg_advisory_xact_lock_shared(literal(lock_number(_LOCK), BigInteger)).label("held")))
 _OF_RUN = Prepared(select(Task).where(Task.run_key == bindparam("run"), Task.status == "claimed").order_by(Task.id))
 
 
@@ -34,7 +35,7 @@ def hold_tasks(session: Session) -> None:
 
 def hold_for_claim(session: Session) -> None:
     if session.is_postgres:
-        session.held_connection.exec_driver_sql("SELECT pg_advisory_xact_lock_shared(%s)", (lock_number(_LOCK),))
+        _SHARE_LOCK.rows(session)
 
 
 def get_task(session: Session, by: Principal, task_id: str, argument: str = "id") -> Task:

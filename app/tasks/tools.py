@@ -47,8 +47,9 @@ def task_claim(call: Call, args: ClaimInput) -> Claimed:
     """Take a task for your open run: by id, or else the best ready one. Settle it with orbit_task_update before the run
     closes."""
     session, actor = call.begin(), act(call, args)
-    task = claim_task(session, actor, args.id)
-    return Claimed(task=task_detail(session, actor.by, task) if task else None)
+    if (task := claim_task(session, actor, args.id)) is None:
+        return Claimed(task=None)
+    return Claimed(task=task_detail(session, actor.by, task, first_claim=task.claims == 1))
 
 
 @tool("task_update", writes=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, func, literal_column, select, union_all
+from sqlalchemy import Text, bindparam, func, literal_column, select, union_all
 from sqlalchemy.orm import aliased
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
@@ -19,7 +19,7 @@ from app.tasks.schemas import ClaimView, NoteView, OwnersTask, Relative, TaskDet
 _MOST_NOTES = 100
 _OUTCOME_CHARS = 4_000
 _BRIEF_CHARS = 300
-_ID = bindparam("id")
+_ID = bindparam("id", type_=Text)
 _STORED = [name for name in TaskView.model_fields if name in Task.__table__.c]
 
 _NOTES = Prepared(
@@ -64,8 +64,9 @@ def task_view(session: Session, by: Principal, task: Task, *, brief: bool = Fals
     return view
 
 
-def task_detail(session: Session, by: Principal, task: Task) -> TaskDetail:
-    relatives, claims = _relatives(session, by, task), claims_of(session, by, task)
+def task_detail(session: Session, by: Principal, task: Task, *, first_claim: bool = False) -> TaskDetail:
+    """`first_claim` says that the caller has just taken a task that no run had before, so there is no past to read."""
+    relatives, claims = _relatives(session, by, task), [] if first_claim else claims_of(session, by, task)
     asks = session.wiring.of(TaskPart).get("asks") if task.asks else None
     return TaskDetail(
         **_fields(session, by, task, relatives, claims),
@@ -94,7 +95,9 @@ def _fields(
         below = _COSTS_BELOW.rows(session, id=task.id)
         cost += sum(float(row.cost_usd) for row in below if by.sees(row.project) and by.sees(row.run_project))
     parent = parent_of(session, task) if by.limited else None
-    has_holder = task.status not in ("open", "waiting") and any(claim.run_key == task.run_key for claim in claims)
+    has_holder = task.status not in ("open", "waiting") and task.run_key is not None
+    if has_holder and by.limited:
+        has_holder = find_visible(session, by, Run, str(task.run_key)) is not None
     return {name: getattr(task, name) for name in _STORED} | {
         "blocked_by": [each.id for each in relatives["blocker"]],
         "parent": None if parent and not by.sees(parent.project) else task.parent_id,

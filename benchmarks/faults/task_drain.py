@@ -98,7 +98,8 @@ class Drain:
 
 def audit(orbit: Reader, ids: list[str], record: Record) -> list[str]:
     tasks, problems = {each: orbit.get(f"/tasks/{each}") for each in ids}, list(record.problems)
-    claims, finishes = defaultdict(list), defaultdict(list)
+    claims: dict[str, list[str]] = defaultdict(list)
+    finishes: dict[str, list[str]] = defaultdict(list)
     for told, pairs in ((claims, record.claims), (finishes, record.finishes)):
         for task_id, run_id in pairs:
             told[task_id].append(run_id)
