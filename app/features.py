@@ -93,6 +93,7 @@ from app.inbox.routes import router as inbox_routes
 from app.inbox.service import erase_items, file_old_items
 from app.index.jobs import embed_document, follow_a_move, queue_missing_vectors, warm_up_search
 from app.index.models import IndexedDocument, PassageVector, Removal, Space
+from app.index.reindexing import reindex_documents
 from app.listing.tools import list_things
 from app.macs.models import Disclosure, Mac, MacCall
 from app.macs.relay_routes import router as relay_routes
@@ -205,7 +206,7 @@ FEATURES = [
         "index",
         tables=[IndexedDocument, Removal, Space, PassageVector],
         listeners=[on(Renamed, follow_a_move)],
-        jobs=[embed_document],
+        jobs=[embed_document, reindex_documents],
         sweeps=[queue_missing_vectors],
         loops=[warm_up_search],
     ),

@@ -22,6 +22,9 @@ _NAMED = {
 }
 _EVERY = re.compile(r"@?every ?([0-9]{1,6})? ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?")
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_WEEKDAYS = {name: number for number, name in enumerate("sun mon tue wed thu fri sat".split())}
+_WEEKDAYS |= {str(number): number for number in range(8)}
+_WEEKDAY_RANGE = re.compile(r"(\w+)-(\w+)(?:/(0*[1-9][0-9]*))?")
 _LONGEST_INTERVAL = timedelta(days=366)
 _EARLIEST = timedelta(minutes=5)
 
@@ -51,9 +54,23 @@ def interval_of(schedule: str) -> timedelta | None:
 def next_after(schedule: str, zone: ZoneInfo, after: datetime) -> datetime:
     if interval := interval_of(schedule):
         return after + interval
-    times = (time.astimezone(UTC) for time in CronSim(_NAMED.get(schedule, schedule), after.astimezone(zone)))
+    times = (time.astimezone(UTC) for time in CronSim(_for_cronsim(schedule), after.astimezone(zone)))
     # In the hour that autumn repeats, cronsim can answer with the first pass, which is already over.
     return next(time for time in times if time > after)
+
+
+def _for_cronsim(schedule: str) -> str:
+    *others, weekdays = _NAMED.get(schedule, schedule).split()
+    return " ".join([*others, ",".join(map(_unwrapped, weekdays.split(",")))])
+
+
+def _unwrapped(weekdays: str) -> str:
+    """cronsim refuses a range that runs over the end of its week, such as `fri-sun`, so that becomes a list."""
+    match = _WEEKDAY_RANGE.fullmatch(weekdays)
+    first, last = (_WEEKDAYS.get(match[1]), _WEEKDAYS.get(match[2])) if match else (None, None)
+    if not match or first is None or last is None or first <= last:
+        return weekdays
+    return ",".join(str(day % 7) for day in range(first, last + 8, int(match[3] or 1)))
 
 
 def zone_of(session: Session, agent: Agent) -> ZoneInfo:

@@ -62,7 +62,7 @@ class Filters:
     kinds: tuple[str, ...] | None = None
     min_trust: str | None = None
     author: str | None = None
-    # A document must have all of these.
+    # A document must have all of these, or tags below them: `client/harbour` is below `client`.
     tags: tuple[str, ...] = ()
     since: datetime | None = None
     until: datetime | None = None

@@ -13,8 +13,9 @@ from app.index.meaning.encoders import chosen_model
 from app.index.meaning.spaces import EMBED, queue_unembedded
 from app.index.models import IndexedDocument, PassageVector, Removal
 from app.index.schemas import PART_MARK, Document
-from app.index.text.analysis import Analysed, analyse
+from app.index.text.analysis import Analysed, analyse, with_labels
 
+_ENTRY_KINDS = ("report", "note", "knowledge")
 _DELETE = delete(IndexedDocument).where(IndexedDocument.id == bindparam("id"))
 
 
@@ -35,7 +36,7 @@ def put(session: Session, document: Document, analysed: Analysed, *, new: bool =
     """Add or replace a document. `new` promises that its id is not in the index."""
     if not new:
         _delete(session, document.id)
-    _insert(session, IndexedDocument, vars(document) | vars(analysed))
+    _insert(session, IndexedDocument, vars(document) | _derived(document, analysed))
     if chosen_model(session.settings) and PART_MARK not in document.id:
         enqueue(session, EMBED, document.id)
 
@@ -54,14 +55,31 @@ def read_again(session: Session) -> None:
 def rebuild(session: Session) -> None:
     """Work out again all that follows from the documents' text. For a database that no server has open."""
     for key in session.scalars(select(IndexedDocument.key)).all():
-        this = IndexedDocument.key == key
-        for title, text in session.execute(select(IndexedDocument.title, IndexedDocument.text).where(this)).all():
-            values = vars(analyse(title, text)) | {"stamp": None}
-            session.connection().execute(update(IndexedDocument).where(this).values(values))
+        values = derived_again(session.get_one(IndexedDocument, key)) | {"stamp": None}
+        session.connection().execute(update(IndexedDocument).filter_by(key=key).values(values))
     read_again(session)
     session.execute(delete(PassageVector))
     if model := chosen_model(session.settings):
         queue_unembedded(session, model)
+
+
+def derived_again(row: IndexedDocument) -> dict[str, Any]:
+    """The columns that would be different if the document were indexed now."""
+    derived = _derived(row, analyse(row.title, row.text))
+    return {name: value for name, value in derived.items() if value != getattr(row, name)}
+
+
+def _derived(document: Document | IndexedDocument, analysed: Analysed) -> dict[str, Any]:
+    """An entry is also found by its tags and its ref, which holds an imported note's file name."""
+    tags, postings = list(document.tags), analysed.postings
+    if document.kind in _ENTRY_KINDS:
+        tags = list(dict.fromkeys([*tags, *analysed.inline_tags]))
+        given = [tag for tag in tags if tag not in analysed.inline_tags]
+        postings = with_labels(postings, " ".join(filter(None, [document.ref, *given])))
+    return {name: getattr(analysed, name) for name in ("text", "passages", "sketch")} | {
+        "postings": postings,
+        "tags": tags,
+    }
 
 
 def _delete(session: Session, id: str) -> bool:

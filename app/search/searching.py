@@ -8,6 +8,7 @@ from app.core.storage.session import Session
 from app.decisions.service import binds
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
+from app.index.reindexing import is_reindexing
 from app.index.schemas import Filters, Match
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
@@ -44,6 +45,8 @@ def run_search(
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
     if query.keyword_only_reason:
         warn(query.keyword_only_reason)
+    if not hits and is_reindexing(session):
+        warn("Orbit is indexing its texts again after an upgrade, and finds some words only once that is done.")
     if not hits and not everywhere:
         _explain_no_hits(session, reader)
     return Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)

@@ -34,6 +34,7 @@ class Note:
 
 def read_note(text: str, path: PurePosixPath) -> Note:
     properties, body = front_matter.split(re.sub(r"\r\n?", "\n", text))
+    had_properties = bool(properties)
     title, tags, written = _take_title(properties), _take_tags(properties), _take_date(properties)
     if heading := _HEADING.match(body):
         title = title or heading[1].strip()
@@ -42,7 +43,9 @@ def read_note(text: str, path: PurePosixPath) -> Note:
     # Properties that Orbit has no field for stay with the text, where search finds them.
     rest = f"```yaml\n{_yaml(properties)}```" if properties else ""
     content = "\n\n".join(filter(None, (re.sub(r"\A\s*\n", "", body).rstrip(), rest)))
-    return Note(excerpt(title or path.stem, MAX_PHRASE_CHARS), content, tags, written)
+    title = excerpt(title or path.stem, MAX_PHRASE_CHARS)
+    # A note that is only front matter, such as a contact, is not empty. An entry needs some text.
+    return Note(title, content or (title if had_properties else ""), tags, written)
 
 
 def write_note(properties: Mapping[str, Any], content: str) -> str:

@@ -11,12 +11,15 @@ from app.index.keywords.corpus import Corpus
 from app.index.keywords.wording import Identifier, Wording
 from app.index.text import words
 from app.index.text.dates import is_date_term
+from app.index.text.languages import without_language
 
 # Anserini's constants for BM25. They make less of length than the classic ones, which suits notes beside reports.
 _K1, _B = 0.9, 0.4
 # Against 1 for a word.
 _PHRASE_WEIGHT, _CORRECTION_WEIGHT = 0.5, 0.8
 _MOST_CORRECTED = 3
+# Of the weight of a word that has other forms, the share that any form earns. The rest is for the one that was typed.
+_ANY_FORM = 0.8
 _PARTLY_EXACT = 0.3
 # The best match counts as a full one only if it has this share of the query, so that a stray word does not.
 _FULL_MATCH = 0.75
@@ -37,11 +40,16 @@ class KeywordScores:
 class _Found:
     """The postings of some terms within the passing documents, grouped by term and document."""
 
-    def __init__(self, corpus: Corpus, passing: Array, terms: Array) -> None:
+    def __init__(self, corpus: Corpus, passing: Array, terms: Array, groups: Array | None = None) -> None:
+        """`groups` gives each term a number, ascending. Terms with the same number count as one."""
         which, passages, counts = corpus.postings.look_up(terms)
         slots = corpus.slot_of.view.take(passages)
         if not (kept := passing.take(slots)).all():
             rows = np.flatnonzero(kept)
+            which, passages, counts, slots = (column.take(rows) for column in (which, passages, counts, slots))
+        if groups is not None:
+            order = np.lexsort((-counts.astype(int), passages, which := groups.take(which)))
+            rows = order.take(run_starts(which.take(order), passages.take(order)))
             which, passages, counts, slots = (column.take(rows) for column in (which, passages, counts, slots))
         self.which, self.passages, self.counts = which, passages, counts.astype(np.float32)
         starts = run_starts(which, slots)
@@ -63,8 +71,8 @@ class _Scorer:
         self.by_passage, self.by_slot = np.zeros(len(corpus.passages)), np.zeros(len(passing))
         self.shares_a_word = np.zeros(len(passing), bool)
 
-    def look_up(self, terms: Array) -> _Found:
-        return _Found(self._corpus, self._passing, terms)
+    def look_up(self, terms: Array, groups: Array | None = None) -> _Found:
+        return _Found(self._corpus, self._passing, terms, groups)
 
     def rarity(self, frequency: Array) -> Array:
         rarity: Array = np.log1p((self._documents - frequency + 0.5) / (frequency + 0.5))
@@ -89,6 +97,8 @@ def _saturated(counts: Array, lengths: Array) -> Array:
 
 def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     scorer, asked = _Scorer(corpus, passing), _weighted_terms(wording)
+    forms = _forms_present(scorer, wording)
+    form_rarity = _add_forms(scorer, forms, asked)
     place = {term: number for number, term in enumerate(asked)}
     found = scorer.look_up(words.hashed(list(asked)))
     rarity = scorer.rarity(found.frequency)
@@ -97,8 +107,11 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     # A shared opening finds other forms of a word that is nowhere as written. Otherwise it only orders the hits.
     admitting = {*stems.values(), *map(words.opening, unknown), *filter(is_date_term, wording.phrases)}
     scorer.add(found, rarity * list(asked.values()), np.array([term in admitting for term in asked], bool))
-    needles = {word: float(rarity[place[stem]]) for word, stem in stems.items()}
-    suspects = sorted(set(unknown).intersection(wording.doubtful), key=lambda w: (w not in wording.names, -len(w), w))
+    needles = {word: float(rarity[place[stem]]) for word, stem in stems.items()} | form_rarity
+    suspects = sorted(
+        set(unknown).intersection(wording.doubtful).difference(forms),
+        key=lambda w: (w not in wording.names, -len(w), w),
+    )
     for word in suspects[:_MOST_CORRECTED]:
         if corrected := _add_corrections(scorer, *typos.corrections(word, word in wording.names)):
             del needles[word]
@@ -107,6 +120,7 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     by_passage = (scorer.by_passage + scorer.by_slot.take(corpus.slot_of.view)) / 2
     by_slot = corpus.best_of_each(by_passage)
     full = max(by_slot.max(), _FULL_MATCH * sum(needles.values())) or 1.0
+    needles |= {without_language(terms[0]): form_rarity[word] for word, terms in forms.items()}
     exactness = np.zeros(len(passing), np.float32)
     for identifier in wording.identifiers:
         exactness += _exactness(found, place, identifier, len(passing)) / len(wording.identifiers)
@@ -122,6 +136,31 @@ def _weighted_terms(wording: Wording) -> dict[str, float]:
     for phrase in wording.phrases:
         weights[phrase] += 1 if is_date_term(phrase) else _PHRASE_WEIGHT
     return {identifier.whole: 0.0 for identifier in wording.identifiers} | weights
+
+
+def _forms_present(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
+    """For each word that has any, the stems in other languages that some document has."""
+    possible = [(word, term) for word, terms in wording.stems.items() for term in terms]
+    present = defaultdict(list)
+    for place in np.flatnonzero(scorer.look_up(words.hashed([term for _, term in possible])).frequency):
+        word, term = possible[place]
+        present[word].append(term)
+    return dict(present)
+
+
+def _add_forms(scorer: _Scorer, forms: dict[str, list[str]], asked: dict[str, float]) -> dict[str, float]:
+    """Scores all of a word's forms as one term, with weight taken out of `asked`. Returns each word's rarity."""
+    if not forms:
+        return {}
+    groups = [[words.stem(word), *terms] for word, terms in forms.items()]
+    numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    found = scorer.look_up(words.hashed([term for group in groups for term in group]), numbers)
+    rarity, weights = scorer.rarity(found.frequency[: len(groups)]), []
+    for stem, *_ in groups:
+        weights.append(_ANY_FORM * asked[stem])
+        asked[stem] -= weights[-1]
+    scorer.add(found, rarity * weights, np.ones(len(groups), bool))
+    return dict(zip(forms, rarity.tolist(), strict=True))
 
 
 def _add_corrections(scorer: _Scorer, spellings: list[str], terms: Array) -> dict[str, float]:

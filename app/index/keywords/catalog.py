@@ -11,6 +11,7 @@ import numpy as np
 from app.core.arguments.fields import Trust
 from app.index.arrays import Array, Growing, run_starts
 from app.index.schemas import PART_MARK, Filters
+from app.index.text.tags import names_and_parents, tag_names
 
 TRUST_LEVELS: tuple[str, ...] = get_args(Trust)
 
@@ -62,7 +63,8 @@ class Catalog:
             self.ids.append(row.id)
             self.slots[row.id] = slot
             for tag in row.tags:
-                self._tagged[tag].append(slot)
+                for name in names_and_parents(tag):
+                    self._tagged[name].append(slot)
             whole, is_part, _ = row.id.partition(PART_MARK)
             self.wholes.view[slot] = self.slots.get(whole, -1)
             if is_part:
@@ -111,9 +113,9 @@ class Catalog:
             passes &= self.created.view >= filters.since.timestamp()
         if filters.until:
             passes &= self.created.view <= filters.until.timestamp()
-        for tag in filters.tags:
+        for name in (name for tag in filters.tags for name in tag_names(tag)):
             tagged = np.zeros(len(passes), bool)
-            tagged[self._tagged.get(tag, [])] = True
+            tagged[self._tagged.get(name, [])] = True
             passes &= tagged
         if self._parts:
             passes = self.current() & np.append(passes, False).take(self.wholes.view)

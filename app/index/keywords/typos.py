@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from app.index.arrays import Array
 from app.index.text import words
+from app.index.text.folding import fold
 
 _ALPHABETS = (string.ascii_lowercase, "абвгдежзиклмнопрстуфхцчшщъыьэюяіє", "αβγδεζηθικλμνξοπρστυφχψω")
 _LONGEST = 24
@@ -36,7 +37,7 @@ def corrections(word: str, is_name: bool) -> tuple[list[str], Array]:
 
 def could_mean(typed: str, written: str) -> bool:
     """Whether a folded word of a query is one letter away from a word as a text has it."""
-    word = words.fold(written)
+    word = fold(written)
     if abs(len(typed) - len(word)) > 1 or (len(word) < words.SHORT_NAME_CHARS.stop and written.islower()):
         return False
     return word in one_letter_away(typed)

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.index.keywords import typos
 from app.index.text import words
+from app.index.text.folding import fold, spelled
+from app.index.text.languages import EVERY_LANGUAGE, stems
 from app.index.text.stopwords import stopwords_for
+from app.index.text.symbols import SYMBOL
 
 # Capitals make a name of a common word, and leave no doubt about its spelling: IT, WHO, plan A, in May.
 _SHOUTED = re.compile(r"\b[A-Z]{2,}\b|(?<=\w )(?:A|May|Will)\b|(?<=\bin )may\b")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 # Tells `inv-2041`, `snake_case`, `ana@example.com` and `v2.4.1` from `well-known`, `e.g.`, `il-2` and `2.5`.
 _IDENTIFYING = re.compile(r"[_@]|[a-z\d]{2}\.[a-z]{2}|\d\.\d+\.\d|[a-z]\W?\d{3}|\d{3}[-/]\d|\d{5}|\d[a-z]+\d+[a-z]")
+# A query of more words is a pasted text, which has enough to match by.
+_MOST_STEMMED = 100
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,9 @@ class Identifier:
 @dataclass(frozen=True)
 class Wording:
     words: tuple[str, ...]
-    # Of scripts without spaces: pairs of characters, and characters that stand alone.
+    # For each word, its stems in the other languages that it could be in.
+    stems: dict[str, tuple[str, ...]]
+    # Symbols such as `c++`. Of scripts without spaces: pairs of characters, and characters that stand alone.
     characters: tuple[str, ...]
     # Neighbouring words and dates, which a good match need not have.
     phrases: tuple[str, ...]
@@ -36,25 +44,28 @@ class Wording:
 
 
 def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wording:
-    folded = words.fold(text)
+    folded = fold(text)
     compounds = list(words.compounds(folded))
     runs = words.UNSPACED.findall(folded)
     stopwords = stopwords_for([word for _, parts in compounds for word in parts])
     shouted = set() if text.isupper() else {word.lower() for word in _SHOUTED.findall(text)}
-    names = frozenset(words.fold(word) for word in words.WORD.findall(text) if word.istitle())
+    names = frozenset(fold(word) for word in words.WORD.findall(text) if word.istitle())
     every = [word for _, parts in compounds for word in parts]
     telling = [word for word in every if word not in stopwords or word in shouted]
     # Hiragana between other scripts is mostly grammar.
     runs = [run for run in runs if len(run) > 2 or not _HIRAGANA.fullmatch(run)] or runs
     phrases = [pair for _, parts in compounds for pair in words.pairs(parts)]
+    characters = [*SYMBOL.findall(folded), *(pair for run in runs for pair in words.character_pairs(run) or [run])]
+    spellings = {fold(word): word for word in words.WORD.findall(spelled(text))}
     alone = len(compounds) == 1 and not runs
-    asked = tuple(dict.fromkeys(telling if telling or runs else every))
+    asked = tuple(dict.fromkeys(telling if telling or characters else every))
     doubtful = [word for word in asked if typos.may_be_misspelt(word) and word not in shouted]
     return Wording(
         words=asked,
+        stems={word: _possible_stems(spellings.get(word, word)) for word in asked[:_MOST_STEMMED]},
         doubtful=tuple(word for word in doubtful if word in names or not is_word(word)),
         names=names,
-        characters=tuple(dict.fromkeys(pair for run in runs for pair in words.character_pairs(run) or [run])),
+        characters=tuple(dict.fromkeys(characters)),
         phrases=tuple(dict.fromkeys([*phrases, *words.around_numbers(text.split())])),
         identifiers=tuple(
             _identifier(whole, parts)
@@ -62,6 +73,11 @@ def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wo
             if _IDENTIFYING.search(whole) or (alone and len(parts) > 1)
         ),
     )
+
+
+@lru_cache(maxsize=500)
+def _possible_stems(word: str) -> tuple[str, ...]:
+    return tuple(stems(word, EVERY_LANGUAGE, asked=True))
 
 
 def _identifier(whole: str, parts: list[str]) -> Identifier:

@@ -4,15 +4,18 @@ import re
 from itertools import pairwise
 
 from app.index.keywords import typos
-from app.index.keywords.wording import parse
+from app.index.keywords.wording import Wording, parse
 from app.index.text import words
+from app.index.text.folding import INNER_APOSTROPHE, MARKS, fold, spelled
+from app.index.text.languages import languages_of, stems
 from app.index.text.passages import SENTENCE_END
+from app.index.text.symbols import SYMBOL
 
 _SNIPPET_CHARS = 500
 _LONGEST_PIECE = 250
 _PIECE_END = re.compile(rf"{SENTENCE_END.pattern}|\n+")
 # Accents may come as characters of their own.
-_WRITTEN_WORD = re.compile(rf"(?:{words.WORD.pattern}[\u0300-\u036f]*)+")
+_WRITTEN_WORD = re.compile(rf"(?:{words.WORD.pattern}[{MARKS}]*(?:{INNER_APOSTROPHE})?)+")
 
 
 def beginnings(needles: dict[str, float]) -> dict[str, float]:
@@ -26,7 +29,7 @@ def snippet(passage: str, needles: dict[str, float]) -> str:
     if len(passage) <= _SNIPPET_CHARS:
         return passage
     bounds = _piece_bounds(passage)
-    pieces = [words.fold(passage[start:end]) for start, end in pairwise(bounds)]
+    pieces = [fold(passage[start:end]) for start, end in pairwise(bounds)]
     gains = [sum(gain for needle, gain in needles.items() if needle in piece) for piece in pieces]
     if needles and not any(gains):
         return passage
@@ -56,16 +59,9 @@ def _piece_bounds(passage: str) -> list[int]:
 def highlights(query_text: str, snippet: str) -> list[tuple[int, int]]:
     """The spans of a snippet that match the query: in order, and not overlapping."""
     wording = parse(query_text)
-    written = [(found.span(), words.fold(found[0])) for found in _WRITTEN_WORD.finditer(snippet)]
-    stems = {words.stem(word) for _, word in written}
-    wanted = {words.stem(word) for word in wording.words}
-    missing = [word for word in wording.doubtful if words.stem(word) not in stems]
-    spans = [
-        span
-        for span, word in written
-        if words.stem(word) in wanted or any(typos.could_mean(typed, snippet[slice(*span)]) for typed in missing)
-    ]
-    for characters in wording.characters:
+    spans = _word_spans(wording, snippet)
+    spans += [symbol.span() for symbol in SYMBOL.finditer(snippet) if fold(symbol[0]) in wording.characters]
+    for characters in filter(words.UNSPACED.match, wording.characters):
         spans += [found.span() for found in re.finditer(re.escape(characters), snippet)]
     merged: list[tuple[int, int]] = []
     for start, end in sorted(spans):
@@ -74,3 +70,16 @@ def highlights(query_text: str, snippet: str) -> list[tuple[int, int]]:
         else:
             merged.append((start, end))
     return merged
+
+
+def _word_spans(wording: Wording, snippet: str) -> list[tuple[int, int]]:
+    written, languages = list(_WRITTEN_WORD.finditer(snippet)), languages_of(snippet)
+    present = {words.stem(fold(word[0])) for word in written}
+    wanted = {words.stem(word) for word in wording.words}.union(*wording.stems.values())
+    missing = [word for word in wording.doubtful if words.stem(word) not in present]
+
+    def matches(word: str) -> bool:
+        terms = [*(words.stem(fold(part)) for part in (word, *words.humps(word))), *stems(spelled(word), languages)]
+        return not wanted.isdisjoint(terms) or any(typos.could_mean(typed, word) for typed in missing)
+
+    return [word.span() for word in written if matches(word[0])]

@@ -7,7 +7,8 @@ import numpy as np
 from app.index.arrays import run_starts
 from app.index.text.likeness import sketch
 from app.index.text.passages import in_context, split
-from app.index.text.words import terms_of
+from app.index.text.tags import inline_tags
+from app.index.text.words import other_spellings_of, terms_of
 
 # Stored formats. A passage is where it lies in the text, and how many terms it has.
 PASSAGE = np.dtype([("start", "<u4"), ("end", "<u4"), ("terms", "<u4")])
@@ -23,6 +24,7 @@ class Analysed:
     passages: bytes
     postings: bytes
     sketch: bytes
+    inline_tags: tuple[str, ...]
 
 
 def analyse(title: str, text: str) -> Analysed:
@@ -30,11 +32,25 @@ def analyse(title: str, text: str) -> Analysed:
     text = text[:_MAX_CHARS]
     passages, postings = [], []
     for number, passage in enumerate(split(text)):
-        terms = np.sort(terms_of(in_context(title, text, passage)))
+        indexed = in_context(title, text, passage)
+        counted = terms_of(indexed)
+        terms = np.sort(np.concatenate([counted, other_spellings_of(indexed)]))
         starts = run_starts(terms)
         rows = np.empty(len(starts), POSTING)
         rows["term"], rows["passage"] = terms[starts], number
         rows["count"] = np.minimum(terms.searchsorted(rows["term"], "right") - starts, 255)
-        passages.append((passage.start, passage.end, len(terms)))
+        passages.append((passage.start, passage.end, len(counted)))
         postings.append(rows.tobytes())
-    return Analysed(text, np.array(passages, PASSAGE).tobytes(), b"".join(postings), sketch(text))
+    return Analysed(text, np.array(passages, PASSAGE).tobytes(), b"".join(postings), sketch(text), inline_tags(text))
+
+
+def with_labels(postings: bytes, labels: str) -> bytes:
+    """Adds words that describe the whole document to its first passage."""
+    if not labels:
+        return postings
+    known = np.frombuffer(postings, POSTING)
+    terms = np.concatenate([terms_of(labels), other_spellings_of(labels)])
+    terms = np.setdiff1d(terms, known["term"][known["passage"] == 0])
+    rows = np.zeros(len(terms), POSTING)
+    rows["term"], rows["count"] = terms, 1
+    return rows.tobytes() + postings

@@ -1,23 +1,23 @@
 """From text to terms. A term is a 64-bit hash, so the index needs no vocabulary and holds no readable word.
 
-Stored postings depend on all of this: a change here needs a migration that has the index rebuilt.
+Stored postings depend on all of this: a change here needs a migration that queues `reindexing`.
 """
 
 import re
-import threading
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
-import Stemmer
 
 from app.index.arrays import Array
 from app.index.text.dates import date_terms
+from app.index.text.folding import fold, spelled
+from app.index.text.languages import languages_of, may_have_stems, stem_in, stems
+from app.index.text.symbols import SYMBOL, without_symbols
 
-# A word's opening is a term too. It stands in for a stemmer in every language but English.
+# A word's opening is a term too. It joins what a stemmer leaves apart, such as a compound and its first part.
 OPENING_CHARS = 6
 # The lengths at which a typo is forgiven only in a name: one letter turns too many short words into others.
 SHORT_NAME_CHARS = range(4, 7)
@@ -31,39 +31,40 @@ WORD = re.compile(rf"(?:[^\W_{''.join(_SCRIPTS)}]|[\u0900-\u0963\u0966-\u0dff])+
 _COMPOUND = re.compile(rf"{WORD.pattern}(?:[-_./:@#+=?&%~\\]{{1,3}}{WORD.pattern})*")
 _ADDRESS_OPENING = re.compile(r"^(?:https?://|mailto:)?(?:www\.)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-# Accents, Hebrew and Arabic vowel points, and invisible characters.
-_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u064b-\u065f\u00ad\u200c\u200d\ufe00-\ufe0f]")
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-"}
-)
+_HEBREW_OR_ARABIC = re.compile("[\u05d0-\u06ff]")
+# O'Brien is typed without its apostrophe too. `we'll` without it is another word.
+_WITH_APOSTROPHE = re.compile(r"(?<![a-z])([a-z]+)['`](?!(?:s|t|d|m|ll|re|ve)\b)([a-z]+)")
+# In a word's pattern of capitals (A) and other characters (a): sync|Acme, XML|Parser, but not UR|Ls.
+_HUMP = re.compile("(?<=a)(?=A)|(?<=A)(?=Aaa)")
+_LONGEST_NAME = 80
 _holds_digit = re.compile(r"\d").search
 _LONGEST_CACHED = 40
 # In one passage. More are a table of figures, whose neighbours mean nothing.
 _MOST_NUMBERS = 80
-_stemmers = threading.local()
-
-
-def fold(text: str) -> str:
-    """Without case, accents or typographic variants."""
-    if text.isascii():
-        return text.lower()
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 
 
 def stem(word: str) -> str:
-    if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer.Stemmer("english", 0)
-    return str(_stemmers.english.stemWord(word))
+    return stem_in("english", word)
 
 
 def opening(word: str) -> str | None:
-    return word[:OPENING_CHARS] if len(word) >= OPENING_CHARS and not _holds_digit(word) else None
+    """None in the scripts whose words open with prefixes."""
+    has_one = len(word) >= OPENING_CHARS and not _holds_digit(word) and not _HEBREW_OR_ARABIC.match(word)
+    return word[:OPENING_CHARS] if has_one else None
+
+
+def humps(written: str) -> list[str]:
+    """The parts of a name such as `syncAcmeOrders`. An ordinary word is its one part."""
+    if written[1:].islower() or written.isupper() or len(written) > _LONGEST_NAME:
+        return [written]
+    cases = "".join("A" if letter.isupper() else "a" for letter in written)
+    bounds = [0, *(hump.start() for hump in _HUMP.finditer(cases)), len(written)]
+    return [written[start:end] for start, end in pairwise(bounds)]
 
 
 def compounds(folded: str) -> Iterator[tuple[str, list[str]]]:
     """Each run of words joined by punctuation, such as `inv-2041` or an address, with its words. A lone word is one."""
-    for compound in _COMPOUND.findall(_THOUSANDS.sub("", folded)):
+    for compound in _COMPOUND.findall(_THOUSANDS.sub("", without_symbols(folded))):
         whole = _ADDRESS_OPENING.sub("", compound)
         yield whole, WORD.findall(whole)
 
@@ -106,6 +107,17 @@ def terms_of(text: str) -> Array:
     return np.frombuffer(b"".join(packed) + _packed(list(around_numbers(tokens))), "<u8")
 
 
+def other_spellings_of(text: str) -> Array:
+    """Further terms for the words of a text, which do not make it longer: stems, and the parts of names."""
+    languages = languages_of(text)
+    packed = [
+        (_cached_spellings if len(token) <= _LONGEST_CACHED else _token_spellings)(token, languages)
+        for token in text.split()
+        if not (token.isalpha() and token.islower()) or may_have_stems(token, languages)
+    ]
+    return np.frombuffer(b"".join(packed), "<u8")
+
+
 def _packed(terms: Sequence[str]) -> bytes:
     return b"".join([blake2b(term.encode(errors="replace"), digest_size=8).digest() for term in terms])
 
@@ -124,7 +136,7 @@ def _token_terms(token: str) -> bytes:
     capitalised = not token.islower()
     if folded.isascii() and folded.isalnum():
         return _packed(_word_terms(folded, capitalised))
-    terms = []
+    terms = SYMBOL.findall(folded)
     for whole, words in compounds(folded):
         for word in words:
             terms += _word_terms(word, capitalised)
@@ -135,4 +147,15 @@ def _token_terms(token: str) -> bytes:
     return _packed(terms)
 
 
+def _token_spellings(token: str, languages: frozenset[str]) -> bytes:
+    terms = [term for word in WORD.findall(spelled(token)) for term in stems(word, languages)]
+    terms += [stem(head + tail) for head, tail in _WITH_APOSTROPHE.findall(fold(token))]
+    for written in WORD.findall(token):
+        if len(parts := [fold(part) for part in humps(written)]) > 1:
+            joined = map("".join, pairwise(parts)) if len(parts) > 2 else ()
+            terms += [term for part in (*parts, *joined) if len(part) > 1 for term in _word_terms(part, False)]
+    return _packed(terms)
+
+
 _cached_terms = lru_cache(maxsize=40_000)(_token_terms)
+_cached_spellings = lru_cache(maxsize=10_000)(_token_spellings)
