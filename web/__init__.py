@@ -11,7 +11,8 @@
 - **Styles and scripts.** Every file in `static/css/` joins the one stylesheet. A page names its own ES module in the
   block `scripts`, with `ui.script(name)`. The policy allows no inline style or script.
 - **Behaviour by attribute.** `data-live="run. inbox."` on an element with an id renders it again when the feed has a
-  kind with such a prefix (none: any). `data-confirm` asks first, `data-open` opens a dialog, `data-copy` copies an
+  kind with such a prefix (none: any), and
+  `data-until` once that time has passed. `data-confirm` asks first, `data-open` opens a dialog, `data-copy` copies an
   element's text, `data-key` is a shortcut, `data-row` joins the j and k keys, and a GET form with `data-filter`
   updates `#results` as it is changed.
 - **Shared pages.** Navigation, tabs, sections and panels are lists in `web.slots`, and cards in `web.inbox_cards`.

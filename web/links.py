@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from app.core.feed.reading import FeedEntry
 
-_BY_PREFIX = {"ent": "/vault", "dec": "/decisions", "run": "/runs", "fil": "/files", "tbl": "/tables"}
+_BY_PREFIX = {"ent": "/vault", "dec": "/decisions", "run": "/runs", "fil": "/files", "tbl": "/tables", "tsk": "/tasks"}
 
 
 def segment(name: str) -> str:
@@ -12,7 +12,7 @@ def segment(name: str) -> str:
 
 
 def address(subject_id: str) -> str | None:
-    """Of an entry, decision, run, file or table, whose ids say what they are."""
+    """Of an entry, decision, run, file, table or task, whose ids say what they are."""
     base = _BY_PREFIX.get(subject_id.partition("_")[0])
     return f"{base}/{subject_id}" if base else None
 

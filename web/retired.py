@@ -35,6 +35,9 @@ class Retired:
 
 
 def list_retired(session: Session, kind: str, query: EntryQuery, words: list[str], start: int) -> Page[Retired]:
+    if kind == "task":
+        # A finished task stays in the index, so none is retired.
+        return Page(items=[])
     things = _of_kind(session, kind, query.status).subquery()
     statement = select(things).where(*(things.c.title.icontains(word, autoescape=True) for word in words))
     if query.project:

@@ -31,6 +31,8 @@ from web.pages import (
     sign_in,
     table_changes,
     tables,
+    task_changes,
+    tasks,
     vault,
 )
 from web.rendering import templates
@@ -60,6 +62,8 @@ PAGE_ROUTERS = [
     sign_in.router,
     table_changes.router,
     tables.router,
+    task_changes.router,
+    tasks.router,
     vault.router,
 ]
 

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from sqlalchemy import func, select
+
+from app.core.principal import ORBIT
 from app.core.storage.session import Session
 from app.inbox.service import count_items
 from app.macs.models import Mac
 from app.notifications.schemas import DeliveryQuery
 from app.notifications.service import list_deliveries
 from app.runs.state import list_states
+from app.tasks.models import Task
+from app.tasks.schemas import TaskQuery
+from app.tasks.service import conditions_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Place:
 NAVIGATION = [
     Place("Briefing", "/", "briefing", "b"),
     Place("Inbox", "/inbox", "inbox", "i", badge=partial(count_items, group="needs_action")),
+    Place("Tasks", "/tasks", "task", "t"),
     Place("Vault", "/vault", "vault", "v", also=("/files", "/tables")),
     Place("Agents", "/agents", "agents", "a"),
     Place("Decisions", "/decisions", "decision", "d"),
@@ -56,8 +63,18 @@ def _states(session: Session, agent_id: str) -> dict[str, Any]:
     return {"states": [(each, json.dumps(each.state, ensure_ascii=False, indent=1)) for each in states]}
 
 
+def _tasks(session: Session, agent_id: str) -> dict[str, Any]:
+    its = conditions_of(session, ORBIT, TaskQuery(agent_id=agent_id, status="unfinished"))
+    first = select(Task).where(*its).order_by(Task.status == "open", Task.place).limit(6)
+    return {
+        "unfinished": session.scalars(first).all(),
+        "count": session.scalar(select(func.count(Task.id)).where(*its)),
+    }
+
+
 # A template for the side of an agent's page, and what loads its values.
 AGENT_PANELS: list[tuple[str, Callable[[Session, str], dict[str, Any]]]] = [
+    ("tasks/agent_panel.html", _tasks),
     ("notifications/wake.html", _last_wake),
     ("agents/state.html", _states),
     ("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))}),

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import ColumnElement, SQLColumnExpression
 
 from app.briefing.schemas import BriefingQuery
+from app.core.errors import Invalid
 from app.core.storage.session import Session
 from app.core.storage.state import get_time, set_time
 
@@ -23,6 +24,7 @@ class Period:
     since: datetime
     until: datetime
     day: date
+    is_week: bool = False
 
     def holds(
         self, moment: SQLColumnExpression[datetime] | SQLColumnExpression[datetime | None]
@@ -31,9 +33,17 @@ class Period:
 
 
 def day_of(session: Session, moment: datetime) -> Period:
+    return _whole_day(session, moment.astimezone(session.settings.zone).date())
+
+
+def _whole_day(session: Session, day: date) -> Period:
     zone = session.settings.zone
-    day = moment.astimezone(zone).date()
     return Period(datetime.combine(day, time.min, zone), datetime.combine(day + timedelta(days=1), time.min, zone), day)
+
+
+def days_of_week(session: Session, day: date) -> list[Period]:
+    """Monday to Sunday."""
+    return [_whole_day(session, day + timedelta(days=number - day.weekday())) for number in range(7)]
 
 
 def until_now(session: Session, since: datetime) -> Period:
@@ -41,9 +51,15 @@ def until_now(session: Session, since: datetime) -> Period:
 
 
 def asked_for(session: Session, query: BriefingQuery) -> Period:
+    if query.since and query.week:
+        raise Invalid("Send either since or week. For an earlier week, send week with one of its days as date.")
     if since := session.moment(query.since):
         return until_now(session, since)
-    return day_of(session, session.moment(query.date) or session.now)
+    period = day_of(session, session.moment(query.date) or session.now)
+    if not query.week:
+        return period
+    days = days_of_week(session, period.day)
+    return Period(days[0].since, days[-1].until, period.day, is_week=True)
 
 
 def last_look(session: Session) -> datetime | None:

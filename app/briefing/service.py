@@ -1,12 +1,15 @@
 """Putting a briefing together."""
 
+from typing import Any
+
 from sqlalchemy import ColumnElement, func, select
 
 from app.agents.models import Agent
 from app.agents.schedule import next_run_at
-from app.briefing.periods import Period
-from app.briefing.schemas import AgentTally, Briefing, Tally, Totals, Upcoming
+from app.briefing.periods import Period, days_of_week
+from app.briefing.schemas import AgentTally, Briefing, DayTally, Tally, Totals, Upcoming
 from app.briefing.shipped import count_shipped, newest_shipped
+from app.briefing.tasks import count_done, tasks_of
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.decisions.service import decision_view
@@ -25,7 +28,6 @@ def build_briefing(session: Session, period: Period, cursor: str | None = None) 
     shippers = [agent.agent_id for agent in agents if agent.shipped and agent.agent_id > (cursor or "")]
     made = select(Decision).where(period.holds(Decision.created_at))
     decisions = session.scalars(made.order_by(Decision.created_at.desc()).limit(_SHOWN))
-    sums = {name: round(sum(getattr(agent, name) for agent in agents), 6) for name in Tally.model_fields}
     return Briefing(
         date=period.day,
         since=period.since,
@@ -33,18 +35,28 @@ def build_briefing(session: Session, period: Period, cursor: str | None = None) 
         timezone=session.settings.timezone,
         needs_you=list_items(session, InboxQuery(group="needs_action", limit=_SHOWN)).items,
         shipped=newest_shipped(session, period, shippers[:_AGENTS_PER_PAGE]),
+        tasks=tasks_of(session, period),
         runs=_broken_runs(session, period),
         decisions=[decision_view(session, decision) for decision in decisions],
         upcoming=_upcoming(session),
         agents=agents,
+        days=[_day(session, day) for day in days_of_week(session, period.day)] if period.is_week else [],
         totals=Totals(
-            **sums,
+            **_sums(agents),
             needs_you=count_items(session, "needs_action"),
             ready_to_file=count_items(session, "ready_to_file"),
             decisions=session.scalar(made.with_only_columns(func.count())) or 0,
         ),
         next_cursor=shippers[_AGENTS_PER_PAGE - 1] if len(shippers) > _AGENTS_PER_PAGE else None,
     )
+
+
+def _sums(agents: list[AgentTally]) -> dict[str, Any]:
+    return {name: round(sum(getattr(agent, name) for agent in agents), 6) for name in Tally.model_fields}
+
+
+def _day(session: Session, day: Period) -> DayTally:
+    return DayTally(date=day.day, tasks_done=count_done(session, day), **_sums(_tallies(session, day)))
 
 
 def _tallies(session: Session, period: Period) -> list[AgentTally]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from app.briefing.schemas import Briefing
+from app.briefing.schemas import Briefing, DayTally, TaskLine, TaskList
 from app.core.arguments.fields import excerpt
 from app.core.money import dollars
 
@@ -22,7 +22,12 @@ def headline(briefing: Briefing) -> str:
     )
     broken = totals.failed + totals.incomplete
     problems = f", {broken:,} {'run' if broken == 1 else 'runs'} went wrong" if broken else ""
-    return f"{needs}, {totals.shipped:,} shipped{problems}"
+    counts = [(tasks.count, state) for state, tasks in briefing.tasks if tasks.count]
+    states = [
+        f"{count:,} {'' if place else 'task ' if count == 1 else 'tasks '}{state}"
+        for place, (count, state) in enumerate(counts)
+    ]
+    return ", ".join([f"{needs}, {totals.shipped:,} shipped{problems}", *states])
 
 
 def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None = None) -> str:
@@ -48,8 +53,22 @@ def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None 
     decisions = [
         f"- {safe(each.text)} ({safe(each.author)}, {safe(each.scope)}, {each.status})" for each in briefing.decisions
     ]
+
+    def tasks(listed: TaskList, remark: Callable[[TaskLine], str]) -> list[str]:
+        lines = [f"- {linked(task.title, f'/tasks/{task.id}')}{safe(remark(task))}" for task in listed.items]
+        return _with_rest(lines, listed.count)
+
+    def when_due(task: TaskLine) -> str:
+        # A bare date is stored as its day's last minute.
+        due = at(task.due).removesuffix(" 23:59") if task.due else ""
+        return f": {'overdue since ' * task.overdue}{due}, for {task.assignee.removeprefix('agent:')}"
+
     sections = {
         "Needs you": _with_rest(needs, totals.needs_you),
+        "Stuck": tasks(briefing.tasks.stuck, lambda task: f": {task.stuck_because}"),
+        "Due": tasks(briefing.tasks.due, when_due),
+        "Got done": tasks(briefing.tasks.done, _outcome),
+        "Day by day": [_day(day) for day in briefing.days if day.runs or day.shipped or day.tasks_done],
         "Shipped": _shipped(briefing, safe),
         "Failed and incomplete runs": _with_rest(runs, totals.failed + totals.incomplete),
         "New decisions": _with_rest(decisions, totals.decisions),
@@ -65,6 +84,15 @@ def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None 
         "\n".join([f"## {name}\n" if markdown else name.upper(), *lines]) for name, lines in sections.items() if lines
     ]
     return "\n\n".join([*blocks, base_url] if base_url else blocks)
+
+
+def _outcome(task: TaskLine) -> str:
+    return f": done by {task.claimed_by or 'you'}{'. ' * bool(task.lead)}{task.lead}"
+
+
+def _day(day: DayTally) -> str:
+    counts = f"{day.tasks_done:,} done, {day.shipped:,} shipped, {day.runs:,} {'run' if day.runs == 1 else 'runs'}"
+    return f"- {day.date:%a} {day.date.day} {day.date:%b}: {counts}, {dollars(day.cost_usd)}"
 
 
 def _kind(kind: str) -> str:

@@ -1,11 +1,21 @@
 """Filling the sample workspace, one part after the other."""
 
 from app.core.runtime import Runtime
-from web.demo import Demo, DemoClock, conflicts, files, mac, morning, tables, team, week
+from web.demo import Demo, DemoClock, conflicts, files, mac, morning, tables, tasks, team, week
 from web.visit import Workspace
 
 # The Mac comes last, because an agent with a key of its own can no longer be called with the shared one.
-PARTS = [team.fill, week.fill, files.fill, tables.fill, morning.fill, conflicts.fill, mac.fill]
+PARTS = [
+    team.fill,
+    week.fill,
+    tasks.fill_past,
+    files.fill,
+    tables.fill,
+    morning.fill,
+    conflicts.fill,
+    tasks.fill,
+    mac.fill,
+]
 
 
 def fill_workspace(runtime: Runtime, clock: DemoClock) -> None:

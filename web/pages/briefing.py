@@ -21,7 +21,7 @@ router = page_router()
 @router.get("/")
 def briefing(visit: CurrentVisit) -> Response:
     query = visit.from_query(BriefingQuery)
-    is_home = not (query.date or query.since)
+    is_home = not (query.date or query.since or query.week)
     with visit.runtime.database.read() as session:
         first_call = session.scalar(select(func.min(Agent.created_at)))
         looked = periods.last_look(session) or first_call or session.now
@@ -35,11 +35,11 @@ def briefing(visit: CurrentVisit) -> Response:
         "briefing/page.html",
         briefing=report,
         is_home=is_home,
-        is_one_day=not is_home and not query.since,
+        is_one_day=not (is_home or query.since or query.week),
         looked=looked,
         has_agents=first_call is not None,
         on_shift=on_shift,
-        one_day=timedelta(days=1),
+        step=timedelta(days=7 if query.week else 1),
     )
 
 

@@ -32,7 +32,10 @@ _DONE = {
     "dismiss": "Dismissed",
     "reply": "Replied to",
     "answer": "Answered",
+    "cancel": "Cancelled",
+    "retry": "Reopened",
 }
+_DONE_TO_TASK = {("task_review", "approve"): "Accepted", ("task_review", "reject"): "Sent back"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,8 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
     came_from = local_path(visit.form.get("_page"))
     if came_from.startswith(f"/inbox/{item_id}"):
         came_from = "/inbox?group=ready_to_file" if group == "ready_to_file" else "/inbox"
-    notice = f"{_DONE.get(resolution) or words(resolution)}: {resolved.title}"
+    verb = _DONE_TO_TASK.get((resolved.kind, resolution)) or _DONE.get(resolution) or words(resolution)
+    notice = f"{verb}: {resolved.title}"
     return visit.redirect(came_from, notice, undo=[item_id] if resolved.can_undo else [])
 
 

@@ -11,8 +11,10 @@ from app.runs.items import items_of
 from app.runs.models import Run
 from app.runs.receipts import receipt_of
 from app.runs.schemas import Item, ReceiptView, RunQuery
+from app.tasks.models import Claim, Task
 from web import choices
 from web.routing import page_router
+from web.task_attempts import ending_of
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
@@ -43,6 +45,7 @@ def read_run(visit: CurrentVisit, run_key: str) -> Response:
             events=service.list_events(
                 session, run, visit.from_query(PageQuery, limit=_EVENTS_PER_PAGE), newest_first=True
             ),
+            claimed=_claimed(session, run),
             decided=_part(visit, "decided", _decided(session, run)),
             sent=_part(visit, "sent", _sent(session, run)),
             shipped=_part(visit, "shipped", items_of(session, run.id, "shipped")),
@@ -56,6 +59,13 @@ def _part(visit: Visit, name: str, items: list[Item]) -> Page[Item]:
     start = visit.offset(name)
     end = start + _ITEMS_PER_PAGE
     return Page(items=items[start:end], next_cursor=str(end) if end < len(items) else None)
+
+
+def _claimed(session: Session, run: Run) -> list[tuple[Task, str | None]]:
+    """Each with how this run's turn at it ended."""
+    turns = select(Task, Claim).join(Claim).where(Claim.run_key == run.id).order_by(Claim.started_at.desc())
+    latest = session.execute(turns.limit(_ITEMS_PER_PAGE)).all()
+    return [(task, ending_of(session, task.id, claim)) for task, claim in reversed(latest)]
 
 
 def _decided(session: Session, run: Run) -> list[Item]:

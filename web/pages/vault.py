@@ -20,7 +20,7 @@ router = page_router()
 _PER_PAGE = 25
 _MOST_HITS = 50
 _MOST_WORDS = 20
-_NOT_ENTRIES = ("decision", "file", "table")
+_NOT_ENTRIES = ("decision", "file", "table", "task")
 
 
 @router.get("/vault")

@@ -63,9 +63,21 @@ async function follow(form, response) {
   const target = response.headers.get("Location");
   if (!target) return show(parse(await response.text()), form);
   const url = new URL(target, location);
+  if ("aside" in form.dataset) return stay(form, url);
   const here = url.origin === location.origin && url.pathname + url.search === location.pathname + location.search;
   if (here && document.getElementById("notices")) show(await fetchPage(url, { purpose: "show" }), form);
   else await leaveFor(url);
+}
+
+// A dialog that has nothing to do with the page under it leaves that as it is, and offers the page that it led to.
+async function stay(form, url) {
+  const notice = (await fetchPage(url, { purpose: "show" })).querySelector(".notice");
+  const dialog = form.closest("dialog");
+  dialog.close();
+  dialog.remove();
+  if (!notice) return;
+  notice.append(Object.assign(document.createElement("a"), { className: "button small", href: url, textContent: "Open" }));
+  document.getElementById("notices").replaceChildren(notice);
 }
 
 // The form stays busy while the next page loads, or a second press would send it again.

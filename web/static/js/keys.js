@@ -8,7 +8,10 @@ let goingSince = -Infinity;
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Enter" && (event.metaKey || event.ctrlKey) && target.form) {
-    target.form.requestSubmit(visible("button.primary", target.closest("dialog") ?? target.form)[0]);
+    const within = target.closest("dialog") ?? target.form;
+    // Whoever has written what to change does not mean to accept the work.
+    const forText = target.matches("textarea") && target.value.trim() && within.querySelector("[data-sends-text]");
+    target.form.requestSubmit(forText || visible("button.primary", within)[0]);
   } else if (event.metaKey || event.ctrlKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) {
     return;
   } else if (target.matches(FIELDS)) {
@@ -36,6 +39,7 @@ function press(key, event) {
 // A selection's buttons come first, then the focused row's, then the page's.
 function shortcut(key) {
   if (key === "/") return document.querySelector("input[type=search]") ?? document.querySelector("[data-search]");
+  if (key === "c") return document.querySelector("#sidebar [data-new-task]");
   const candidates = visible(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
   const row = document.activeElement.closest("[data-row]") ?? document.querySelector("#item [data-row]");
   const ofRow = candidates.find((one) => row?.contains(one));

@@ -5,7 +5,7 @@ const REFRESH_EVERY_MS = 1000;
 // A busy server answers slowly, and open pages then ask it less often.
 const REST_PER_WORK = 20;
 const LONGEST_PAUSE_MS = 15_000;
-// For data-poll parts, whose progress makes no feed rows.
+// For data-poll parts, whose progress makes no feed rows, and for those whose data-until has passed.
 const POLL_MS = 3000;
 const RETRY_MS = 1500;
 // The server speaks at least every 15 s. A longer silence is a connection that died without saying so.
@@ -99,10 +99,17 @@ async function refresh() {
   }
 }
 
+function poll() {
+  if (document.hidden) return;
+  for (const part of document.querySelectorAll("[data-poll], [data-until]")) {
+    if (!part.dataset.until || Date.parse(part.dataset.until) <= Date.now()) outdate(part);
+  }
+}
+
 if (light) {
   document.addEventListener("pointermove", () => (pointerMovedAt = performance.now()), { passive: true });
   document.addEventListener("visibilitychange", connect);
-  setInterval(() => document.hidden || document.querySelectorAll("[data-poll]").forEach(outdate), POLL_MS);
+  setInterval(poll, POLL_MS);
   addEventListener("pagehide", () => source?.close());
   addEventListener("pageshow", (event) => event.persisted && location.reload());
   connect();

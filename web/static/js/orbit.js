@@ -4,4 +4,5 @@ import "./filters.js";
 import "./forms.js";
 import "./keys.js";
 import "./live.js";
+import "./new-task.js";
 import "./settling.js";
