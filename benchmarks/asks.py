@@ -18,6 +18,8 @@ import psycopg
 from benchmarks.serving import DATABASES, Served, Storage, empty_storage, serving
 
 AGENTS = 50
+# The waits end after 50 s, and the answers need their share of that.
+LONGEST_SETTLING_SECONDS = 20
 
 
 def start_waiting(home: Path, agent_id: str, ask_id: str) -> HTTPConnection:
@@ -31,7 +33,8 @@ def start_waiting(home: Path, agent_id: str, ask_id: str) -> HTTPConnection:
 
 def holdings(server: psutil.Process, storage: Storage) -> str:
     """Once the server has taken in every call, which shows in its having nothing to do."""
-    while server.cpu_percent(0.5) > 10:
+    deadline = time.monotonic() + LONGEST_SETTLING_SECONDS
+    while server.cpu_percent(0.5) > 5 and time.monotonic() < deadline:
         pass
     if storage.database_url:
         with psycopg.connect(storage.database_url) as connection:

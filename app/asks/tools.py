@@ -14,18 +14,18 @@ from app.asks.opening import open_ask
 from app.asks.schemas import AskCreate, Outcome
 from app.asks.service import get_ask, outcome_of, topic_of
 from app.core.arguments.fields import Name, Slug
-from app.core.errors import Invalid
+from app.core.errors import Invalid, NotFound
 from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.core.tools.registry import Call, Output, WriteInput, tool
-from app.runs.acting import Actor, act, reader
+from app.runs.acting import act, reader
 from app.runs.items import record_read
 
 # Many clients give up on a call after 60 s.
 MAX_WAIT_SECONDS = 50
 # A signal can be lost, as when Postgres drops the connection that listens.
-_LOOK_EVERY_SECONDS = 10
+_LOOK_EVERY_SECONDS = 25
 
 
 class AskInput(WriteInput, AskCreate, GapsLeftOut):
@@ -43,14 +43,18 @@ class AskOutput(Output, Outcome):
 async def _wait(runtime: Runtime, by: AgentPrincipal, args: AskInput, result: dict[str, Any]) -> Output:
     ask_id, deadline = result["id"], time.monotonic() + args.wait_seconds
 
-    def look(session: Session) -> tuple[Actor, Ask, Outcome]:
+    def look(session: Session) -> tuple[Ask, Outcome]:
+        if (ask := session.get(Ask, ask_id)) is None:
+            raise NotFound("The owner has purged this ask.")
+        return ask, outcome_of(session, ask)
+
+    def note_seen(session: Session) -> None:
         actor = reader(session, by.calling_itself(args.agent_id), args, args.project, by_id=True)
-        ask = get_ask(session, actor, ask_id)
-        return actor, ask, outcome_of(session, ask)
+        note_given(session, actor, [outcome])
 
     with runtime.bus.watch(topic_of(ask_id)) as wait:
         while True:
-            actor, ask, outcome = await runtime.in_thread(partial(runtime.read, look))
+            ask, outcome = await runtime.in_thread(partial(runtime.read, look))
             left = deadline - time.monotonic()
             if outcome.status != ask.status:
                 # An answer may be on its way into the database, so "expired" is said only once it is stored.
@@ -60,8 +64,8 @@ async def _wait(runtime: Runtime, by: AgentPrincipal, args: AskInput, result: di
             else:
                 until_expiry = (ask.expires_at - runtime.clock()).total_seconds() if ask.expires_at else left
                 await wait(min(left, until_expiry, _LOOK_EVERY_SECONDS))
-    if ask.status != "pending" and actor.run and not ask.acknowledged_at:
-        await runtime.in_transaction(partial(note_given, actor=actor, answers=[outcome]))
+    if ask.status != "pending" and not ask.acknowledged_at:
+        await runtime.in_transaction(note_seen)
     return AskOutput(**dict(outcome))
 
 

@@ -78,6 +78,7 @@ def _approve(session: Session, owner: Owner, entry: Entry, version: EntryVersion
     replaced = _take_over(session, owner, entry, version) if proposal else None
     if how.project:
         place(session, owner, entry, how.project)
+    versions.retire_items(session, entry)
     versions.changed(session, owner, entry, "Ratified" if entry.is_knowledge else "Approved")
     return replaced
 

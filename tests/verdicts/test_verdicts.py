@@ -74,3 +74,15 @@ def test_undo_withdraws_a_verdict_or_says_that_it_no_longer_holds(owner, scout):
     scout.start(run_id="crashes")
     owner.post(f"/inbox/{item['id']}/undo")
     assert heard(scout) == [(proposed, "undone", None)]
+
+
+def test_settling_a_conflict_against_a_proposal_is_a_rejection_that_undo_takes_back(orbit, owner, scout):
+    owner.post("/entries", content="The Pro plan costs $49 a month.", trust="authoritative")
+    claim = scout.result(content="The Pro plan costs $59 a month.", trust="authoritative")["id"]
+    orbit.work()
+    [conflict] = owner.inbox(kind="conflict")
+    for resolution, outcome in (("keep_existing", "rejected"), ("replace", "approved")):
+        owner.resolve(conflict, resolution)
+        assert heard(scout) == [(claim, outcome, None)]
+        owner.post(f"/inbox/{conflict['id']}/undo")
+        assert heard(scout) == [(claim, "undone", None)]
