@@ -15,6 +15,7 @@ class MessageOutput(Output, Sent):
 
 @tool("message", writes=True)
 def message(call: Call, args: MessageInput) -> MessageOutput:
-    """Send a message, by default to the owner, or with reply_to to whoever sent that one. Set needs_reply to ask an
-    agent; its reply comes in a later heartbeat. For the owner's yes or choice, use orbit_ask."""
+    """Send a message, by default to the owner, or with reply_to to whoever sent that one. With needs_reply, do not
+    wait: the answer comes in pending_messages of a later heartbeat. For work use orbit_task_add, and for the owner's
+    approval orbit_ask."""
     return MessageOutput(**dict(send_message(call.begin(), act(call, args, args.project), args)))
