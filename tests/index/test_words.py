@@ -4,7 +4,6 @@ import pytest
 import Stemmer
 
 from app.index.service import highlights
-from app.index.text.languages import EVERY_LANGUAGE
 
 # A query in one form, and a text that has only another.
 INFLECTED = {
@@ -51,7 +50,6 @@ def database():
 
 def test_every_language_of_the_stemming_library_is_stemmed(index):
     assert set(INFLECTED) == {name for name in Stemmer.algorithms() if "porter" not in name} - {"english"}
-    assert set(INFLECTED) <= EVERY_LANGUAGE
     index.put_all(**{language: text for language, (_, text) in INFLECTED.items()})
     found = {language: index.ids(query) for language, (query, _) in INFLECTED.items()}
     assert {language: ids for language, ids in found.items() if ids != [language]} == {}
@@ -73,7 +71,7 @@ def test_spelling_does_not_hide_a_word(index):
         "Done🎉👍🏽 ❤️ 🇩🇪": ["🎉", "👍", "❤", "🇩🇪"],
         "Flying to 🇪🇩🇰🇪": ["🇰🇪"],
         "Calls api.fetchBrindleInvoices() and XMLParser": ["brindle", "invoice", "BrindleInvoices", "xml", "parser"],
-        "Zephra™ has 10⁶ users, says a report¹": ["zephra", "report"],
+        "Zephra™ saves 10⁶ t of CO₂, says a report¹": ["zephra", "report", "co2"],
         "Room 106": ["106"],
         "وصلنا وبالسيارة": ["سيارة", "السياره", "للسيارة"],
         "هٰذَا كِتَـــابٌ رقم ٤٥٧": ["هذا", "الكتاب", "457", "۴۵۷"],

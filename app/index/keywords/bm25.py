@@ -11,7 +11,7 @@ from app.index.keywords.corpus import Corpus
 from app.index.keywords.wording import Identifier, Wording
 from app.index.text import words
 from app.index.text.dates import is_date_term
-from app.index.text.languages import without_language
+from app.index.text.languages import RECOGNISED, TOLD_BY_SCRIPT, marker, without_language
 
 # Anserini's constants for BM25. They make less of length than the classic ones, which suits notes beside reports.
 _K1, _B = 0.9, 0.4
@@ -20,6 +20,7 @@ _PHRASE_WEIGHT, _CORRECTION_WEIGHT = 0.5, 0.8
 _MOST_CORRECTED = 3
 # Of the weight of a word that has other forms, the share that any form earns. The rest is for the one that was typed.
 _ANY_FORM = 0.8
+_MARKERS = words.hashed([marker(language) for language in RECOGNISED])
 _PARTLY_EXACT = 0.3
 # The best match counts as a full one only if it has this share of the query, so that a stray word does not.
 _FULL_MATCH = 0.75
@@ -140,7 +141,8 @@ def _weighted_terms(wording: Wording) -> dict[str, float]:
 
 def _forms_present(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
     """For each word that has any, the stems in other languages that some document has."""
-    possible = [(word, term) for word, terms in wording.stems.items() for term in terms]
+    occurring = np.flatnonzero(scorer.look_up(_MARKERS).frequency)
+    possible = wording.stems(TOLD_BY_SCRIPT.union(RECOGNISED[place] for place in occurring))
     present = defaultdict(list)
     for place in np.flatnonzero(scorer.look_up(words.hashed([term for _, term in possible])).frequency):
         word, term = possible[place]

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from app.index.keywords import typos
 from app.index.text import words
 from app.index.text.folding import fold, spelled
-from app.index.text.languages import EVERY_LANGUAGE, stems
+from app.index.text.languages import stems
 from app.index.text.stopwords import stopwords_for
 from app.index.text.symbols import SYMBOL
 
@@ -31,8 +30,8 @@ class Identifier:
 @dataclass(frozen=True)
 class Wording:
     words: tuple[str, ...]
-    # For each word, its stems in the other languages that it could be in.
-    stems: dict[str, tuple[str, ...]]
+    # Each word as it was typed, with its accents.
+    spellings: dict[str, str]
     # Symbols such as `c++`. Of scripts without spaces: pairs of characters, and characters that stand alone.
     characters: tuple[str, ...]
     # Neighbouring words and dates, which a good match need not have.
@@ -41,6 +40,10 @@ class Wording:
     # The words that may be misspelt, and those of them that were typed as names.
     doubtful: tuple[str, ...]
     names: frozenset[str]
+
+    def stems(self, languages: frozenset[str]) -> list[tuple[str, str]]:
+        """Each word with each of its stems in those languages."""
+        return [(word, term) for word, typed in self.spellings.items() for term in stems(typed, languages, asked=True)]
 
 
 def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wording:
@@ -62,7 +65,7 @@ def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wo
     doubtful = [word for word in asked if typos.may_be_misspelt(word) and word not in shouted]
     return Wording(
         words=asked,
-        stems={word: _possible_stems(spellings.get(word, word)) for word in asked[:_MOST_STEMMED]},
+        spellings={word: spellings.get(word, word) for word in asked[:_MOST_STEMMED]},
         doubtful=tuple(word for word in doubtful if word in names or not is_word(word)),
         names=names,
         characters=tuple(dict.fromkeys(characters)),
@@ -73,11 +76,6 @@ def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wo
             if _IDENTIFYING.search(whole) or (alone and len(parts) > 1)
         ),
     )
-
-
-@lru_cache(maxsize=500)
-def _possible_stems(word: str) -> tuple[str, ...]:
-    return tuple(stems(word, EVERY_LANGUAGE, asked=True))
 
 
 def _identifier(whole: str, parts: list[str]) -> Identifier:

@@ -75,7 +75,7 @@ def highlights(query_text: str, snippet: str) -> list[tuple[int, int]]:
 def _word_spans(wording: Wording, snippet: str) -> list[tuple[int, int]]:
     written, languages = list(_WRITTEN_WORD.finditer(snippet)), languages_of(snippet)
     present = {words.stem(fold(word[0])) for word in written}
-    wanted = {words.stem(word) for word in wording.words}.union(*wording.stems.values())
+    wanted = {words.stem(word) for word in wording.words} | {term for _, term in wording.stems(languages)}
     missing = [word for word in wording.doubtful if words.stem(word) not in present]
 
     def matches(word: str) -> bool:

@@ -1,7 +1,8 @@
 """Stems in languages other than English.
 
 A passage is indexed with the stems of the languages that it seems to be in. A query is too short to tell its language,
-so it asks for its stems in all of them. Each stem names its language, and so meets only text in that language.
+so it asks for its stems in all that occur.
+Each stem names its language, and so meets only text in that language.
 """
 
 import re
@@ -35,10 +36,13 @@ _BY_SCRIPT = {
     re.compile("[\u0b80-\u0bff]"): frozenset({"tamil"}),
 }
 # A word's script is evidence enough for these, even in a passage that is mostly in another language.
-_TOLD_BY_SCRIPT = frozenset({"greek", "russian", "armenian", "hebrew", "arabic", "hindi", "tamil"})
-EVERY_LANGUAGE = frozenset[str]().union(*_BY_SCRIPT.values())
+TOLD_BY_SCRIPT = frozenset({"greek", "russian", "armenian", "hebrew", "arabic", "hindi", "tamil"})
+RECOGNISED = sorted(frozenset[str]().union(*_BY_SCRIPT.values()) - TOLD_BY_SCRIPT)
 
 _LIKELY, _MOST_LANGUAGES = 0.15, 3
+# The model takes as long as all the rest of indexing, so it is not asked about text that is plainly English.
+_ONLY_ENGLISH = frozenset("the and of with that this from by were which have it not you they".split())
+_ENGLISH_SHARE = 0.08
 _SESOTHO_WORDS, _ENOUGH_SESOTHO = frozenset("ba bo ea ha ho hore ka ke le tsa tse ya".split()), 3
 # "And", "that", "in", "to" and "the" are written as part of the next word. Each pattern is tried on a whole prefix.
 _PREFIXES = {
@@ -53,15 +57,18 @@ _stemmers = threading.local()
 def languages_of(text: str) -> frozenset[str]:
     """Those, besides English, in which to stem its words."""
     tokens = text.lower().encode(errors="replace").decode().split()
+    if text.isascii() and sum(map(_ONLY_ENGLISH.__contains__, tokens)) > _ENGLISH_SHARE * len(tokens):
+        return TOLD_BY_SCRIPT
     labels, _ = _model().predict(" ".join(tokens), k=_MOST_LANGUAGES, threshold=_LIKELY)
     likely = {_BY_CODE[code] for label in labels if (code := label.removeprefix("__label__")) in _BY_CODE}
     if len(_SESOTHO_WORDS.intersection(tokens)) >= _ENOUGH_SESOTHO:
         likely.add("sesotho")
-    return _TOLD_BY_SCRIPT | likely
+    return TOLD_BY_SCRIPT | likely
 
 
-def may_have_stems(text: str, languages: frozenset[str]) -> bool:
-    return not text.isascii() or languages != _TOLD_BY_SCRIPT
+def marker(language: str) -> str:
+    """A term of every passage that was recognised as that language. It spares a query the stemmers of the others."""
+    return f"{language}:"
 
 
 def stem_in(language: str, word: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from app.index.arrays import Array
 from app.index.text.dates import date_terms
 from app.index.text.folding import fold, spelled
-from app.index.text.languages import languages_of, may_have_stems, stem_in, stems
+from app.index.text.languages import TOLD_BY_SCRIPT, languages_of, marker, stem_in, stems
 from app.index.text.symbols import SYMBOL, without_symbols
 
 # A word's opening is a term too. It joins what a stemmer leaves apart, such as a compound and its first part.
@@ -37,6 +37,8 @@ _WITH_APOSTROPHE = re.compile(r"(?<![a-z])([a-z]+)['`](?!(?:s|t|d|m|ll|re|ve)\b)
 # In a word's pattern of capitals (A) and other characters (a): sync|Acme, XML|Parser, but not UR|Ls.
 _HUMP = re.compile("(?<=a)(?=A)|(?<=A)(?=Aaa)")
 _LONGEST_NAME = 80
+# Another script, an apostrophe or a hump.
+_is_more_than_english = re.compile(r"[^!-&(-_a-~]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}").search
 _holds_digit = re.compile(r"\d").search
 _LONGEST_CACHED = 40
 # In one passage. More are a table of figures, whose neighbours mean nothing.
@@ -109,13 +111,13 @@ def terms_of(text: str) -> Array:
 
 def other_spellings_of(text: str) -> Array:
     """Further terms for the words of a text, which do not make it longer: stems, and the parts of names."""
-    languages = languages_of(text)
+    languages, tokens = languages_of(text), text.split()
+    if not (recognised := languages - TOLD_BY_SCRIPT):
+        tokens = list(filter(_is_more_than_english, tokens))
     packed = [
-        (_cached_spellings if len(token) <= _LONGEST_CACHED else _token_spellings)(token, languages)
-        for token in text.split()
-        if not (token.isalpha() and token.islower()) or may_have_stems(token, languages)
+        (_cached_spellings if len(token) <= _LONGEST_CACHED else _token_spellings)(token, languages) for token in tokens
     ]
-    return np.frombuffer(b"".join(packed), "<u8")
+    return np.frombuffer(b"".join(packed) + _packed([marker(language) for language in recognised]), "<u8")
 
 
 def _packed(terms: Sequence[str]) -> bytes:
