@@ -31,6 +31,10 @@ from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
 from app.core.tools.registry import Tool
 from app.core.tools.repeats import forget_old_requests
 from app.core.wiring import Wiring
+from app.costs.budgets import check_project_budget, renew_project_budgets
+from app.costs.models import Price
+from app.costs.prices import follow_agents_model
+from app.costs.routes import router as costs_routes
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.resolutions import DECISION_ITEMS
 from app.decisions.routes import router as decisions_routes
@@ -58,6 +62,7 @@ from app.events import (
     OrbitResumed,
     ProblemCleared,
     ProblemRaised,
+    ProjectChanged,
     Purged,
     Renamed,
     RunClosed,
@@ -248,6 +253,18 @@ FEATURES = [
         tools=[event],
         listeners=[on(Purged, erase_titles)],
         sweeps=[mark_silent_runs],
+    ),
+    Feature(
+        "costs",
+        tables=[Price],
+        routers=[costs_routes],
+        listeners=[
+            on(AgentChanged, follow_agents_model),
+            on(RunCostReported, check_project_budget),
+            on(ProjectChanged, check_project_budget),
+            on(Renamed, check_project_budget),
+        ],
+        sweeps=[renew_project_budgets],
     ),
     Feature(
         "decisions",

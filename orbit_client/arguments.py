@@ -40,7 +40,12 @@ class Heartbeat(Agent, Opening, total=False):
     summary: str | None
     state: dict[str, Any] | None
     cost_usd: float | None
+    model: str | None
     tokens: int | None
+    input_tokens: int | None
+    cached_tokens: int | None
+    cache_write_tokens: int | None
+    output_tokens: int | None
     request_id: str | None
     started_at: str | None
     ended_at: str | None

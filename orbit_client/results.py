@@ -243,6 +243,7 @@ class Task(TypedDict):
     outcome: str | None
     entry_id: str | None
     cost_usd: float
+    runs_without_cost: int
 
 
 class UpdatedTask(Answer, Task):

@@ -11,7 +11,7 @@ from orbit_client.api import Api, log
 from orbit_client.errors import OrbitError, Paused, Refused
 from orbit_client.state import changes_between
 from orbit_client.tools import Tools, new_run_id
-from orbit_client.wrapper import BAD_VALUE, WrapperRun
+from orbit_client.wrapper import BAD_VALUE, USAGE, WrapperRun
 
 KEEP_ALIVE_SECONDS = 30.0
 # Orbit refuses a summary of twice this, which would leave a failed run open. The exception itself comes out whole.
@@ -21,8 +21,8 @@ MAX_CAUSE_CHARS = 100_000
 class Run(Tools):
     """Every tool, called as this agent in this run.
 
-    Set `summary`, `cost_usd` and `tokens` at any time: they go out with the next heartbeat. `paused` turns true if the
-    owner pauses the agent while it runs.
+    Set `summary`, `cost_usd`, `model` and the counts of tokens at any time: they go out with the next heartbeat.
+    `paused` turns true if the owner pauses the agent while it runs.
 
     `state` is what earlier runs kept. Changes to it are saved when the run ends well, or by `save_state`.
     """
@@ -37,7 +37,12 @@ class Run(Tools):
         super().__init__(api, agent_id, named)
         self.summary: str | None = None
         self.cost_usd: float | None = None
+        self.model: str | None = None
         self.tokens: int | None = None
+        self.input_tokens: int | None = None
+        self.cached_tokens: int | None = None
+        self.cache_write_tokens: int | None = None
+        self.output_tokens: int | None = None
         self.state: dict[str, Any] = {}
         self._saved_state: dict[str, Any] = {}
         self.paused = False
@@ -82,9 +87,8 @@ class Run(Tools):
             self.closed = self.heartbeat(
                 "failed" if failed else "idle",
                 summary=summary or self.summary,
-                cost_usd=self.cost_usd,
-                tokens=self.tokens,
                 state=changes or None,
+                **self._usage(),
             )
         except Refused as refusal:
             if changes and refusal.status in BAD_VALUE:
@@ -100,13 +104,16 @@ class Run(Tools):
                 raise Paused("The state was not saved, because the agent is paused and its run has gone silent.")
             self._saved_state = state
 
+    def _usage(self) -> dict[str, Any]:
+        return {name: value for name in USAGE if (value := getattr(self, name)) is not None}
+
     def _next_run_id(self) -> str:
         return self.id
 
     def _keep_alive(self) -> None:
         while not self._ending.wait(self._keep_alive_seconds):
             beat = {"status": "running", "agent_id": self.agent_id, "run_id": self.id, "deliver": "none"}
-            totals = {"cost_usd": self.cost_usd, "tokens": self.tokens}
+            totals = self._usage()
             # The next beat is the retry, so that closing never waits long for this thread.
             with suppress(OrbitError):
                 answer = self.api.json("POST", "/tools/heartbeat", body=beat | totals, retry_seconds=0, timeout=10)

@@ -18,7 +18,8 @@ from orbit_client.private_files import replacing
 
 VARIABLE = "ORBIT_WRAPPER"
 _DESCRIPTION, _JOINED, _OUTCOME = "run.json", "joined", "outcome.json"
-_CLOSING = ("status", "summary", "cost_usd", "tokens", "state")
+USAGE = ("cost_usd", "model", "tokens", "input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens")
+_CLOSING = ("status", "summary", "state", *USAGE)
 BAD_VALUE = (413, 422)
 
 Body = dict[str, Any]

@@ -162,7 +162,7 @@ def _recording(report: Report, folder: Path, stream: str) -> Recording:
 def _conclude(report: Report, status: int, ending: str, last_error: str, scripts: dict[str, Any]) -> None:
     """`scripts` is how a script that joined the run closed it. The run has failed if that or the status says so."""
     report.failed = status != 0 or scripts.get("status") == "failed"
-    report.usage = {name: scripts[name] for name in ("cost_usd", "tokens") if name in scripts}
+    report.usage = {name: scripts[name] for name in joining.USAGE if name in scripts}
     report.state = scripts["state"] if isinstance(scripts.get("state"), dict) else {}
     said = str(scripts.get("summary", ""))
     if len(said) > MAX_CAUSE_CHARS:

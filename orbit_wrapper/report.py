@@ -33,7 +33,7 @@ class Report:
     result: dict[str, Any] | None = None
     failed: bool = False
     summary: str = ""
-    # `cost_usd` and `tokens`, from a script that joined the run.
+    # The cost, model and tokens, from a script that joined the run.
     usage: dict[str, Any] = field(default_factory=dict)
     # Output that the result or the events do not hold whole: each file's ref, and its path on this machine.
     files: dict[str, str] = field(default_factory=dict)

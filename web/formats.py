@@ -5,7 +5,7 @@ import zlib
 from markupsafe import Markup, escape
 
 from app.briefing.leads import plain_text
-from app.core.money import dollars
+from app.core.money import spend
 from app.index.service import highlights
 
 _HUES = 8
@@ -21,8 +21,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def money(amount: float) -> str:
-    return dollars(amount)
+def money(amount: float | None, runs_without_cost: int = 0) -> str:
+    return spend(amount, runs_without_cost)
 
 
 def words(name: str) -> str:

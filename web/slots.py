@@ -49,6 +49,7 @@ SETTINGS_SECTIONS = [
     Place("Connect", "/settings/connect"),
     Place("Keys", "/settings/keys"),
     Place("Notifications", "/settings/notifications"),
+    Place("Costs", "/settings/costs"),
     Place("Projects", "/settings/projects"),
     Place("Agents", "/settings/agents"),
 ]

@@ -38,6 +38,10 @@ class Agent(Base):
     due_at: Mapped[datetime | None] = mapped_column(index=True)
     alert_on_empty: Mapped[bool] = mapped_column(default=True)
     monthly_budget_usd: Mapped[float | None]
+    # What its runs are priced as when they name no model.
+    model: Mapped[str | None]
+    # Whether a run with no cost is missing from totals. While it is None, the run's surface decides.
+    uses_model: Mapped[bool | None]
     wake_url: Mapped[str | None]
     # What an ask's resume_url must be under, and the secret that signs the calls there. Both are set, or neither.
     resume_origin: Mapped[str | None]

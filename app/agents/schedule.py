@@ -94,6 +94,12 @@ def note_run_started(session: Session, agent: Agent, at: datetime) -> None:
         agent.due_at = max(due_at, agent.due_at) if is_late else due_at
 
 
+def excuse_run(session: Session, agent: Agent) -> None:
+    """It came on time and was turned away, so it has missed nothing."""
+    if agent.schedule and agent.due_at:
+        agent.due_at = _due_after_run(agent.schedule, zone_of(session, agent), session.now, agent.due_at)
+
+
 def was_due_since(session: Session, agent: Agent, started_at: datetime) -> bool:
     """Whether another run should have begun by now, after one that began then."""
     if agent.schedule is None:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, HttpUrl
 
 from app.agents.schedule import normal_schedule
-from app.core.arguments.fields import Name, Remark, Slug, Title, Version, Zone, at_most
+from app.core.arguments.fields import ModelName, Name, Remark, Slug, Title, Version, Zone, at_most
 from app.core.arguments.inputs import FreeText, Input
 from app.core.storage.paging import PageQuery
 from app.core.views import View
@@ -77,6 +77,8 @@ class AgentUpdate(Profile, Timing):
     archived: bool | None = None
     alert_on_empty: bool | None = None
     monthly_budget_usd: Annotated[float, Field(ge=0, le=1e12)] | None = None
+    model: ModelName | None = Field(None, description="What its runs are priced as when they name no model.")
+    uses_model: bool | None = Field(None, description="If false, its runs are not counted as lacking a cost.")
     wake_url: Annotated[str, AfterValidator(_web_address)] | None = None
     resume_origin: Annotated[str, AfterValidator(_origin)] | None = Field(
         None, description="What an ask's resume_url must be under. Changing it issues a new signing_secret."
@@ -118,6 +120,9 @@ class AgentView(View):
     alert_on_empty: bool
     monthly_budget_usd: float | None
     month_cost_usd: float = 0
+    month_runs_without_cost: int = 0
+    model: str | None
+    uses_model: bool | None
     wake_url: str | None
     resume_origin: str | None
     created_at: datetime

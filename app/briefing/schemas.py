@@ -37,6 +37,7 @@ class Tally(BaseModel):
     failed: int = 0
     incomplete: int = 0
     cost_usd: float = 0
+    runs_without_cost: int = 0
 
 
 class AgentTally(Tally):

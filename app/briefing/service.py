@@ -11,6 +11,7 @@ from app.briefing.schemas import AgentTally, Briefing, DayTally, Tally, Totals, 
 from app.briefing.shipped import count_shipped, newest_shipped
 from app.briefing.tasks import count_done, tasks_of
 from app.core.storage.session import Session
+from app.costs.totals import SPEND
 from app.decisions.models import Decision
 from app.decisions.service import decision_view
 from app.inbox.schemas import InboxQuery
@@ -62,14 +63,15 @@ def _day(session: Session, day: Period) -> DayTally:
 def _tallies(session: Session, period: Period) -> list[AgentTally]:
     shipped = count_shipped(session, period)
     tallies = {agent_id: AgentTally(agent_id=agent_id, shipped=count) for agent_id, count in shipped.items()}
-    counts = select(Run.agent_id, Run.status, func.count(), func.sum(Run.cost_usd)).group_by(Run.agent_id, Run.status)
+    counts = select(Run.agent_id, Run.status, func.count(), *SPEND).group_by(Run.agent_id, Run.status)
     for ended in _endings(session, period):
-        for agent_id, status, count, cost in session.execute(counts.where(ended)):
+        for agent_id, status, count, cost, lacking in session.execute(counts.where(ended)):
             tally = tallies.setdefault(agent_id, AgentTally(agent_id=agent_id))
             tally.runs += count
             tally.failed += count * (status == "failed")
             tally.incomplete += count * (status in ("incomplete", "running"))
-            tally.cost_usd = round(tally.cost_usd + (cost or 0), 6)
+            tally.cost_usd = round(tally.cost_usd + cost, 6)
+            tally.runs_without_cost += lacking
     return [tallies[agent_id] for agent_id in sorted(tallies)]
 
 

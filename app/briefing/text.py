@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from app.briefing.schemas import Briefing, DayTally, TaskLine, TaskList
 from app.core.arguments.fields import excerpt
-from app.core.money import dollars
+from app.core.money import spend
 
 _LONGEST_TEXT = 2_000
 # Enough that agents' words cannot become a link, an image, a tag or a mention where Markdown is rendered.
@@ -73,12 +73,14 @@ def as_text(briefing: Briefing, *, markdown: bool = False, base_url: str | None 
         "Failed and incomplete runs": _with_rest(runs, totals.failed + totals.incomplete),
         "New decisions": _with_rest(decisions, totals.decisions),
         "Spend": [
-            f"- {safe(agent.agent_id)}: {dollars(agent.cost_usd)}" for agent in briefing.agents if agent.cost_usd
+            f"- {safe(agent.agent_id)}: {spend(agent.cost_usd, agent.runs_without_cost)}"
+            for agent in briefing.agents
+            if agent.cost_usd or agent.runs_without_cost
         ],
         "Up next": [f"- {at(run.next_run_at)}: {safe(run.agent_id)}" for run in briefing.upcoming],
     }
     if len(sections["Spend"]) > 1:
-        sections["Spend"].append(f"- In all: {dollars(totals.cost_usd)}")
+        sections["Spend"].append(f"- In all: {spend(totals.cost_usd, totals.runs_without_cost)}")
     blocks = [f"{headline(briefing)}. From {at(briefing.since)} to {at(briefing.until)}, {safe(briefing.timezone)}."]
     blocks += [
         "\n".join([f"## {name}\n" if markdown else name.upper(), *lines]) for name, lines in sections.items() if lines
@@ -92,7 +94,7 @@ def _outcome(task: TaskLine) -> str:
 
 def _day(day: DayTally) -> str:
     counts = f"{day.tasks_done:,} done, {day.shipped:,} shipped, {day.runs:,} {'run' if day.runs == 1 else 'runs'}"
-    return f"- {day.date:%a} {day.date.day} {day.date:%b}: {counts}, {dollars(day.cost_usd)}"
+    return f"- {day.date:%a} {day.date.day} {day.date:%b}: {counts}, {spend(day.cost_usd, day.runs_without_cost)}"
 
 
 def _kind(kind: str) -> str:

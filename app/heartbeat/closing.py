@@ -11,6 +11,7 @@ from app.core.arguments.warnings import warn
 from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.session import Session
 from app.core.tools.registry import Call
+from app.costs.usage import USAGE_FIELDS, Usage, report_usage
 from app.heartbeat.schemas import Closed, HeartbeatInput
 from app.heartbeat.task_warnings import warn_of_unfinished_tasks
 from app.messages.delivery import acknowledge
@@ -19,7 +20,7 @@ from app.projects.service import ensure_project, visible_slug
 from app.runs.acting import default_project
 from app.runs.choosing import AmbiguousRun, get_named_run, has_started_since, open_runs, the_run_meant
 from app.runs.items import items_of
-from app.runs.lifecycle import close_run, log_second_summary, open_run, report_late_failure, report_usage
+from app.runs.lifecycle import close_run, log_second_summary, open_run, report_late_failure
 from app.runs.models import Run
 from app.runs.state import save_state
 
@@ -31,17 +32,19 @@ _MOST_COST_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Usage):
     """What a close says of its run."""
 
     status: str
     summary: str | None
-    cost_usd: float | None
-    tokens: int | None
 
     @classmethod
     def of(cls, run: Run) -> "Outcome":
-        return cls(run.status, run.summary, run.cost_usd, run.tokens)
+        return cls(
+            run.status,
+            run.summary,
+            **{name: getattr(run, name) for name in USAGE_FIELDS} | {"cost_usd": run.reported_cost_usd},
+        )
 
     def agrees_with(self, other: "Outcome") -> bool:
         """What either leaves out contradicts nothing."""
@@ -53,7 +56,9 @@ def check_out(call: Call, args: HeartbeatInput) -> Closed:
     session, by = call.begin(), call.by
     by, agent = hold_or_create(session, by, args.agent_id)
     project = args.project and visible_slug(session, by, args.project)
-    outcome = Outcome("failed" if args.status == "failed" else "completed", args.summary, args.cost_usd, args.tokens)
+    outcome = Outcome(
+        "failed" if args.status == "failed" else "completed", args.summary, **args.model_dump(include=USAGE_FIELDS)
+    )
     if args.run_id:
         run = get_named_run(session, by, agent.id, args.run_id)
         if run.closed and not outcome.agrees_with(Outcome.of(run)):
@@ -87,7 +92,7 @@ def _close(session: Session, by: Principal, agent: Agent, run: Run, outcome: Out
             run.summary = outcome.summary
         elif outcome.summary not in (None, run.summary):
             log_second_summary(session, by, run, str(outcome.summary))
-    report_usage(session, by, run, outcome.cost_usd, outcome.tokens)
+    report_usage(session, by, agent, run, outcome)
 
 
 def _find_run(
@@ -135,7 +140,7 @@ def _closes_again(session: Session, run: Run, task: str | None, outcome: Outcome
     """Whether this is a retry of the run's close, or that close in other words. Another status never is."""
     if run.status != outcome.status or run.ended_at is None:
         return False
-    age, before, cost = session.now - run.ended_at, run.cost_usd, outcome.cost_usd
+    age, before, cost = session.now - run.ended_at, run.reported_cost_usd, outcome.cost_usd
     if run.started_at < run.ended_at:
         same_total = not (before and cost) or before <= cost < before * _MOST_COST_GROWTH
         return age <= _SECOND_CLOSE_WINDOW and same_total
@@ -156,6 +161,6 @@ def _correct_a_wrong_guess(session: Session, by: Principal, agent: Agent, run: R
             session.execute(acknowledged.values(acknowledged_at=None, report_to=None))
             for name, value in guess["before"].items():
                 setattr(run, name, value)
-            older.guessed_close = None
+            run.priced_as = older.guessed_close = None
             session.flush()
             _close(session, by, agent, older, Outcome(**guess["sent"]))

@@ -4,23 +4,25 @@ import hashlib
 from datetime import datetime
 
 from app.agents.models import Agent
+from app.agents.schedule import excuse_run
 from app.agents.service import hold_or_create, identify
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
 from app.core.principal import AgentPrincipal
 from app.core.storage.session import Session
 from app.core.tools.registry import Call
+from app.costs.usage import USAGE_FIELDS, Usage, report_usage
 from app.heartbeat.context import Giving, Relevant
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.heartbeat.task_warnings import warn_of_tasks_elsewhere
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
-from app.projects.service import ensure_project, visible_slug
+from app.projects.service import ensure_project, is_over_budget, visible_slug
 from app.runs.acting import Actor, default_project
 from app.runs.choosing import named_run
 from app.runs.items import items_of
-from app.runs.lifecycle import keep_alive, open_run, report_usage
+from app.runs.lifecycle import keep_alive, open_run
 from app.runs.models import Run
 from app.runs.state import save_state, state_of
 from app.search.schemas import Search
@@ -48,8 +50,9 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
             project = visible_slug(session, by, project)
             if not ended_at:
                 agent.turned_away_at = session.now
+        elif is_over_budget(session, project := ensure_project(session, by, project)) and not ended_at:
+            excuse_run(session, agent)
         else:
-            project = ensure_project(session, by, project)
             run = open_run(session, by, agent, project, run_id, args.task, args.surface, started_at, ended_at)
     elif run.closed:
         raise AlreadyClosed(
@@ -65,15 +68,19 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     if run:
         if args.summary:
             run.summary = args.summary
-        report_usage(session, by, run, args.cost_usd, args.tokens)
+        report_usage(session, by, agent, run, Usage(**args.model_dump(include=USAGE_FIELDS)))
         if run.status_at(session.now) != "running":
             # It went silent, and a paused agent cannot reopen it.
             run = None
+    if not (paused := agent.paused) and is_over_budget(session, project):
+        # A run that is reported late is over, and its report must not be dropped.
+        paused = not (run and run.reported_end)
+        warn(f"The project {project!r} has spent its monthly budget, so no run may start in it.")
     if run and args.state:
         save_state(session, run, args.state)
     elif args.state:
         warn("state was not saved, because the agent is paused and has no open run.")
-    if run and not agent.paused and args.deliver != "none":
+    if run and not paused and args.deliver != "none":
         warn_of_tasks_elsewhere(session, by, run)
     result = Opened(
         warnings=call.warnings,
@@ -82,10 +89,10 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         project=project,
         now=session.now.astimezone(settings.zone),
         timezone=settings.timezone,
-        paused=agent.paused,
+        paused=paused,
         instructions_version=agent.instructions_version,
     )
-    if run and not agent.paused and args.deliver != "none":
+    if run and not paused and args.deliver != "none":
         Giving(session, Actor(agent.id, project, by, agent, run), agent, run, is_new_run).fill(result, args, relevant)
     if run:
         # Last, so that it takes no room from the rest.

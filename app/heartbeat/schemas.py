@@ -6,16 +6,18 @@ from pydantic.json_schema import SkipJsonSchema
 
 from app.agents.gaps import GapsLeftOut
 from app.asks.schemas import Answer
-from app.core.arguments.fields import Name, Remark, Slug, TimeText
+from app.core.arguments.fields import ModelName, Name, Remark, Slug, TimeText
 from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage, UnansweredMessage
 from app.runs.schemas import Item
 from app.search.schemas import Hit
 from app.tasks.schemas import Offer
 
+Tokens = Annotated[int, Field(ge=0, le=10**15)]
+
 
 class HeartbeatInput(RunInput, GapsLeftOut):
-    never_zero = ("task", "project", "surface", "summary", "state", "max_chars", "request_id")
+    never_zero = ("task", "project", "surface", "summary", "state", "max_chars", "request_id", "model")
 
     status: Literal["running", "idle", "failed"]
     task: Remark | None = Field(None, description="What this run is for. It picks the knowledge that you get.")
@@ -26,7 +28,13 @@ class HeartbeatInput(RunInput, GapsLeftOut):
         None, description="Kept for your next run, such as your place in a list. Merged by key; null removes one."
     )
     cost_usd: Annotated[float, Field(ge=0, le=1e9)] | None = Field(None, description="The run's total so far.")
-    tokens: Annotated[int, Field(ge=0, le=10**15)] | None = None
+    tokens: Tokens | None = None
+    model: ModelName | None = None
+    # For programs, which have them from the model's API. A model does not know its own.
+    input_tokens: SkipJsonSchema[Tokens | None] = None
+    cached_tokens: SkipJsonSchema[Tokens | None] = None
+    cache_write_tokens: SkipJsonSchema[Tokens | None] = None
+    output_tokens: SkipJsonSchema[Tokens | None] = None
     max_chars: Annotated[int, Field(ge=2_000, le=200_000)] = 16_000
     deliver: Literal["all", "context", "none"] = Field("all", description="context: no messages. none: a keep-alive.")
     # Under another name, since a repeat must get today's context and not a stored answer.

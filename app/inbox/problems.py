@@ -86,14 +86,18 @@ def _repeats(item: InboxItem, new: NewItem) -> bool:
     return item.state == "open" or item.kind != "failed_run" or item.title == short_title(new.title)
 
 
+def mark_cleared(session: Session, item: InboxItem) -> None:
+    item.standing_since = item.undo = None
+    if item.state == "open":
+        item.state, item.group, item.resolved_by = "cleared", "recently_actioned", ORBIT.label
+        item.resolved_at = item.sorted_at = session.now
+
+
 def clear_problems(session: Session, agent_id: str, kinds: Collection[str], *, notify: bool = True) -> None:
     """Publishes one `problem.cleared`, however many of these kinds stood."""
     items = [item for item in standing_problems(session, agent_id) if item.kind in kinds]
     for item in items:
-        item.standing_since = item.undo = None
-        if item.state == "open":
-            item.state, item.group, item.resolved_by = "cleared", "recently_actioned", ORBIT.label
-            item.resolved_at = item.sorted_at = session.now
+        mark_cleared(session, item)
     if items:
         cleared = sorted({item.kind for item in items})
         notified = any((item.detail or {}).get("notify") for item in items)

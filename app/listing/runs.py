@@ -5,6 +5,7 @@ from sqlalchemy import func, select
 from app.core.arguments.fields import excerpt
 from app.core.storage.paging import paged
 from app.core.storage.session import Session
+from app.costs.totals import SPEND
 from app.listing.schemas import Listed, ListInput, Totals
 from app.runs.acting import Actor
 from app.runs.models import Run
@@ -24,6 +25,6 @@ def list_runs(session: Session, actor: Actor, args: ListInput) -> Listed:
     query = RunQuery(agent_id=args.agent, **args.model_dump(include={"project", "status", "since", "until"}))
     wanted = [actor.by.visible(Run.project), *matching(session, query)]
     page = paged(session, select(Run).where(*wanted), args, NEWEST_FIRST, view)
-    count, cost = session.execute(select(func.count(), func.sum(Run.cost_usd)).where(*wanted)).one()
-    totals = Totals(count=count, cost_usd=round(cost or 0, 6))
+    count, cost, lacking = session.execute(select(func.count(), *SPEND).where(*wanted)).one()
+    totals = Totals(count=count, cost_usd=round(cost, 6), runs_without_cost=lacking)
     return Listed(items=[*page.items], next_cursor=page.next_cursor, totals=totals)

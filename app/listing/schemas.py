@@ -71,6 +71,7 @@ class Change(BaseModel):
 class Totals(BaseModel):
     count: int
     cost_usd: float
+    runs_without_cost: int
 
 
 class Listed(Output):

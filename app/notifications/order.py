@@ -30,7 +30,7 @@ def subject_of(notice: Notice) -> Hashable:
         return notice.subject_id or notice.id
     data = notice.payload["data"]
     kind = data.get("kind") or data["kinds"][0]
-    return data["agent_id"], _CLEARED_WITH.get(kind, kind)
+    return data["agent_id"] or data["project"], _CLEARED_WITH.get(kind, kind)
 
 
 def due_lines(pending: Sequence[Notice], now: datetime) -> list[list[Notice]]:

@@ -10,6 +10,9 @@ class Project(Base):
 
     slug: Mapped[str] = mapped_column(primary_key=True)
     archived: Mapped[bool] = mapped_column(default=False)
+    monthly_budget_usd: Mapped[float | None]
+    # The month, such as 2031-01, in which it has spent more than that.
+    over_budget_in: Mapped[str | None]
     created_at: Mapped[datetime]
 
 

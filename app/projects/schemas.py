@@ -1,4 +1,7 @@
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from app.core.arguments.inputs import Input
 from app.core.storage.paging import PageQuery
@@ -8,6 +11,7 @@ from app.core.views import View
 class ProjectView(View):
     slug: str
     archived: bool
+    monthly_budget_usd: float | None
     created_at: datetime
 
 
@@ -16,4 +20,7 @@ class ProjectQuery(PageQuery):
 
 
 class ProjectUpdate(Input):
-    archived: bool
+    never_empty = ("monthly_budget_usd",)
+
+    archived: bool | None = None
+    monthly_budget_usd: Annotated[float, Field(ge=0, le=1e12)] | None = None

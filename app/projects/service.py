@@ -17,6 +17,7 @@ from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView
 GENERAL = "general"
 
 _IS_ARCHIVED = Prepared(select(Project.archived).where(Project.slug == bindparam("slug")))
+_OVER_BUDGET_IN = Prepared(select(Project.over_budget_in).where(Project.slug == bindparam("slug")))
 _BY_STATE = Prepared(select(Project.slug).where(Project.archived == bindparam("archived")).order_by(Project.slug))
 
 
@@ -63,11 +64,19 @@ def list_projects(session: Session, query: ProjectQuery) -> Page[ProjectView]:
 
 def update_project(session: Session, owner: Owner, slug: str, change: ProjectUpdate) -> ProjectView:
     project = get_project(session, owner, slug)
-    if project.archived != change.archived:
+    if change.archived is not None and project.archived != change.archived:
         project.archived = change.archived
         text = f"{'Archived' if change.archived else 'Restored'} the project {project.slug}"
         publish(session, ProjectChanged(owner, text, project=project.slug))
+    if "monthly_budget_usd" in change.model_fields_set and project.monthly_budget_usd != change.monthly_budget_usd:
+        project.monthly_budget_usd = change.monthly_budget_usd
+        publish(session, ProjectChanged(owner, f"Changed the budget of {project.slug}", project=project.slug))
     return ProjectView.model_validate(project)
+
+
+def is_over_budget(session: Session, slug: str) -> bool:
+    """No run opens in such a project. It ends with the month, before any sweep has come by."""
+    return bool(_OVER_BUDGET_IN.scalar(session, slug=slug) == f"{session.now.astimezone(session.settings.zone):%Y-%m}")
 
 
 def no_such_ref(session: Session, by: Principal, models: Iterable[Any], what: str, ref: str, project: str) -> NotFound:

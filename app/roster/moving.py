@@ -13,6 +13,7 @@ from app.core.arguments.inputs import Input
 from app.core.arguments.slugs import OWNER
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Invalid
+from app.core.money import dollars
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.events import Renamed, publish
@@ -77,6 +78,8 @@ def plan_project_move(session: Session, owner: Owner, slug: str, to: str) -> Mov
         plan.clashes = list(find_clashes(session, old, new))
         if target.archived and not project.archived:
             plan.notes.append(f"{new} is archived, so default searches will leave out what was in {old}.")
+        if budgets := [each.monthly_budget_usd for each in (target, project) if each.monthly_budget_usd is not None]:
+            plan.notes.append(f"What both have spent will count against one monthly budget of {dollars(budgets[0])}.")
         plan.notes += notes_on_merging_states(session, "project", old, new)
     return plan
 
@@ -112,7 +115,10 @@ def move_project(session: Session, owner: Owner, slug: str, move: ProjectMove) -
         rename_clash(session, owner, clash)
     project = session.get_one(Project, plan.old)
     if not plan.merged:
-        session.add(Project(slug=plan.to, archived=project.archived, created_at=project.created_at))
+        columns = {column.name: getattr(project, column.name) for column in Project.__table__.c}
+        session.add(Project(**columns | {"slug": plan.to}))
+    elif (target := session.get_one(Project, plan.to)).monthly_budget_usd is None:
+        target.monthly_budget_usd = project.monthly_budget_usd
     for key in session.scalars(select(Key).where(Key.projects.is_not(None))):
         key.projects = list(dict.fromkeys(plan.to if each == plan.old else each for each in key.projects or ()))
     return _finish(session, owner, "project", project, plan)

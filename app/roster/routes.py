@@ -8,6 +8,8 @@ from app.agents.schemas import AgentQuery, AgentUpdate, AgentView, ChangedAgent,
 from app.agents.service import get_agent
 from app.core.arguments.fields import Slug
 from app.core.storage.paging import Page, PageQuery
+from app.costs.budgets import list_project_spend, with_spend
+from app.costs.schemas import ProjectSpend
 from app.projects import service as projects
 from app.projects.schemas import ProjectQuery, ProjectUpdate, ProjectView
 from app.roster import moving, service
@@ -48,13 +50,20 @@ def move_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug, mov
 
 
 @project_router.get("/projects")
-def list_projects(runtime: CurrentRuntime, query: Annotated[ProjectQuery, Query()]) -> Page[ProjectView]:
-    return runtime.read(projects.list_projects, query)
+def list_projects(runtime: CurrentRuntime, query: Annotated[ProjectQuery, Query()]) -> Page[ProjectSpend]:
+    return runtime.read(list_project_spend, query)
+
+
+@project_router.get("/projects/{slug}")
+def read_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug) -> ProjectSpend:
+    with runtime.database.read() as session:
+        return with_spend(session, [ProjectView.model_validate(projects.get_project(session, owner, slug))])[0]
 
 
 @project_router.patch("/projects/{slug}")
-def update_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, change: ProjectUpdate) -> ProjectView:
-    return runtime.write(projects.update_project, owner, slug, change)
+def update_project(runtime: CurrentRuntime, owner: CurrentOwner, slug: Slug, change: ProjectUpdate) -> ProjectSpend:
+    with runtime.database.write() as session:
+        return with_spend(session, [projects.update_project(session, owner, slug, change)])[0]
 
 
 @project_router.post("/projects/{slug}/move")

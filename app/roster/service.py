@@ -12,11 +12,23 @@ from app.core.errors import check_version
 from app.core.principal import Owner
 from app.core.storage.paging import Page, paged
 from app.core.storage.session import Session
+from app.costs.totals import month_spend
 from app.macs.service import offline_macs
 from app.notifications.channels import new_signing_secret
-from app.runs.service import agents_on_shift, month_costs
+from app.runs.models import Run
+from app.runs.service import agents_on_shift
 
-_CLEARABLE = (*Profile.model_fields, "role", "schedule", "timezone", "monthly_budget_usd", "wake_url", "resume_origin")
+_CLEARABLE = (
+    *Profile.model_fields,
+    "role",
+    "schedule",
+    "timezone",
+    "monthly_budget_usd",
+    "wake_url",
+    "resume_origin",
+    "model",
+    "uses_model",
+)
 
 
 def status_of(agent: Agent, on_shift: set[str], offline: Container[str] = ()) -> Status:
@@ -28,12 +40,12 @@ def status_of(agent: Agent, on_shift: set[str], offline: Container[str] = ()) ->
 
 
 def agent_views(session: Session, agents: list[Agent]) -> list[AgentView]:
-    on_shift, costs = agents_on_shift(session), month_costs(session, [agent.id for agent in agents])
+    on_shift, costs = agents_on_shift(session), month_spend(session, Run.agent_id, [agent.id for agent in agents])
     offline = offline_macs(session)
     views = [AgentView.model_validate(agent) for agent in agents]
     for agent, view in zip(agents, views, strict=True):
         view.status, view.next_run_at = status_of(agent, on_shift, offline), next_run_at(session, agent)
-        view.month_cost_usd = costs.get(agent.id, 0)
+        view.month_cost_usd, view.month_runs_without_cost = costs[agent.id]
     return views
 
 

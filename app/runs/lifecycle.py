@@ -17,13 +17,11 @@ from app.core.storage.session import Session
 from app.events import (
     Logged,
     RunClosed,
-    RunCostReported,
     RunEvent,
     RunOpened,
     RunReopened,
     RunWentSilent,
     publish,
-    tell_listeners,
 )
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
@@ -91,15 +89,6 @@ def keep_alive(
 
 def _deadline(session: Session, agent: Agent) -> datetime:
     return session.now + timedelta(seconds=agent.timeout_seconds)
-
-
-def report_usage(session: Session, by: Principal, run: Run, cost_usd: float | None, tokens: int | None) -> None:
-    """Both are the run's totals so far, so neither goes down: not by a 0 that fills a gap, nor by a late heartbeat."""
-    if tokens is not None and (run.tokens is None or tokens > run.tokens):
-        run.tokens = tokens
-    if cost_usd is not None and (run.cost_usd is None or cost_usd > run.cost_usd):
-        run.cost_usd = cost_usd
-        tell_listeners(session, _about(run, RunCostReported, by, "Reported its cost"))
 
 
 def close_run(

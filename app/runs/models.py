@@ -6,6 +6,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
 
+# The surface of a run that a ping URL opened.
+PING = "ping"
+
 _SHIPPED = text("relation = 'shipped'")
 _COMPLETED = text("status = 'completed'")
 
@@ -42,7 +45,14 @@ class Run(Base):
     status: Mapped[str]
     summary: Mapped[str | None]
     cost_usd: Mapped[float | None]
+    # The model by whose price the cost was worked out. None if the run reported it.
+    priced_as: Mapped[str | None]
+    model: Mapped[str | None]
     tokens: Mapped[int | None] = mapped_column(BigInteger)
+    input_tokens: Mapped[int | None] = mapped_column(BigInteger)
+    cached_tokens: Mapped[int | None] = mapped_column(BigInteger)
+    cache_write_tokens: Mapped[int | None] = mapped_column(BigInteger)
+    output_tokens: Mapped[int | None] = mapped_column(BigInteger)
     receipt_id: Mapped[str | None]
     instructions_version: Mapped[int | None]
     started_at: Mapped[datetime]
@@ -57,6 +67,10 @@ class Run(Base):
     def status_at(self, now: datetime) -> str:
         """A silent run is incomplete from its deadline on, before the sweep has marked it."""
         return "incomplete" if self.status == "running" and self.deadline_at <= now else self.status
+
+    @property
+    def reported_cost_usd(self) -> float | None:
+        return None if self.priced_as else self.cost_usd
 
     @property
     def closed(self) -> bool:

@@ -41,6 +41,8 @@ class RunView(View):
     status: str
     summary: str | None
     cost_usd: float | None
+    priced_as: str | None
+    model: str | None
     tokens: int | None
     started_at: datetime
     last_call_at: datetime
@@ -79,6 +81,10 @@ class EventView(BaseModel):
 
 
 class RunDetail(RunView):
+    input_tokens: int | None
+    cached_tokens: int | None
+    cache_write_tokens: int | None
+    output_tokens: int | None
     events: list[EventView]
     # For GET /runs/{id}/events, if the run has more than are shown here.
     events_cursor: str | None

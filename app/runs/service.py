@@ -1,9 +1,9 @@
 """Runs as the owner reads them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import partial
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 
 from app.core.errors import NotFound
 from app.core.storage.models import FeedItem
@@ -82,6 +82,10 @@ def run_detail(session: Session, run: Run) -> RunDetail:
     events = list_events(session, run, PageQuery(limit=500))
     return RunDetail(
         **dict(run_view(session, run)),
+        input_tokens=run.input_tokens,
+        cached_tokens=run.cached_tokens,
+        cache_write_tokens=run.cache_write_tokens,
+        output_tokens=run.output_tokens,
         events=events.items,
         events_cursor=events.next_cursor,
         shipped=items_of(session, run.id, "shipped"),
@@ -92,11 +96,3 @@ def run_detail(session: Session, run: Run) -> RunDetail:
 
 def agents_on_shift(session: Session) -> set[str]:
     return set(session.scalars(select(Run.agent_id).where(has_status(session, "running"))))
-
-
-def month_costs(session: Session, agent_ids: Collection[str]) -> dict[str, float]:
-    """What the runs that began this month, in the workspace's zone, have reported."""
-    today = session.now.astimezone(session.settings.zone)
-    first = today.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    costs = select(Run.agent_id, func.sum(Run.cost_usd)).where(Run.agent_id.in_(agent_ids), Run.started_at >= first)
-    return {agent_id: round(cost or 0, 6) for agent_id, cost in session.execute(costs.group_by(Run.agent_id))}

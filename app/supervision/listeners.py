@@ -9,11 +9,11 @@ from app.core.money import dollars
 from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.costs.totals import month_spend
 from app.events import AgentChanged, RunClosed, RunCostReported, RunOpened
 from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import Run, RunItem
-from app.runs.service import month_costs
 from app.supervision.missed import forget_unanswered
 
 EMPTY_RUNS = 3
@@ -70,7 +70,7 @@ def check_budget(session: Session, event: RunCostReported | AgentChanged) -> Non
     if (
         budget is not None
         and not agent.paused
-        and (spent := month_costs(session, [agent.id]).get(agent.id, 0)) > budget
+        and (spent := month_spend(session, Run.agent_id, [agent.id])[agent.id].cost_usd) > budget
     ):
         change_agent(session, ORBIT, agent, {"paused": True})
         agent.over_budget_in = this_month(session)

@@ -128,6 +128,7 @@ class TaskView(BaseModel):
     outcome: str | None
     entry_id: str | None
     cost_usd: float = Field(description="With its children's. A run's cost is shared among the tasks that it claimed.")
+    runs_without_cost: int = Field(description="How many runs of unknown cost are missing from cost_usd.")
     review: bool
     repeat: str | None
     created_at: datetime
@@ -149,7 +150,7 @@ class ClaimView(BaseModel):
     run_id: str
     outcome: str | None
     summary: str | None = Field(description="The run's.")
-    cost_usd: float
+    cost_usd: float | None = Field(description="Null if it is unknown.")
     started_at: datetime
     ended_at: datetime | None
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import Text, bindparam, func, literal_column, select, union_all
+from sqlalchemy import Text, bindparam, case, func, literal_column, select, union_all
 from sqlalchemy.orm import aliased
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.principal import Principal, find_visible
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.costs.totals import LACKS_COST
 from app.entries.models import Entry
 from app.runs.models import Run
 from app.tasks.asking import TaskPart
@@ -39,7 +40,8 @@ _RELATIVES = Prepared(
 )
 
 _sharing = aliased(Claim)
-_SHARE = func.coalesce(Run.cost_usd, 0) / select(func.count()).where(_sharing.run_key == Run.id).scalar_subquery()
+_COST = case((LACKS_COST == 0, func.coalesce(Run.cost_usd, 0)))
+_SHARE = _COST / select(func.count()).where(_sharing.run_key == Run.id).scalar_subquery()
 _CLAIMS = Prepared(
     select(*Claim.__table__.c, Run.run_id, Run.summary, Run.project, _SHARE.label("cost_usd"))
     .join(Run, Run.id == Claim.run_key)
@@ -49,7 +51,7 @@ _CLAIMS = Prepared(
 _below = select(Task.id, Task.project).where(Task.parent_id == _ID).cte(recursive=True)
 _below = _below.union_all(select(Task.id, Task.project).where(Task.parent_id == _below.c.id))
 _COSTS_BELOW = Prepared(
-    select(_below.c.project, Run.project.label("run_project"), _SHARE.label("cost_usd")).where(
+    select(_below.c.project, Run.project.label("run_project"), Claim.run_key, _SHARE.label("cost_usd")).where(
         Claim.task_id == _below.c.id, Run.id == Claim.run_key
     )
 )
@@ -90,10 +92,10 @@ def claims_of(session: Session, by: Principal, task: Task) -> list[ClaimView]:
 def _fields(
     session: Session, by: Principal, task: Task, relatives: dict[str, list[Relative]], claims: list[ClaimView]
 ) -> dict[str, Any]:
-    cost = sum(claim.cost_usd for claim in claims)
+    shares: list[Any] = [*claims]
     if relatives["child"]:
         below = _COSTS_BELOW.rows(session, id=task.id)
-        cost += sum(float(row.cost_usd) for row in below if by.sees(row.project) and by.sees(row.run_project))
+        shares += [row for row in below if by.sees(row.project) and by.sees(row.run_project)]
     parent = parent_of(session, task) if by.limited else None
     has_holder = task.status not in ("open", "waiting") and task.run_key is not None
     if has_holder and by.limited:
@@ -107,7 +109,8 @@ def _fields(
         "claimed_by": task.holder if has_holder else None,
         "notes": [NoteView(**row._asdict()) for row in reversed(_NOTES.rows(session, id=task.id))],
         "entry_id": _visible_entry(session, by, task.entry_id),
-        "cost_usd": round(cost, 9),
+        "cost_usd": round(sum(float(share.cost_usd or 0) for share in shares), 9),
+        "runs_without_cost": len({share.run_key for share in shares if share.cost_usd is None}),
     }
 
 

@@ -40,7 +40,7 @@ def test_a_day_in_full(orbit, owner, scout, clock):
         {"agent_id": "scout", "schedule": "0 7 * * *", "next_run_at": "2030-03-05T06:00:00Z"}
     ]
     counted = {"shipped": 2, "runs": 3, "failed": 1, "incomplete": 1, "cost_usd": 0.75, "needs_you": 2, "decisions": 1}
-    assert briefing["totals"] == counted | {"ready_to_file": 2}
+    assert briefing["totals"] == counted | {"ready_to_file": 2, "runs_without_cost": 1}
 
 
 def test_a_day_is_the_workspaces_even_when_the_clocks_change(owner, scout, clock):

@@ -31,7 +31,7 @@ def test_runs_and_agents_with_filters_and_a_limited_key(orbit, owner, scout, clo
     guest.declare(role="Visits")
 
     page = over_mcp(scout, "list", what="runs", limit=1, project="", status="", since=0)
-    assert (page["totals"], len(page["items"])) == ({"count": 4, "cost_usd": 5.3}, 1)
+    assert (page["totals"], len(page["items"])) == ({"count": 4, "cost_usd": 5.3, "runs_without_cost": 1}, 1)
     assert [len(run["summary"]) for run in every(scout, "runs", agent="scout", until="2030-03-04")] == [1_000]
     assert scout.list(what="runs", project="acme", status="Failed", since="2030-03-05")["totals"]["cost_usd"] == 0.2
     assert [(each["agent_id"], each["role"], each["status"]) for each in every(scout, "agents", project="secret")] == [
@@ -41,7 +41,7 @@ def test_runs_and_agents_with_filters_and_a_limited_key(orbit, owner, scout, clo
     assert [each["agent_id"] for each in every(scout, "agents", status="seen")] == ["spy"]
 
     seen = {what: guest.list(what=what, project="*") for what in ("runs", "agents")}
-    assert seen["runs"]["totals"] == {"count": 2, "cost_usd": 0.3}
+    assert seen["runs"]["totals"] == {"count": 2, "cost_usd": 0.3, "runs_without_cost": 0}
     assert [each["agent_id"] for each in seen["agents"]["items"]] == ["guest", "scout"]
     assert not any(word in json.dumps(seen) for word in ("secret", "spy", "on_shift"))
     assert refusal(guest.list, what="runs", project="secret").status == 404

@@ -46,6 +46,9 @@ class Api:
     def post(self, path, /, **body):
         return self._json("POST", path, content=json.dumps(body))
 
+    def put(self, path, /, **body):
+        return self._json("PUT", path, content=json.dumps(body))
+
     def patch(self, path, /, **body):
         return self._json("PATCH", path, content=json.dumps(body))
 

@@ -5,6 +5,7 @@ import typer
 
 from app.cli.output import Json, local_time, print_json, print_table, say
 from app.cli.owner import owner_client, segment
+from app.core.money import spend
 
 command = typer.Typer()
 
@@ -26,7 +27,13 @@ def list_agents(as_json: Json = False) -> None:
         print_json({"items": agents})
         return
     rows = (
-        (each["id"], each["status"], each["role"], local_time(each["last_run_at"]), f"${each['month_cost_usd']:,.2f}")
+        (
+            each["id"],
+            each["status"],
+            each["role"],
+            local_time(each["last_run_at"]),
+            spend(each["month_cost_usd"], each["month_runs_without_cost"]),
+        )
         for each in agents
     )
     print_table(("AGENT", "STATUS", "ROLE", "LAST RUN", "THIS MONTH"), rows, empty="No agent has checked in yet.")

@@ -4,6 +4,7 @@ import typer
 
 from app.cli.output import Json, local_time, one_line, print_json, print_table, say
 from app.cli.owner import owner_client, segment
+from app.core.money import spend
 
 
 def command(
@@ -36,7 +37,7 @@ _FACTS = ("ID", "AGENT", "PROJECT", "STATUS", "STARTED", "COST")
 
 
 def _facts(run: dict[str, Any]) -> tuple[str | None, ...]:
-    cost = None if run["cost_usd"] is None else f"${run['cost_usd']:,.2f}"
+    cost = spend(run["cost_usd"])
     return run["id"], run["agent_id"], run["project"], run["status"], local_time(run["started_at"]), cost
 
 

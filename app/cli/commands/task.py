@@ -4,7 +4,7 @@ import typer
 
 from app.cli.output import Json, local_time, one_line, print_json, print_table, say
 from app.cli.owner import owner_client, segment
-from app.core.money import dollars
+from app.core.money import spend
 
 command = typer.Typer()
 
@@ -105,7 +105,10 @@ def show(task_id: Id, as_json: Json = False) -> None:
         *(("Attempt", f"{each['agent_id']}: {each['outcome'].replace('_', ' ')}") for each in task["earlier_claims"]),
         ("Outcome", task["outcome"] and one_line(task["outcome"], 200)),
         ("Result", task["entry_id"]),
-        ("Cost", task["cost_usd"] and dollars(task["cost_usd"])),
+        (
+            "Cost",
+            (task["cost_usd"] or task["runs_without_cost"]) and spend(task["cost_usd"], task["runs_without_cost"]),
+        ),
     ]
     print_table((), (fact for fact in facts if fact[1]))
     if task["details"]:

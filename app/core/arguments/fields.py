@@ -57,6 +57,7 @@ ProjectOrAll = Annotated[
 Scope = Annotated[str, AfterValidator(normal_scope)]
 # An id or another short name that is taken as it is.
 Name = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(str.strip)]
+ModelName = Annotated[Name, AfterValidator(str.lower), NOT_BLANK]
 Tags = Annotated[
     list[Name],
     Words,
