@@ -21,6 +21,7 @@ def fill_every_table(orbit, mac, receiver):
     scout.start(task="Prices", state={"page": 2})
     file = _fill_vault(orbit, scout)
     mac_call_id = _use_the_mac(orbit, mac, scout)
+    _work_on_tasks(scout)
     scout.finish(cost_usd=0.1 + 0.2)
     owner.patch("/agents/scout", instructions="Quote in euros.")
     chat = Chat(orbit)
@@ -37,6 +38,14 @@ def fill_every_table(orbit, mac, receiver):
     with orbit.runtime.database.write() as session:
         session.add(Unanswered(agent_id="scout", due_at=session.now, misses=1))
     return SimpleNamespace(scout=scout, file=file, share=share, chat=chat, tokens=tokens, mac_call_id=mac_call_id)
+
+
+def _work_on_tasks(scout):
+    first = scout.task_add(title="Collect prices", due="2031-01-31")
+    scout.task_add(title="Report", blocked_by=[first["id"]])
+    scout.task_claim()
+    scout.task_update(id=first["id"], note="Half of them")
+    scout.ask(question="Kettles too?", options=["yes", "no"])
 
 
 def _fill_vault(orbit, scout):
