@@ -47,6 +47,7 @@ from app.entries.sources import Source
 from app.entries.tools import result
 from app.events import (
     AgentChanged,
+    AskEnded,
     DecisionChanged,
     DecisionFiled,
     EntryChanged,
@@ -127,6 +128,20 @@ from app.roster.resolutions import INSTRUCTIONS_ITEMS
 from app.roster.routes import agent_router as roster_agent_routes
 from app.roster.routes import project_router as roster_project_routes
 from app.roster.tools import declare, ready, update_self
+from app.runners.approvals import START_REQUESTS, follow_start_requests, refuse_unapproved_claim
+from app.runners.listeners import (
+    end_token,
+    end_tokens_of_key,
+    erase_work,
+    excuse_resting_agents,
+    follow_agent,
+    forget_run_tokens,
+    wake_runners,
+    watch_cost,
+)
+from app.runners.models import Cause, Launch, Posting, Runner
+from app.runners.routes import router as runners_routes
+from app.runners.routes import runner_router as runner_routes
 from app.runs.items import erase_titles
 from app.runs.lifecycle import mark_silent_runs
 from app.runs.models import AgentState, Receipt, ReceiptItem, Run, RunItem
@@ -324,6 +339,27 @@ FEATURES = [
         inbox_kinds=[ASK_ITEMS],
         notice_checks=[RESUME_CHECK],
         task_parts=[ASKS_OF_TASK],
+    ),
+    Feature(
+        "runners",
+        tables=[Runner, Posting, Launch, Cause],
+        routers=[runners_routes, runner_routes],
+        listeners=[
+            on(TaskReady, wake_runners),
+            on(TaskChanged, wake_runners),
+            on(TaskFinished, wake_runners),
+            on(MessageSent, wake_runners),
+            on(AskEnded, wake_runners),
+            on(TaskClaimed, refuse_unapproved_claim),
+            on(RunCostReported, watch_cost),
+            on(RunClosed, end_token),
+            on(RunWentSilent, end_token),
+            on(KeyRevoked, end_tokens_of_key),
+            on(AgentChanged, follow_agent),
+            on(Purged, erase_work),
+        ],
+        sweeps=[follow_start_requests, excuse_resting_agents, forget_run_tokens],
+        inbox_kinds=[START_REQUESTS],
     ),
     Feature(
         "verdicts",

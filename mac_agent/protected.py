@@ -17,7 +17,15 @@ _NAMES = frozenset(
         # As AWS names the key to a whole account, and Firefox its exported passwords.
         *("rootkey.csv", "logins.csv"),
         # Orbit's own keys, and the files in which MCP clients keep theirs.
-        *("owner.key", "agent.key", "mcp.json", "mcp_config.json", "mcp-config.json", "mcp_settings.json"),
+        *(
+            "owner.key",
+            "agent.key",
+            "runner.key",
+            "mcp.json",
+            "mcp_config.json",
+            "mcp-config.json",
+            "mcp_settings.json",
+        ),
         *("cline_mcp_settings.json", "claude_desktop_config.json", "opencode.json"),
     }
 )

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from app.access.routing import check_query, principal_of, runtime_of
+from app.access.routing import AgentRoute, check_query, check_role, principal_of, runtime_of
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.errors import OrbitError, Unauthorized
 from app.core.http.errors import problem_response
@@ -38,6 +38,7 @@ class McpEndpoint:
         request = Request(scope, receive)
         try:
             request.state.by = await principal_of(request)
+            check_role(request.state.by, AgentRoute.roles)
             check_query(request, {})
             body = await _envelope(request) if request.method == "POST" else b""
         except OrbitError as error:

@@ -1,4 +1,4 @@
-"""The two keys that a first start writes into the home folder."""
+"""The keys that a first start writes into the home folder."""
 
 import logging
 import os
@@ -22,7 +22,7 @@ _SHORTEST_PRESET = 16
 
 
 def ensure_key_files(runtime: Runtime) -> bool:
-    """Make sure that `owner.key` and `agent.key` exist and are known. True if this is the database's first start."""
+    """Make sure that the three key files exist and are known. True if this is the database's first start."""
     home, preset = runtime.settings.home, runtime.settings.owner_key
     with runtime.database.write() as session:
         session.lock("keys")
@@ -32,6 +32,7 @@ def ensure_key_files(runtime: Runtime) -> bool:
         else:
             _ensure(session, home / "owner.key", "owner")
         _ensure(session, home / "agent.key", "agent")
+        _ensure(session, home / "runner.key", "runner")
     return first_start
 
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, literal_column
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base
@@ -26,6 +26,12 @@ class Key(Base):
     # When the current secret stops working. An OAuth grant is a key whose secret is replaced at each refresh.
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
+    # Set on the token of one run. It is not listed, and does not keep other keys from acting as its agent.
+    run_key: Mapped[str | None] = mapped_column(index=True)
+
+
+# A working key that calls tools for good: neither a run's token nor a runner's key.
+IS_AN_AGENTS_OWN = Key.revoked_at.is_(None) & Key.run_key.is_(None) & (Key.role != literal_column("'runner'"))
 
 
 class SignIn(Base):

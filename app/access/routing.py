@@ -55,6 +55,12 @@ async def principal_of(connection: HTTPConnection) -> AgentPrincipal:
     return by
 
 
+def check_role(by: AgentPrincipal, roles: tuple[str, ...]) -> None:
+    if by.role not in roles:
+        advice = " Orbit's home folder has runner.key, and ORBIT_KEY takes its place if set." * (roles == ("runner",))
+        raise Forbidden(f"This route needs a key with the role {' or '.join(roles)}, not {by.role}.{advice}")
+
+
 def count_call(runtime: Runtime, by: AgentPrincipal) -> None:
     runtime.component(RateLimiter).admit(by.key_id, by.calls_per_minute, "calls with this key")
 
@@ -87,8 +93,7 @@ class ApiRoute(APIRoute):
         if self.roles is None:
             return
         by = request.state.by = await principal_of(request)
-        if by.role not in self.roles:
-            raise Forbidden(f"This route needs a key with the role {' or '.join(self.roles)}, not {by.role}.")
+        check_role(by, self.roles)
         count_call(runtime_of(request), by)
 
     @cached_property
@@ -133,11 +138,15 @@ class OwnerRoute(ApiRoute):
 
 
 class AgentRoute(ApiRoute):
-    roles = ("owner", "agent", "mac")
+    roles: ClassVar[tuple[str, ...]] = ("owner", "agent", "mac")
 
 
 class MacRoute(ApiRoute):
     roles = ("mac",)
+
+
+class RunnerRoute(ApiRoute):
+    roles = ("runner",)
 
 
 def own_query(model: type[Input]) -> dict[str, Any]:

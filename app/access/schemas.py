@@ -8,7 +8,7 @@ from app.core.arguments.inputs import Input, Words
 from app.core.arguments.slugs import OWNER
 from app.core.views import View
 
-Role = Literal["owner", "agent", "mac"]
+Role = Literal["owner", "agent", "mac", "runner"]
 
 
 def _split_at_commas(names: list[object]) -> list[object]:
@@ -36,6 +36,8 @@ class KeyCreate(Input):
             raise ValueError("agent_id 'owner' is reserved; choose another")
         if self.role == "owner" and (self.agent_id or self.projects):
             raise ValueError("An owner key may use every route, so agent_id and projects need the role agent")
+        if self.role == "runner" and (self.mac_access or self.calls_per_minute):
+            raise ValueError("A runner key calls no tools, so mac_access and calls_per_minute have no use with it")
         if (self.mac_access or self.role == "mac") and not self.agent_id:
             raise ValueError("agent_id is required: a mac key, and a key with mac_access, must be bound to one agent")
         if self.mac_grant and not self.mac_access:

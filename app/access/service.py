@@ -44,8 +44,19 @@ def create_key(session: Session, by: Owner | OrbitItself, wanted: KeyCreate, sec
     return NewKey(**dict(KeyView.model_validate(key)), key=secret)
 
 
+def create_run_token(session: Session, run_key: str, agent_id: str, project: str) -> tuple[str, AgentPrincipal]:
+    """The secret, and whom it stands for."""
+    secret = new_secret()
+    limits = {"role": "agent", "agent_id": agent_id, "projects": [project], "run_key": run_key}
+    key = Key(id=new_id("key"), name=run_key, secret_hash=hash_secret(secret), hint=secret[-4:], **limits)
+    key.created_at = session.now
+    session.add(key)
+    session.flush()
+    return secret, principal_for(key)
+
+
 def list_keys(session: Session, query: PageQuery) -> Page[KeyView]:
-    return paged(session, select(Key), query, (Key.id,), KeyView.model_validate)
+    return paged(session, select(Key).filter_by(run_key=None), query, (Key.id,), KeyView.model_validate)
 
 
 def revoke_key(session: Session, by: Owner | OrbitItself, key_id: str) -> KeyView:
@@ -85,6 +96,7 @@ def principal_for(key: Key) -> AgentPrincipal:
         mac_access=key.mac_access,
         mac_grant=key.mac_grant,
         calls_per_minute=key.calls_per_minute,
+        run_key=key.run_key,
     )
 
 

@@ -4,7 +4,7 @@ from itertools import count
 
 from sqlalchemy import select
 
-from app.access.models import Key
+from app.access.models import IS_AN_AGENTS_OWN, Key
 from app.agents.service import find_agent
 from app.core.arguments.slugs import MAX_NAME_CHARS, OWNER
 from app.core.storage.session import Session
@@ -13,7 +13,7 @@ from app.projects.aliases import current_slug
 
 def keys_bound_to(session: Session, agent_id: str) -> list[str]:
     """Their names."""
-    bound = select(Key.name).filter_by(agent_id=current_slug(session, "agent", agent_id), revoked_at=None)
+    bound = select(Key.name).filter_by(agent_id=current_slug(session, "agent", agent_id)).where(IS_AN_AGENTS_OWN)
     return list(session.scalars(bound.order_by(Key.id)))
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from app.access.models import Key
+from app.access.models import IS_AN_AGENTS_OWN, Key
 from app.agents.models import Agent
 from app.agents.reach import within_reach
 from app.agents.schedule import plan_from_now
@@ -20,7 +20,7 @@ from app.projects.service import ensure_project
 
 _BY_ID = select(Agent).where(Agent.id == bindparam("id"))
 _FIND, _HOLD = Prepared(_BY_ID), Prepared(_BY_ID.with_for_update())
-_BOUND_KEY = Prepared(select(Key.id).where(Key.agent_id == bindparam("id"), Key.revoked_at.is_(None)).limit(1))
+_BOUND_KEY = Prepared(select(Key.id).where(Key.agent_id == bindparam("id"), IS_AN_AGENTS_OWN).limit(1))
 _PLAN_DEPENDS_ON = {"schedule", "timezone", "paused", "archived"}
 
 

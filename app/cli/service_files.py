@@ -1,4 +1,4 @@
-"""Keeping the server running: a launchd agent on macOS, and a systemd user unit on Linux."""
+"""Keeping the server or the runner running: a launchd agent on macOS, and a systemd user unit on Linux."""
 
 import os
 import plistlib
@@ -17,7 +17,7 @@ def _run(*command: str) -> tuple[int, str]:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except FileNotFoundError:
         raise CommandError(
-            f"{command[0]} is not installed. Have this machine's own supervisor start `orbit serve`."
+            f"{command[0]} is not installed. Have this machine's own supervisor start `orbit serve` or `orbit runner`."
         ) from None
     return done.returncode, done.stderr or done.stdout
 
@@ -29,11 +29,10 @@ def _control(*command: str) -> None:
 
 
 class Launchd:
-    label = "local.orbit.server"
-
-    def __init__(self) -> None:
+    def __init__(self, runner: bool = False) -> None:
+        self.label = "local.orbit.runner" if runner else "local.orbit.server"
         self.path = Path.home() / "Library" / "LaunchAgents" / f"{self.label}.plist"
-        self._log = Path.home() / "Library" / "Logs" / "orbit.log"
+        self._log = Path.home() / "Library" / "Logs" / ("orbit-runner.log" if runner else "orbit.log")
         self._agent = LaunchAgent(self.label, partial(_run, "launchctl"))
         self.advice = f"It starts at login. Its log is {self._log}."
 
@@ -60,19 +59,20 @@ class Launchd:
 
 
 class Systemd:
-    unit = "orbit.service"
-    advice = (
-        "It starts at login; `loginctl enable-linger` makes that at boot. Its log is `journalctl --user-unit orbit`."
-    )
-
-    def __init__(self) -> None:
+    def __init__(self, runner: bool = False) -> None:
+        name = "orbit-runner" if runner else "orbit"
+        self._runner, self.unit = runner, f"{name}.service"
+        self.advice = (
+            "It starts at login; `loginctl enable-linger` makes that at boot. "
+            f"Its log is `journalctl --user-unit {name}`."
+        )
         self.path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user" / self.unit
 
     def definition(self, command: Sequence[str], variables: Mapping[str, str]) -> bytes:
         program, *arguments = map(_quoted, command)
         lines = [
             "[Unit]",
-            "Description=Orbit",
+            "Description=Orbit runner" if self._runner else "Description=Orbit",
             "StartLimitIntervalSec=0",
             "",
             "[Service]",
@@ -81,6 +81,8 @@ class Systemd:
             *(f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()),
             "Restart=always",
             "RestartSec=5",
+            # The runner ends its agents itself. A signal to them all at once would look like their failure.
+            *(["KillMode=mixed"] if self._runner else []),
             "",
             "[Install]",
             "WantedBy=default.target",
@@ -100,5 +102,5 @@ def _quoted(word: str) -> str:
     return f'"{word.translate(str.maketrans(escapes))}"'
 
 
-def service_manager() -> Launchd | Systemd:
-    return Launchd() if sys.platform == "darwin" else Systemd()
+def service_manager(*, runner: bool = False) -> Launchd | Systemd:
+    return Launchd(runner) if sys.platform == "darwin" else Systemd(runner)

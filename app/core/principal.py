@@ -62,7 +62,7 @@ class OrbitItself(Principal):
 @dataclass(frozen=True, kw_only=True)
 class AgentPrincipal(Principal):
     key_id: str = field(kw_only=False)
-    # The key's role: owner, agent or mac.
+    # The key's role: owner, agent, mac or runner.
     role: str
     # The agent that the key is bound to. A shared key has none until `named` says which agent is calling.
     agent_id: str | None = None
@@ -71,6 +71,8 @@ class AgentPrincipal(Principal):
     mac_access: bool = False
     mac_grant: str | None = None
     calls_per_minute: int | None = None
+    # Set for the token of a run that a runner started. Every call with it belongs to that run.
+    run_key: str | None = None
 
     @property
     def label(self) -> str:

@@ -17,6 +17,7 @@ from app.heartbeat.task_warnings import warn_of_unfinished_tasks
 from app.messages.delivery import acknowledge
 from app.messages.models import Delivery
 from app.projects.service import ensure_project, visible_slug
+from app.runners.ending import put_off_closing
 from app.runs.acting import default_project
 from app.runs.choosing import AmbiguousRun, get_named_run, has_started_since, open_runs, the_run_meant
 from app.runs.items import items_of
@@ -73,6 +74,10 @@ def check_out(call: Call, args: HeartbeatInput) -> Closed:
         run = open_run(session, by, agent, project, None, args.task, args.surface)
     if args.state:
         save_state(session, run, args.state)
+    if by.run_key:
+        put_off_closing(session, run, failed=outcome.status == "failed", summary=outcome.summary)
+        report_usage(session, by, agent, run, outcome)
+        return Closed(run_id=run.run_id, status=outcome.status, shipped=items_of(session, run.id, "shipped"))
     if not run.closed and outcome.status == "completed":
         warn_of_unfinished_tasks(session, by, run)
     _close(session, by, agent, run, outcome)

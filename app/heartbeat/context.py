@@ -15,6 +15,7 @@ from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
 from app.messages.delivery import Waiting, count_delivery, pending_messages, unanswered_for, waiting_for
 from app.projects.service import project_slugs
+from app.runners.approvals import without_unapproved
 from app.runs.acting import Actor
 from app.runs.items import items_of, record
 from app.runs.models import Run
@@ -55,6 +56,7 @@ class Giving:
         decisions = candidates.decisions_for(session, self.actor)
         knowledge_ids = candidates.knowledge_ids(session, self.run.project, relevant.knowledge_ids)
         waiting = waiting_for(session, by, self.agent.id) if args.deliver == "all" else []
+        waiting = without_unapproved(session, by, waiting)
         given_before = self._given_before() if args.deliver == "all" else set()
         excerpt_chars = args.max_chars // 8
         queues = candidates.by_sender(waiting)

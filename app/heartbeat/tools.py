@@ -13,6 +13,8 @@ def heartbeat(call: Call, args: HeartbeatInput) -> Callable[[], Opened | Closed]
     the decisions to follow, trusted knowledge, your messages, answers, ready tasks and state; if paused is true, stop.
     With that run_id it keeps the run alive. Status idle or failed with that run_id closes it; one left open is flagged
     to the owner."""
+    if call.by.run_key:
+        args.run_id, args.started_at, args.ended_at = call.by.run_key, None, None
     if args.status != "running":
         return partial(check_out, call, args)
     return partial(check_in, call, args, search_for_task(call, args))

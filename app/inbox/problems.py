@@ -23,6 +23,8 @@ PROBLEM_KINDS = (
     "context_overflow",
     "failed_wake",
     "wake_loop",
+    "usage_limit",
+    "lapsed_sign_in",
 )
 
 _STANDING = Prepared(

@@ -35,6 +35,7 @@ _WHAT_WAITS = {
     "task": "A task for you: ",
     "task_review": "{} hands in: ",
     "failed_task": "A task has failed: ",
+    "start_request": "May {} start on this? ",
 }
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from app.access.models import Key
+from app.access.models import IS_AN_AGENTS_OWN, Key
 from app.access.service import principal_for
 from app.agents.models import Agent
 from app.agents.reach import within_reach
@@ -53,4 +53,4 @@ def of_agent_move(session: Session, source: Agent, new: str, target: Agent | Non
 
 
 def _keys(session: Session) -> list[Key]:
-    return list(session.scalars(select(Key).where(Key.role != "owner", Key.revoked_at.is_(None)).order_by(Key.id)))
+    return list(session.scalars(select(Key).where(Key.role != "owner", IS_AN_AGENTS_OWN).order_by(Key.id)))

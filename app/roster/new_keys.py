@@ -28,7 +28,11 @@ def check_new_key(session: Session, created: KeyCreated) -> None:
     key = session.get_one(Key, created.subject_id)
     if key.agent_id:
         key.agent_id = current_slug(session, "agent", key.agent_id)
-        if find_agent(session, key.agent_id) and len(keys_bound_to(session, key.agent_id)) == 1:
+        if (
+            key.role != "runner"
+            and find_agent(session, key.agent_id)
+            and len(keys_bound_to(session, key.agent_id)) == 1
+        ):
             warn(
                 f"The shared agent key can no longer act as {key.agent_id}. Give this key to whatever runs that agent."
             )

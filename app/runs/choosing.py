@@ -33,6 +33,9 @@ class AmbiguousRun(Conflict):
 
 
 def named_run(session: Session, by: Principal, agent_id: str, run_id: str) -> Run | None:
+    if isinstance(by, AgentPrincipal) and by.run_key:
+        # A run's token acts in that run, whatever name its script or model makes up.
+        return session.get(Run, by.run_key)
     names = [run_id]
     if isinstance(by, AgentPrincipal) and by.called_as and by.called_as != agent_id:
         # A merge renames this caller's run if the other agent has one with the same run_id.
@@ -55,6 +58,8 @@ def _no_such_run(agent_id: str, run_id: str) -> NotFound:
 
 def open_runs(session: Session, by: Principal, agent_id: str, project: str | None) -> list[Run]:
     """Oldest first. Only those in `project`, if it has any. One that is being reported late is at work no more."""
+    if isinstance(by, AgentPrincipal) and by.run_key:
+        return [session.get_one(Run, by.run_key)]
     running = [run for run in _OPEN.objects(session, Run, agent=agent_id) if not run.reported_end]
     runs = [run for run in running if run.deadline_at > session.now and by.sees(run.project)]
     return sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))

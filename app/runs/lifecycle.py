@@ -92,8 +92,16 @@ def _deadline(session: Session, agent: Agent) -> datetime:
 
 
 def close_run(
-    session: Session, by: Principal, agent: Agent, run: Run, *, failed: bool, summary: str | None = None
+    session: Session,
+    by: Principal,
+    agent: Agent,
+    run: Run,
+    *,
+    failed: bool,
+    summary: str | None = None,
+    alert: bool = True,
 ) -> None:
+    """`alert=False` is for a failure that the owner has caused, or is told of in another way."""
     status, summary = "failed" if failed else "completed", summary or run.summary
     ended_at = run.reported_end or session.now
     update_now(session, run, status=status, summary=summary, ended_at=ended_at, last_call_at=ended_at)
@@ -107,7 +115,7 @@ def close_run(
         return
     # A run that fell silent and then reports its failure has one problem, and has not recovered.
     clear_problems(session, agent.id, silence, notify=False)
-    if since.isdisjoint(("completed", "failed")):
+    if alert and since.isdisjoint(("completed", "failed")):
         _raise_failure(session, agent, run, run.summary)
 
 

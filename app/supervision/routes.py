@@ -5,6 +5,7 @@ from app.agents.service import identify
 from app.core.arguments.fields import Slug
 from app.messages.delivery import waiting_for
 from app.notifications.schemas import NoticeView
+from app.runners.schemas import RunRequested
 from app.supervision.wake_listeners import run_now
 from app.tasks.ready import count_pending
 
@@ -21,8 +22,8 @@ class Pending(BaseModel):
 
 
 @owner_router.post("/agents/{agent_id}/wake", status_code=202)
-def wake_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug) -> NoticeView:
-    """Run now: calls the agent's `wake_url`."""
+def wake_agent(runtime: CurrentRuntime, owner: CurrentOwner, agent_id: Slug) -> NoticeView | RunRequested:
+    """Run now: has a runner start the agent or, if none has it, calls its `wake_url`."""
     return runtime.write(run_now, owner, agent_id)
 
 

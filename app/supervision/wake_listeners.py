@@ -19,15 +19,19 @@ from app.notifications.models import Notice
 from app.notifications.outbox import queue
 from app.notifications.payloads import Wake
 from app.notifications.schemas import NoticeView
+from app.runners.schemas import RunRequested
+from app.runners.starting import request_run
 from app.supervision.hops import MOST_HOPS, Cause, hops_of
 from app.tasks.models import Task
 from app.tasks.ready import IN_QUEUE
 
 
-def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView:
+def run_now(session: Session, owner: Owner, agent_id: str) -> NoticeView | RunRequested:
+    if requested := request_run(session, owner, agent_id):
+        return requested
     agent = get_agent(session, agent_id)
     if agent.wake_url is None:
-        raise Conflict(f"{agent.id} has no wake_url, so Orbit cannot start it. Set one, such as an n8n webhook.")
+        raise Conflict(f"{agent.id} has no wake_url and is in no runner.toml, so Orbit cannot start it.")
     if agent.paused:
         raise Conflict(f"{agent.id} is paused. Resume it first.")
     if agent.archived:

@@ -60,8 +60,11 @@ def revoke_again(session: Session, homes: Iterable[Path]) -> list[str] | None:
 
 
 def _lines(session: Session) -> set[str]:
-    revoked = (session.scalars(select(model.id).where(model.revoked_at.is_not(None))) for model in (Key, Share))
-    seen = {f"{key_id} seen" for key_id in session.scalars(select(Key.id))}
+    # A restore ends every run's token, so those need no line.
+    keys = select(Key.id).filter_by(run_key=None)
+    ended = (keys.where(Key.revoked_at.is_not(None)), select(Share.id).where(Share.revoked_at.is_not(None)))
+    revoked = map(session.scalars, ended)
+    seen = {f"{key_id} seen" for key_id in session.scalars(keys)}
     return seen | {f"{each} revoked" for ids in revoked for each in ids}
 
 

@@ -11,7 +11,7 @@ from app.core.storage.session import Session
 
 # Starting a server once, and looking at its dashboard, fills these.
 _FILLED_BY_A_START = {"alembic_version", "feed", "jobs", "sign_in_links", "sign_ins", "state"}
-_KEYS_OF_A_START = ("owner.key", "agent.key", "ORBIT_OWNER_KEY")
+_KEYS_OF_A_START = ("owner.key", "agent.key", "runner.key", "ORBIT_OWNER_KEY")
 # Each server's wake-up connection has one of these as its last statement.
 _SERVERS = sa.text("""
     SELECT count(*) FROM pg_stat_activity

@@ -75,7 +75,7 @@ def test_a_proxys_error_page_is_retried_and_then_named(client, waits):
 
 def test_lists_are_followed_to_their_end(orbit, owner):
     with Orbit(f"{orbit.url}/mcp/", f" {owner.key}\n") as client:
-        assert {key["name"] for key in client.api.items("/keys", limit=1)} == {"owner.key", "agent.key"}
+        assert {key["name"] for key in client.api.items("/keys", limit=1)} == {"owner.key", "agent.key", "runner.key"}
 
 
 @pytest.mark.parametrize(("url", "key"), [("orbit:7420", "k"), ("http://", "k"), ("http://a:b", "k"), (None, "kéy")])

@@ -12,11 +12,13 @@ from tests.oauth.chat import Chat
 from tests.support.api import Agent, Api
 from tests.support.transports import mcp_request
 
-KEYS = {"agent", "bound", "limited", "mac_access", "mac", "owner", "oauth"}
+AGENTS = {"agent", "bound", "limited", "mac_access", "mac", "owner", "oauth"}
+KEYS = AGENTS | {"runner"}
 CALLERS = KEYS | {"none", "wrong", "revoked", "browser", "browser_without_token"}
 ADMITTED = {
     "anyone": CALLERS,
-    "agents": KEYS,
+    "agents": AGENTS,
+    "runner": {"runner"},
     "mac access": {"mac_access"},
     "mac": {"mac"},
     "owner": {"owner"},
@@ -68,6 +70,7 @@ def key_of(orbit, caller):
         "limited": {"projects": ["x"]},
         "mac_access": {"agent_id": "x", "mac_access": True},
         "mac": {"agent_id": "x", "role": "mac"},
+        "runner": {"role": "runner"},
         "revoked": {"role": "owner"},
     }
     if caller not in settings:
@@ -129,7 +132,7 @@ def test_no_key_stands_in_for_a_proof(orbit, caller):
     assert {route: status for route, status in statuses.items() if not 400 <= status < 500} == {}
 
 
-@pytest.mark.parametrize("caller", sorted(KEYS))
+@pytest.mark.parametrize("caller", sorted(AGENTS))
 def test_mcp_lists_and_runs_only_the_tools_that_the_rules_allow(orbit, caller):
     agent = Agent(Api(orbit.http, key_of(orbit, caller)), "x")
     allowed = {f"orbit_{name}" for name in TOOLS if caller in ADMITTED[RULES["POST", f"/api/v1/tools/{name}"]]}

@@ -29,7 +29,7 @@ def list_keys(as_json: Json = False) -> None:
 @command.command()
 def create(
     name: Annotated[str, typer.Argument(help="What the key is for.")],
-    role: Annotated[str, typer.Option(help="agent, mac or owner.")] = "agent",
+    role: Annotated[str, typer.Option(help="agent, mac, runner or owner.")] = "agent",
     agent: Annotated[str | None, typer.Option(help="Bind it to this agent.")] = None,
     project: Annotated[list[str] | None, typer.Option(help="Limit it to this project. Repeatable.")] = None,
     mac_access: Annotated[bool, typer.Option("--mac-access", help="Let it call Mac tools.")] = False,

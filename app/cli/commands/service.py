@@ -6,16 +6,24 @@ import typer
 
 from app.cli.local_files import own_path, write_private
 from app.cli.output import CommandError, say
-from app.cli.service_files import service_manager
+from app.cli.service_files import Launchd, Systemd, service_manager
 from app.core.home import hold_home
 from app.core.settings import Settings
 from orbit_client import local_network
 from orbit_client.launchd import LaunchdError
+from orbit_client.local import home
+from orbit_runner.config import load
+from orbit_runner.connection import connect, only_runner_in
 
 command = typer.Typer(no_args_is_help=True)
 
 # Besides Orbit's own settings: where models and blobs come from, and how to get there.
 _CARRIED_PREFIXES = ("HF_", "AWS_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+# A service's PATH lacks the agents' programs, and these say where their settings and sign-ins are.
+_FOR_THE_RUNNER = ("PATH", "LANG", "SHELL", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "ORBIT_URL", "ORBIT_KEY")
+_FOR_ITS_NETWORK = ("SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+
+OfRunner = Annotated[bool, typer.Option("--runner", help="The service for `orbit runner`, not the server's.")]
 
 
 @command.command()
@@ -23,8 +31,14 @@ def install(
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 7420.")] = None,
     only_print: Annotated[bool, typer.Option("--print", help="Print the definition and change nothing.")] = False,
+    runner: OfRunner = False,
 ) -> None:
-    """Start the server now and at every login, with the ORBIT_* settings of this shell."""
+    """Start the server, or the runner, now and at every login, with the ORBIT_* settings of this shell."""
+    if runner and (host or port):
+        raise typer.BadParameter("The runner opens no port. ORBIT_URL names its server.", param_hint="--runner")
+    if runner:
+        _install_runner(only_print)
+        return
     settings, manager = Settings.load(host=host, listen_port=port), service_manager()
     serve = [own_path(), "serve", "--host", settings.host, "--port", str(settings.listen_port)]
     definition = manager.definition(serve, _variables(settings))
@@ -37,12 +51,7 @@ def install(
         # A server started by hand would make the service fail and restart without end.
         with hold_home(settings):
             pass
-    write_private(manager.path, definition)
-    try:
-        manager.start()
-    except (CommandError, LaunchdError):
-        manager.path.unlink()
-        raise
+    _start(manager, definition)
     say(f"Installed {manager.path}. Orbit is starting at {settings.base_url}.\n{manager.advice}")
     for url in (settings.database_url, os.environ.get("AWS_ENDPOINT_URL"), os.environ.get("AWS_ENDPOINT")):
         if url and (advice := local_network.advice(url)):
@@ -50,15 +59,46 @@ def install(
 
 
 @command.command()
-def uninstall() -> None:
-    """Stop the server and remove the service. The home folder stays."""
-    manager = service_manager()
+def uninstall(runner: OfRunner = False) -> None:
+    """Stop the server, or the runner, and remove its service. The home folder stays."""
+    manager = service_manager(runner=runner)
     if not manager.path.exists():
         say("The service is not installed.")
         return
     manager.stop()
     manager.path.unlink()
-    say(f"Stopped the server and removed {manager.path}.")
+    say(f"Stopped the {'runner' if runner else 'server'} and removed {manager.path}.")
+
+
+def _install_runner(only_print: bool) -> None:
+    # A mistake in the file or a missing key would make the service fail and restart without end.
+    load(home())
+    connect().close()
+    carried = (name for name in os.environ if name in _FOR_THE_RUNNER or name.upper().startswith(_FOR_ITS_NETWORK))
+    variables = {name: os.environ[name] for name in sorted(carried)} | {"ORBIT_HOME": str(home())}
+    manager = service_manager(runner=True)
+    definition = manager.definition([own_path(), "runner"], variables)
+    if only_print:
+        typer.echo(definition, nl=False)
+        return
+    if manager.path.exists():
+        manager.stop()
+    else:
+        with only_runner_in(home()):
+            pass
+    _start(manager, definition)
+    say(f"Installed {manager.path}. The runner is starting.\n{manager.advice}")
+    if left := [name for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODEX_API_KEY") if os.environ.get(name)]:
+        say(f"The service does not get {' or '.join(left)}. An agent that needs it takes it from env in runner.toml.")
+
+
+def _start(manager: Launchd | Systemd, definition: bytes) -> None:
+    write_private(manager.path, definition)
+    try:
+        manager.start()
+    except (CommandError, LaunchdError):
+        manager.path.unlink()
+        raise
 
 
 def _variables(settings: Settings) -> dict[str, str]:
