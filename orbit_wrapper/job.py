@@ -14,6 +14,7 @@ from orbit_client import wrapper as joining
 from orbit_client.names import fingerprint, name_words
 from orbit_client.runs import MAX_CAUSE_CHARS
 from orbit_client.tools import new_run_id
+from orbit_coding.recognising import Sessions
 from orbit_wrapper import spool
 from orbit_wrapper.capture import Recording, Stderr, Stdout
 from orbit_wrapper.destination import Destination
@@ -130,19 +131,29 @@ def _execute(orbit: Orbit | None, job: Job, report: Report, context: dict[str, A
     with LiveReporter(orbit, report) as live:
         stdout = Stdout(_recording(report, folder, "stdout"))
         stderr = Stderr(_recording(report, folder, "stderr"), live.event)
-        status = run_command(job.command, variables, stdout.feed, stderr.feed, limit)
+        sessions = Sessions()
+
+        def read_stdout(chunk: bytes) -> None:
+            stdout.feed(chunk)
+            sessions.feed(chunk)
+
+        status = run_command(job.command, variables, read_stdout, stderr.feed, limit)
+        sessions.finish()
         stderr.finish()
     ending = f"Timed out after {limit.seconds:g} s" if limit.expired else describe_exit(status)
     if limit.expired:
         complain(f"{ending}, so the command was ended.")
-    _conclude(report, status, ending, stderr.last_line, offered.outcome() if offered else {})
-    streams: list[Stdout | Stderr] = [stdout, stderr] if job.files_result else [stderr]
+    # What a script says of its run counts for more than what its coding agent printed.
+    _conclude(report, status, ending, stderr.last_line, sessions.outcome() | (offered.outcome() if offered else {}))
+    report.usage = sessions.usage.as_arguments() | report.usage
+    has_answer = bool(sessions) and sessions.is_whole
+    streams: list[Stdout | Stderr] = [stdout, stderr] if job.files_result and not has_answer else [stderr]
     for stream in streams:
         if stream.needs_file:
             report.files[stream.recording.ref] = str(stream.recording.path)
             if stream.recording.shortfall:
                 complain(stream.recording.note())
-    if job.files_result and (content := stdout.result()):
+    if job.files_result and (content := sessions.text if has_answer else stdout.result()):
         # What a failed command printed is kept, but must not replace the last good version.
         filing = {"tags": ["failed"]} if report.failed else {"ref": job.ref}
         report.result = {"content": content, "title": job.title, **filing}

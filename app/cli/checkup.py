@@ -22,6 +22,7 @@ from app.index.meaning.encoders import chosen_model, load_encoder
 from app.oauth.issuer import protects_tokens
 from orbit_client import NotConfigured, OrbitError, Refused
 from orbit_client.spelling import misspelling_of
+from orbit_coding.session import ENDED
 from orbit_wrapper import spool
 
 _LOW_DISK_BYTES = 500 * 1024**2
@@ -74,6 +75,8 @@ def _home(settings: Settings) -> Verdict:
             f"Reports of `orbit run` wait to be sent: {len(reports)} in {reports[0].parent}. Each needs a run with "
             "the server and key that it was made for."
         )
+    if sessions := list(home.glob(f"hooks/sessions/*{ENDED}")):
+        return "warning", f"Reports of coding sessions wait to be sent: {len(sessions)}. The next session sends them."
     if refused := spool.set_aside():
         return "warning", f"Output of `orbit run` could not be sent: see the .refused files in {refused[0].parent}."
     return "ok", f"{home}, {free / 1024**3:.1f} GiB free"

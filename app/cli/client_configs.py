@@ -1,21 +1,16 @@
 """The configuration files of MCP clients: where they are, and adding a server without disturbing the rest."""
 
-import json
 import os
 import re
 import sys
-import tomllib
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
 from app.cli import version_control
+from app.cli.client_files import SettingsFile
 from app.cli.client_keys import Earlier
-from app.cli.local_files import write_private
-from app.cli.output import CommandError
+from orbit_coding import CLIENTS
 
 # What says how to reach a server. An entry's other settings, such as its time-outs, are the user's and stay.
 _TRANSPORT = ("type", "url", "headers", "http_headers", "bearer_token_env_var", "command", "args", "env", "cwd")
@@ -43,20 +38,16 @@ class ClientConfig:
     """Reads the file at once, so that one which cannot be edited is refused before a key is made for it."""
 
     def __init__(self, client: str, path: Path, *, this_folder: bool) -> None:
-        self.path, self._is_toml = path, client == "codex"
-        self._in_a_project = this_folder and client != "claude-code"
+        self.path, self._in_a_project = path, this_folder and client != "claude-code"
         version_control.refuse_if_tracked(path)
-        try:
-            text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-            self._document: Any = tomlkit.parse(text) if self._is_toml else json.loads(text.strip() or "{}")
-        except (ValueError, TOMLKitError) as error:
-            raise self._cannot_edit(f"it is not valid {'TOML' if self._is_toml else 'JSON'} ({error})") from None
+        advice = "Fix it, or run this without --write and paste the text."
+        self.file = SettingsFile(path, is_toml=client == "codex", advice=advice)
+        if client not in CLIENTS:
+            # The desktop apps are not known to read a file that starts with one.
+            self.file.byte_order_mark = b""
         within = ["projects", str(Path.cwd())] if this_folder and client == "claude-code" else []
-        self._servers = self._section(self._document, "its top level")
-        for name in (*within, "mcp_servers" if self._is_toml else "mcpServers"):
-            if self._servers.get(name) is None:
-                self._servers[name] = tomlkit.table(is_super_table=True) if self._is_toml else {}
-            self._servers = self._section(self._servers[name], name)
+        self.place = [*within, "mcp_servers" if client == "codex" else "mcpServers"]
+        self._servers = self.file.section(self.place)
 
     def earlier(self, name: str) -> Earlier | None:
         """The server and key that the entry `name` has now, in any of the forms that the clients take."""
@@ -83,29 +74,6 @@ class ClientConfig:
     def add(self, name: str, entry: dict[str, Any]) -> None:
         kept = _settings(self._servers.get(name))
         entry = {key: value for key, value in kept.items() if key not in _TRANSPORT} | entry
-        self._servers[name] = entry
-        if self._is_toml:
-            text = self._as_toml(name, entry)
-        else:
-            text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
-        # Half an emoji, as in a chat history that the client cut short, goes back as the JSON escape it came from.
-        write_private(self.path, text.encode(errors="backslashreplace"))
-
-    def _as_toml(self, name: str, entry: dict[str, Any]) -> str:
-        if tomllib.loads(tomlkit.dumps(self._document)) != self._document.unwrap():
-            # Among dotted keys, a table's header would take in the settings that follow it.
-            inline = tomlkit.inline_table()
-            inline.update(entry)
-            del self._servers[name]
-            self._servers[name] = inline
-        return tomlkit.dumps(self._document)
-
-    def _section(self, value: object, name: str) -> MutableMapping[str, Any]:
-        if not isinstance(value, MutableMapping):
-            raise self._cannot_edit(f"{name} is not a set of named settings")
-        return value
-
-    def _cannot_edit(self, reason: str) -> CommandError:
-        return CommandError(
-            f"{self.path} was left as it is, because {reason}. Fix it, or run this without --write and paste the text."
-        )
+        if entry != kept:
+            self.file.put([*self.place, name], entry)
+        self.file.save(holds_a_key=True)

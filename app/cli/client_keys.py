@@ -48,6 +48,15 @@ def agent_of(url: str, key: str) -> str | None:
     return None
 
 
+def limits_of(url: str, key: str) -> tuple[str | None, list[str] | None]:
+    """The key's agent and projects. Only the shared key is known to have none without asking Orbit."""
+    if key == read_in_home("agent.key"):
+        return None, None
+    with Orbit(url, key, retry_seconds=0, timeout=5) as orbit:
+        record = orbit.api.get("/key")
+    return record["agent_id"], record["projects"]
+
+
 def bound_key(client: str, agent: str | None, projects: list[str] | None, earlier: Earlier | None) -> tuple[str, str]:
     agent = agent or "-".join([client, *(projects or [])[:1]])
     if earlier and not projects:

@@ -6,6 +6,7 @@ import typer
 
 from app.access.snippets import MCP_CLIENTS, Connection, all_snippets, mcp_snippet, server_entry
 from app.cli.client_configs import ClientConfig, config_path
+from app.cli.client_hooks import Hooks
 from app.cli.client_keys import agent_of, bound_key, kept_key, shared_key
 from app.cli.local_files import own_path
 from app.cli.output import CommandError, Json, print_json, say
@@ -21,10 +22,19 @@ def command(
     here: Annotated[bool, typer.Option("--here", help="For the current folder only, not for all your work.")] = False,
     file: Annotated[Path | None, typer.Option(help="Write to this file in place of the usual one.")] = None,
     name: Annotated[str, typer.Option(help="What the client calls the server.")] = "orbit",
+    hooks: Annotated[
+        bool, typer.Option("--hooks", help="As --write, and record each session of Claude Code or Codex as a run.")
+    ] = False,
+    transcripts: Annotated[
+        bool, typer.Option("--transcripts", help="With --hooks: file prompts and answers too.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back what --hooks added.")] = False,
     as_json: Json = False,
 ) -> None:
+    if transcripts and not hooks:
+        raise CommandError("--transcripts works only together with --hooks.")
     if client is None:
-        if write or file or project or agent or here:
+        if write or file or project or agent or here or hooks or undo:
             raise CommandError(f"Name the client to set up: {_NAMES}.")
         url, key = shared_key()
         snippets = all_snippets(Connection(url, key, name, own_path(), agent_of(url, key)))
@@ -35,8 +45,14 @@ def command(
         return
 
     client = _known(client, here)
+    if undo:
+        if write or file or project or agent or transcripts:
+            raise CommandError("--undo takes back all that --hooks added. It goes with no option but --here.")
+        _report(Hooks(client, this_folder=here).remove(), as_json)
+        return
+    hooked = Hooks(client, this_folder=here) if hooks else None
     config = None
-    if write or file:
+    if write or file or hooks:
         config = ClientConfig(client, file or config_path(client, this_folder=here), this_folder=here)
     earlier = config.earlier(name) if config else None
     ignored = config is not None and config.keep_out_of_git()
@@ -46,17 +62,29 @@ def command(
         url, key = kept_key(earlier) if earlier else shared_key()
     connection = Connection(url, key, name, own_path())
     snippet = mcp_snippet(client, connection, this_folder=here)
-    if config:
+    notes = []
+    if config and hooked:
+        notes = hooked.install(config, connection, transcripts=transcripts)
+    elif config:
         config.add(name, server_entry(client, connection))
     if as_json:
-        print_json(asdict(snippet) | {"file": config and str(config.path)})
+        print_json(asdict(snippet) | {"file": config and str(config.path)} | ({"notes": notes} if notes else {}))
     elif config:
         say(f"Added {name} to {config.path}. Restart {snippet.title} to use it.")
         if ignored:
             say("The file holds a key, so git is set to ignore it.")
+        for note in notes:
+            say(note)
     else:
         typer.echo(snippet.where, err=True)
         say(snippet.text)
+
+
+def _report(note: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"notes": [note]})
+    else:
+        say(note)
 
 
 def _known(typed: str, here: bool) -> str:
