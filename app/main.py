@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp
 
 from app.access.tool_routes import tool_router
@@ -14,6 +15,7 @@ from app.core.home import hold_home
 from app.core.http.errors import Problem, answer_errors_as_problems
 from app.core.http.guard import Guard
 from app.core.http.observing import Observed
+from app.core.http.public_path import PublicPath
 from app.core.migrate import migrate
 from app.core.runtime import Runtime
 from app.core.settings import Settings
@@ -33,7 +35,7 @@ def open_runtime(settings: Settings, clock: Clock = system_clock) -> Iterator[Ru
 
 
 def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
-    mcp = McpEndpoint()
+    mcp, prefix = McpEndpoint(), runtime.settings.public_path
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -51,6 +53,7 @@ def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
         # The built-in pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,
+        servers=[{"url": prefix}] if prefix else None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
@@ -62,6 +65,9 @@ def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
     for router in (tool_router(TOOLS.values()), *(router for feature in FEATURES for router in feature.routers)):
         app.include_router(router)
     mount_dashboard(app)
+    if prefix:
+        paths = (route.path for route in iter_route_contexts(app.routes))
+        app.add_middleware(PublicPath, prefix=prefix, first_segments={path.split("/")[1] for path in paths if path})
     return app
 
 

@@ -3,6 +3,8 @@
 - **Routes.** A module in `web/pages/` with `router = page_router()`, listed in `web.site`. Sign-in, CSRF and the
   content security policy come before a handler runs. It takes `visit: CurrentVisit` (`web.visit`), opens its own
   transaction, and returns `visit.render(template, ...)` or, after a POST, `visit.redirect(path, notice)`.
+- **Links** are written from the root, as `/inbox`. Under a public path, `Visit.fragment` adds it to `href`, `src`,
+  `action`, `formaction` and `data-rows`, and a script adds `ROOT` from `page.js`.
 - **Refusals.** Let an `OrbitError` rise. The form stays as it was typed and shows the message.
 - **Uploads.** A form with `data-upload` posts its file as the bare body, with the other fields and `filename` in the
   query. An async handler reads `visit.request.stream()`.

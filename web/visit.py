@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import re
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ Model = TypeVar("Model", bound=Input)
 SIGN_IN_COOKIE = "orbit_sign_in"
 _NOTICE_COOKIE = "orbit_notice"
 _LONGEST_NOTICE = 2 * MAX_NAME_CHARS
+# Anyone's text has its < escaped and, inside a tag, its quotation marks, so these match only markup.
+_TAG = re.compile(r"<[a-z][^<>]*")
+_LINK_START = re.compile(r'\b(?:href|src|action|formaction|data-rows)="(?=/(?!/))')
 
 # Macros and filters are compiled once, so this is how they find the request that they are rendering.
 rendering_for: ContextVar["Visit"] = ContextVar("rendering_for")
@@ -104,7 +108,8 @@ class Visit:
             html: str = self.request.app.state.templates.get_template(template).render(visit=self, **values)
         finally:
             rendering_for.reset(token)
-        return html
+        prefix = self.runtime.settings.public_path
+        return _TAG.sub(lambda tag: _LINK_START.sub(rf"\g<0>{prefix}", tag[0]), html) if prefix else html
 
     def redirect(self, path: str, notice: str | None = None, *, undo: Sequence[str] = ()) -> Response:
         response = RedirectResponse(path, 303)
@@ -129,10 +134,11 @@ class Visit:
         public = urlsplit(self.runtime.settings.base_url)
         # Behind a proxy that ends TLS, the request itself is plain HTTP.
         secure = self.request.url.scheme == "https" or public[:2] == ("https", self.request.headers.get("host"))
-        seconds = int(lifetime.total_seconds())
-        response.set_cookie(self._cookie_name(name), value, seconds, secure=secure, httponly=True, samesite="lax")
+        name, seconds = self._cookie_name(name), int(lifetime.total_seconds())
+        response.set_cookie(name, value, seconds, path=public.path or "/", secure=secure, httponly=True, samesite="lax")
 
     def _cookie_name(self, name: str) -> str:
+        name += self.runtime.settings.public_path.replace("/", "_")
         # Browsers share cookies between the ports of a host, and `orbit demo` may run beside the real Orbit.
         port = self.request.headers.get("host", "").rpartition(":")[2]
         return f"{name}_{port}" if port.isdecimal() else name

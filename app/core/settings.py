@@ -1,6 +1,7 @@
 """The server's settings, from `ORBIT_*` environment variables. `docs/reference/configuration.md` describes each."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, Self
@@ -81,6 +82,8 @@ class Settings(BaseSettings):
     def _web_address(cls, url: str | None) -> str | None:
         if url and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
             raise ValueError("must look like https://orbit.example.com")
+        if url and not re.fullmatch(r"\w+://[^/?#]+(/[\w~-][\w.~-]*)*/*", url, re.ASCII):
+            raise ValueError("may end only in a plain path, such as https://example.com/orbit")
         return url and url.rstrip("/")
 
     @classmethod
@@ -124,6 +127,11 @@ class Settings(BaseSettings):
     def base_url(self) -> str:
         """The start of every link that Orbit gives out."""
         return self.public_url or self.local_url
+
+    @property
+    def public_path(self) -> str:
+        """`/orbit` for https://example.com/orbit, and empty for most."""
+        return urlsplit(self.base_url).path
 
     @property
     def host_names(self) -> frozenset[str]:

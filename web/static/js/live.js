@@ -1,5 +1,5 @@
 // Follows the feed from the position at which the page was rendered, and renders data-live parts again.
-import { fetchPage, isTypedIn, replace } from "./page.js";
+import { ROOT, fetchPage, isTypedIn, replace } from "./page.js";
 
 const REFRESH_EVERY_MS = 1000;
 // A busy server answers slowly, and open pages then ask it less often.
@@ -36,7 +36,7 @@ function connect() {
   clearTimeout(watchdog);
   if (document.hidden) return;
   const rows = document.querySelector("[data-feed]")?.dataset.feed ?? "";
-  source = new EventSource(`/live?after=${position}&${rows}`);
+  source = new EventSource(`${ROOT}/live?after=${position}&${rows}`);
   for (const type of ["open", "quiet", "message"]) source.addEventListener(type, () => reconnectIn(SILENCE_MS));
   source.addEventListener("open", () => show("Live", "good"));
   source.addEventListener("message", (event) => heard(event, JSON.parse(event.data)));

@@ -1,5 +1,5 @@
 // The form for a new task, in a dialog over any page.
-import { fetchPage, isTypedIn, warn } from "./page.js";
+import { ROOT, fetchPage, isTypedIn, warn } from "./page.js";
 
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("[data-new-task]");
@@ -39,7 +39,7 @@ async function openBlank() {
   if (earlier && isTypedIn(earlier)) return open(earlier);
   const dialog = freshDialog();
   open(dialog);
-  const filled = await formAt(`/tasks/new${location.pathname === "/tasks" ? location.search : ""}`);
+  const filled = await formAt(`${ROOT}/tasks/new${location.pathname === `${ROOT}/tasks` ? location.search : ""}`);
   for (const name of ["assignee", "project"]) {
     const [select, source] = [dialog.querySelector(`[name=${name}]`), filled.elements[name]];
     const chosen = select.value || source.value;

@@ -1,6 +1,9 @@
 // Fetching a page and putting parts of it in place of what is shown.
 import { inheritsFocus } from "./settling.js";
 
+// Empty, unless Orbit is served under a path. This file is ROOT/static/EDITION/js/page.js.
+export const ROOT = new URL("../../..", import.meta.url).pathname.slice(0, -1);
+
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 export async function fetchPage(url, { purpose = "refresh", signal } = {}) {
