@@ -71,7 +71,7 @@ def lanes_of(session: Session, owner: Owner, query: LaneQuery) -> list[Lane]:
         return [_lane(session, query.show, wanted, query)]
     names, head = _BOARD if query.view == "board" else _LIST, PageQuery(limit=_PER_LANE)
     # Someone who looks for a certain task wants it however old it is.
-    recent = not (query.q or query.parent)
+    recent = not (query.q or query.parent or query.due)
     return [_lane(session, name, wanted, head, recent=recent and name == "finished") for name in names]
 
 

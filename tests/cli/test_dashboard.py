@@ -44,6 +44,7 @@ def test_briefing_prints_the_day(cli, scout):
     assert printed.startswith("1 thing needs you, 1 shipped.") and "\x1b" not in printed
     assert "- Question: Shall we follow?\n\nSHIPPED\n- scout\n  - Rivals: One cut its price." in printed
     assert cli("briefing", "--date", "2030-03-03", "--json").json["shipped"] == []
+    assert "DAY BY DAY\n- Mon 4 Mar: 0 done, 1 shipped, " in cli("briefing", "--week").out
 
 
 def test_the_demo_touches_no_real_data_and_leaves_nothing_behind(home):

@@ -96,6 +96,8 @@ def test_an_edit_writes_only_what_changed_and_nothing_acts_on_a_stale_page(site,
         assert owner.get(path)["status"] == status
     site.post("/tasks", title="A part", parent=task["id"])
     assert "Subtasks A part" in site.read(path)
+    scout.message(text=f"<b>See</b> {other}.")
+    assert f'&lt;b&gt;See&lt;/b&gt; <a href="/tasks/{other}">{other}</a>.' in site.get("/agents/scout").text
     assert "Purged the task" in site.do(f"{path}/purge")
     assert site.get(path).status_code == 404
 

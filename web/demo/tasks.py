@@ -35,7 +35,7 @@ def fill_past(demo: Demo) -> None:
 def fill(demo: Demo) -> None:
     demo.ago(hours=26)
     details = "Everything that must be ready on launch day.\n\n- No rival is named\n- Annual prices come first"
-    launch = _add(demo, "Launch the importer", details=details, assignee="chief-of-staff", due=_day(demo, 6))
+    launch = _add(demo, "Launch the importer", details=details, assignee="chief-of-staff", due=_day(demo, 12))
     fix = _add(demo, "Review the CSV import fix", parent=launch, project="platform", assignee="reviewer")
     guide = _add(
         demo, "Draft the migration guide", parent=launch, assignee="writer", priority="high", due=_day(demo, 1)
