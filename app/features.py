@@ -11,7 +11,7 @@ from app.access.routes import router as access_routes
 from app.access.routes import sign_in_router as sign_in_routes
 from app.agents.models import Agent, InstructionsVersion
 from app.asks.answers import acknowledge_answers
-from app.asks.ending import ASK_ITEMS, expire_asks
+from app.asks.ending import ASK_ITEMS, dismiss_asks_of_cancelled_task, expire_asks
 from app.asks.models import AnswerLink, Ask
 from app.asks.resuming import RESUME_CHECK
 from app.asks.routes import router as asks_routes
@@ -334,7 +334,11 @@ FEATURES = [
         tables=[Ask, AnswerLink],
         routers=[asks_routes],
         tools=[ask],
-        listeners=[on(RunClosed, acknowledge_answers), on(Purged, erase_asks_of_task)],
+        listeners=[
+            on(TaskFinished, dismiss_asks_of_cancelled_task),
+            on(RunClosed, acknowledge_answers),
+            on(Purged, erase_asks_of_task),
+        ],
         sweeps=[expire_asks],
         inbox_kinds=[ASK_ITEMS],
         notice_checks=[RESUME_CHECK],

@@ -14,7 +14,7 @@ from app.core.errors import Conflict, Invalid
 from app.core.principal import ORBIT, Owner, Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
-from app.events import AskEnded, publish
+from app.events import AskEnded, TaskFinished, publish
 from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import Resolve
@@ -67,6 +67,17 @@ def expire(session: Session, ask_id: str) -> None:
         ask.option = ask.default
         _end(session, ORBIT, ask, item, "expired")
         mark_resolved(session, ORBIT, item, "expired", None)
+
+
+def dismiss_asks_of_cancelled_task(session: Session, finished: TaskFinished) -> None:
+    if finished.status != "cancelled":
+        return
+    pending = select(Ask).filter_by(task_id=finished.subject_id, status="pending").with_for_update()
+    for ask in session.scalars(pending).all():
+        [item] = open_items(session, ask.id, KIND)
+        ask.text = "Its task was cancelled."
+        _end(session, ORBIT, ask, item, "dismissed")
+        mark_resolved(session, ORBIT, item, "dismiss", None)
 
 
 def _end(session: Session, by: Principal, ask: Ask, item: InboxItem, status: str) -> None:

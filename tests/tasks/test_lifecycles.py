@@ -104,6 +104,11 @@ class Model:
         if ask.task and ask.task.status == "waiting" and not self.is_asked_about(ask.task):
             ask.task.status = "open"
 
+    def follow_end(self, task):
+        for ask in self.asks:
+            if ask.task is task and (task.status, ask.status) == ("cancelled", "pending"):
+                self.end_ask(ask, "dismissed", None)
+
     def inbox(self, now):
         for task in self.tasks:
             if task.status == "in_review":
@@ -227,6 +232,7 @@ class Walk:
             task.run = task.run if holds or task.status == "in_review" else None
             task.status = "in_review" if status == "done" and task.review else status
             task.failure_waits = status == "failed"
+            self.model.follow_end(task)
 
     def close_run(self):
         if run := self.some([task.run for task in self.model.tasks if task.status == "claimed"], self.open_runs()):
@@ -286,6 +292,7 @@ class Walk:
             return
         task.attempts = 0 if status == "open" and task.status in FINISHED else task.attempts
         task.status, task.failure_waits = status, False
+        self.model.follow_end(task)
 
     def block(self):
         if task := self.some(self.model.tasks[-8:]):

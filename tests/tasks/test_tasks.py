@@ -278,3 +278,16 @@ def test_the_owner_hears_once_of_a_task_that_stalls(orbit, owner, scout, clock):
     scout.start()
     scout.task_claim()
     assert owner.inbox(kind="stalled_task") == []
+
+
+def test_cancelling_a_task_dismisses_its_asks(owner, scout):
+    task = owner.post("/tasks", title="Send the mail")
+    scout.start()
+    scout.task_claim()
+    ask = scout.ask(question="May I?")
+    scout.finish()
+    assert status(owner, task) == "waiting"
+    owner.patch(f"/tasks/{task['id']}", status="cancelled")
+    ended = scout.ask(id=ask["id"])
+    assert (ended["status"], ended["text"], owner.inbox()) == ("dismissed", "Its task was cancelled.", [])
+    assert status(owner, task) == "cancelled"
