@@ -20,12 +20,12 @@ def test_tasks_are_sent_back_retried_and_finished_from_the_inbox(page, orbit, ow
     cards = page.locator("article.item")
     review = cards.filter(has_text="Three <i>paragraphs</i>.")
     review.get_by_label("Your note").fill("Shorter, please")
-    review.get_by_role("button", name="Reject").click()
+    review.get_by_role("button", name="Send back").click()
     expect(cards).to_have_count(3)
-    page.get_by_role("button", name="Retry").click()
+    page.get_by_role("button", name="Try again").click()
     # The item about the task that it blocked goes with it.
     expect(cards).to_have_count(1)
-    cards.get_by_role("button", name="Done").click()
+    cards.get_by_role("button", name="Mark as done").click()
     expect(cards).to_have_count(0)
 
     assert scout.task_claim()["task"]["notes"][-1]["text"] == "Shorter, please"
