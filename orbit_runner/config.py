@@ -113,9 +113,11 @@ def load(home: Path) -> RunnerSettings:
 def _agent(file: "_File", name: str, table: Any) -> AgentSettings | None:
     place, before = ("agents", name), file.count
     if not isinstance(table, dict):
-        return file.note(place, f"{name} must stand under a line that names its agent, such as [agents.coder].")
+        file.note(place, f"{name} must stand under a line that names its agent, such as [agents.coder].")
+        return None
     if name_words(name) in ([], ["owner"]) or len(name) > _MAX_NAME_CHARS:
-        return file.note(place, f"{name[:_MAX_NAME_CHARS]!r} cannot be an agent's name.")
+        file.note(place, f"{name[:_MAX_NAME_CHARS]!r} cannot be an agent's name.")
+        return None
     kind = table.get("kind")
     adapter = KINDS.get(kind) if isinstance(kind, str) else None
     # With no kind to go by, a setting of any kind is no further mistake.

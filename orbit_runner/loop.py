@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field
 from http import HTTPStatus
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from orbit_runner.journal import Journal, holding
 from orbit_runner.memory import Memory
 from orbit_runner.process import without_orbits_variables
 from orbit_runner.settings import RunnerSettings
-from orbit_runner.worker import SHUTTING_DOWN, clean_up_after
+from orbit_runner.worker import clean_up_after
 from orbit_runner.worktrees import Worktree
 from orbit_wrapper.terminal import complain
 
@@ -42,6 +43,8 @@ class _Run:
     folder: Path | None = None
     worker: "subprocess.Popen[bytes] | None" = None
     stopping: bool = False
+    # False once only its report is left to send.
+    has_processes: bool = True
     thread: threading.Thread = field(init=False)
 
     def tell(self, line: str) -> None:
@@ -100,7 +103,7 @@ class Runner:
             self._runs, self._tidy_at = {key: run for key, run in self._runs.items() if key not in over}, 0
         stopping = [run_id for run_id, run in self._runs.items() if run.stopping]
         waiting = {"free": self._free(), "running": list(self._runs), "stopping": stopping}
-        # A turn with work to start comes first, so it asks without waiting when there is tidying to do.
+        # Tidying is done only when Orbit has said that there is nothing to start.
         tidy = time.time() >= self._tidy_at
         body = self._who | waiting | {"wait": not tidy}
         news = api.json("POST", "/runner/wait", body=body, timeout=_WAIT_TIMEOUT_SECONDS)
@@ -111,19 +114,25 @@ class Runner:
             self._runs[run_id].thread.join(_RETRY_SECONDS)
         for run_id in news["unknown"]:
             # The reply that opened it was lost.
-            never = {"ending": "stopped", "summary": "The runner never started it"}
-            api.post(f"/runner/runs/{run_id}/end", runner_id=self._who["runner_id"], **never)
+            self._end_unstarted(run_id, "stopped", "The runner never started it")
         if news["work"]:
             if start := api.post("/runner/start", **self._who, free=self._free())["start"]:
-                self._start(start)
+                try:
+                    self._start(start)
+                except OSError as error:
+                    self._end_unstarted(start["run_id"], "failed", f"The runner could not start it: {error}")
         elif tidy:
             self._tidy()
 
+    def _end_unstarted(self, run_id: str, ending: str, why: str) -> None:
+        self._orbit.api.post(f"/runner/runs/{run_id}/end", runner_id=self._who["runner_id"], ending=ending, summary=why)
+
     def _free(self) -> list[str]:
         """The agents for which a process could start now. A run from before a restart may still be in any folder."""
-        if len(self._runs) >= self._settings.max_parallel or not all(run.worker for run in self._runs.values()):
+        at_work = [run for run in self._runs.values() if run.has_processes]
+        if len(at_work) >= self._settings.max_parallel or not all(run.worker for run in at_work):
             return []
-        taken = {run.folder for run in self._runs.values()}
+        taken = {run.folder for run in at_work}
         agents = self._settings.agents.values()
         return [agent.name for agent in agents if agent.worktree or Path(agent.folder).resolve() not in taken]
 
@@ -158,13 +167,19 @@ class Runner:
             clean_up_after(run.journal)
             report = run.journal.report
             complain(f"Ended {run.journal.run_id}: {report.get('summary') or report['ending']}")
-            while True:
-                try:
-                    return run.journal.deliver(self._orbit, self._who["runner_id"])
-                except OrbitError:
-                    if self._closing.wait(_RETRY_SECONDS):
-                        return complain(f"The report of {run.journal.run_id} goes out when the runner starts again.")
-        return None
+            run.has_processes = False
+            self._deliver(run.journal)
+
+    def _deliver(self, journal: Journal) -> None:
+        for attempt in count(1):
+            try:
+                journal.deliver(self._orbit, self._who["runner_id"])
+                return
+            except OrbitError as error:
+                if attempt == 1:
+                    complain(f"The report of {journal.run_id} is kept until Orbit takes it. {error}")
+                if self._closing.wait(min(attempt, 5) * _RETRY_SECONDS):
+                    return
 
     def _tidy(self) -> None:
         """Forget the threads that are over, and remove their worktrees if that loses nothing."""
@@ -180,7 +195,7 @@ class Runner:
     def _shut_down(self) -> None:
         self._closing.set()
         for run in self._runs.values():
-            run.stop(SHUTTING_DOWN)
+            run.stop("The runner was shut down")
         for run in self._runs.values():
             run.thread.join()
         with suppress(OrbitError):

@@ -30,7 +30,8 @@ _CONTEXT_PARTS = {
 
 def prompt_for(context: dict[str, Any], agent: AgentSettings, *, resumed: bool) -> str:
     task = context["task"]
-    parts = [" ".join(filter(None, [_RULES.format_map(context), task and _WITH_TASK, agent.worktree and _IN_WORKTREE]))]
+    rules = [_RULES.format_map(context), _WITH_TASK if task else "", _IN_WORKTREE if agent.worktree else ""]
+    parts = [" ".join(filter(None, rules))]
     if context["instructions"]:
         parts.append(f"# Your instructions\n\n{context['instructions']}")
     if task:

@@ -11,8 +11,10 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +31,6 @@ from orbit_runner.worktrees import GitError, Worktree
 from orbit_wrapper.capture import MAX_LINE_CHARS, MAX_RESULT_BYTES
 
 RUNNER_DIED = "The runner ended unexpectedly"
-SHUTTING_DOWN = "The runner was shut down"
 _CUT = "\n\n[The answer was cut here.]"
 
 
@@ -66,6 +67,7 @@ class Worker:
             self._work.end_processes()
         outcome = replace(stopped, answer=outcome.answer) if stopped else outcome
         report = self._report(outcome)
+        self._link.orbit.close()
         # First without the branch, since git may take long.
         self._journal.keep(report)
         if self._worktree:
@@ -174,6 +176,10 @@ def clean_up_after(journal: Journal, *, descendants: bool = False) -> None:
         journal.keep({"ending": "failed", "summary": RUNNER_DIED})
 
 
+def _in_a_thread(work: Callable[[], None], *_signal: object) -> None:
+    threading.Thread(target=work).start()
+
+
 def _first_line() -> bytes:
     """A byte at a time, so that a stop which follows it at once stays in the pipe."""
     line = b""
@@ -192,7 +198,9 @@ def main() -> None:
             return
         worker = Worker(journal, order["url"])
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda *_: threading.Thread(target=worker.stop, args=(SHUTTING_DOWN,)).start())
+            # It counts as an attempt, or an agent that runs `pkill python` would be started again without end.
+            stop = partial(worker.stop, f"The runner's worker was ended by {number.name}", "failed")
+            signal.signal(number, partial(_in_a_thread, stop))
         threading.Thread(target=worker.listen, daemon=True).start()
         worker.run()
         clean_up_after(journal, descendants=True)

@@ -130,10 +130,9 @@ class Worktree:
         """Whether it is gone. It stays if it has changes, or commits that the owner's checkout lacks."""
         if Path(self.path).exists():
             try:
+                git(self.repository, "merge-base", "--is-ancestor", self._git("rev-parse", "HEAD"), "HEAD")
                 if self._git("status", "--porcelain", "--untracked-files=all"):
                     return False
-                for tip in (self._git("rev-parse", "HEAD"), f"refs/heads/{self.branch}"):
-                    git(self.repository, "merge-base", "--is-ancestor", tip, "HEAD")
                 git(self.repository, "worktree", "remove", self.path)
             except GitError:
                 return False

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import select
+
 from app.agents.instructions import instructions_at
 from app.asks.models import Ask
 from app.asks.service import owners_ask
@@ -16,9 +18,10 @@ from app.inbox.schemas import ItemView
 from app.macs.models import MacCall
 from app.macs.views import call_detail
 from app.messages.models import Message
+from app.runners.views import work_of_task
 from app.runs.models import Run
 from app.tables.proposals import effect_of
-from app.tasks.models import Task
+from app.tasks.models import Note, Task
 from mac_protocol.content import spelled_out
 from web.changed_rows import side_by_side
 from web.links import address
@@ -81,7 +84,16 @@ def _run(session: Session, item: ItemView) -> dict[str, Any]:
 
 def _task(session: Session, item: ItemView) -> dict[str, Any]:
     """An item about a limit on tasks has the agent as its subject."""
-    return {"task": session.get(Task, item.subject_id)}
+    work = work_of_task(session, item.subject_id) if item.kind == "task_review" else None
+    return {"task": session.get(Task, item.subject_id), "work": work}
+
+
+def _start_request(session: Session, item: ItemView) -> dict[str, Any]:
+    if task := session.get(Task, item.subject_id):
+        notes = select(Note.author, Note.text).filter_by(task_id=task.id, kind="note").order_by(Note.id)
+        return {"task": task, "texts": [*([("", task.details)] if task.details else []), *session.execute(notes)]}
+    message = session.get(Message, item.subject_id)
+    return {"task": None, "texts": [("", message.text)] if message else []}
 
 
 def _table_change(session: Session, item: ItemView) -> dict[str, Any]:
@@ -103,6 +115,7 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "conflict": ("inbox/kinds/conflict", _conflict),
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
     **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), ("inbox/kinds/task", _task)),
+    "start_request": ("inbox/kinds/start_request", _start_request),
     "table_change": ("inbox/kinds/table_change", _table_change),
     "mac_call": ("mac/card", _mac_call),
 }

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from web import diffs, formats, links, markdown, slots, times
 from web.assets import asset
 from web.icons import icon
+from web.patches import changed_files
 from web.visit import rendering_for
 
 
@@ -32,6 +33,7 @@ def templates() -> Environment:
         "without_title": markdown.without_title,
         "passage": formats.passage,
         "diff": diffs.render,
+        "changed_files": changed_files,
         "marked": formats.marked,
         "number": formats.number,
         "counted": formats.counted,

@@ -14,6 +14,7 @@ from app.inbox.service import count_items
 from app.macs.models import Mac
 from app.notifications.schemas import DeliveryQuery
 from app.notifications.service import list_deliveries
+from app.runners.views import list_runners
 from app.runs.state import list_states
 from app.tasks.models import Task
 from app.tasks.schemas import TaskQuery
@@ -76,6 +77,7 @@ def _tasks(session: Session, agent_id: str) -> dict[str, Any]:
 # A template for the side of an agent's page, and what loads its values.
 AGENT_PANELS: list[tuple[str, Callable[[Session, str], dict[str, Any]]]] = [
     ("tasks/agent_panel.html", _tasks),
+    ("runners/agent_panel.html", lambda session, agent_id: {"runners": list_runners(session, agent_id).items}),
     ("notifications/wake.html", _last_wake),
     ("agents/state.html", _states),
     ("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))}),

@@ -37,7 +37,6 @@ _FIRST_HOLD, _LONGEST_HOLD = timedelta(minutes=5), timedelta(hours=1)
 # What a client may say of its limit's end. A weekly limit is the longest known.
 _SOONEST_RESET, _LATEST_RESET = timedelta(minutes=1), timedelta(days=8)
 _OUTCOME_CHARS = 4_000
-_SUMMARY_CHARS = 300
 
 
 def draft_of(report: Report) -> Draft | None:
@@ -100,8 +99,7 @@ class _Ending:
                 save_state(self.session, run, report.state)
         except TooLarge as error:
             return "failed", f"The state was not saved. {error.detail}"
-        first_line = (report.answer or "").strip().partition("\n")[0]
-        return "finished", report.summary or run.summary or excerpt(first_line, _SUMMARY_CHARS) or None
+        return "finished", report.summary
 
     def _close(self, ending: str, summary: str | None, entry_id: str | None) -> None:
         session, launch, run = self.session, self.launch, self.run

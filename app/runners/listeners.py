@@ -11,6 +11,7 @@ from app.agents.service import get_agent
 from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
 from app.core.storage.columns import UtcTime
+from app.core.storage.models import FeedItem
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.events import (
@@ -21,6 +22,7 @@ from app.events import (
     Purged,
     RunClosed,
     RunCostReported,
+    RunOpened,
     RunWentSilent,
     TaskChanged,
     TaskFinished,
@@ -29,6 +31,7 @@ from app.events import (
 from app.runners.models import TOPIC, Cause, Launch, Posting, Runner
 from app.runners.queue import Queue
 from app.runners.registry import plan_next, postings_for
+from app.runs.models import Run
 
 # Until then, a process that still uses one is told that it has ended, and is not taken for someone who guesses keys.
 _TOKENS_KEPT = timedelta(days=7)
@@ -75,7 +78,10 @@ def follow_agent(session: Session, changed: AgentChanged) -> None:
 
 
 def erase_work(session: Session, purged: Purged) -> None:
-    """A branch's name and diff may repeat the task's text."""
+    """A task's runs are named after it, and its branch's name and diff may repeat its text."""
+    runs = select(Launch.run_key).filter_by(thread=purged.subject_id)
+    session.execute(update(Run).where(Run.id.in_(runs)).values(task=None))
+    session.execute(delete(FeedItem).where(FeedItem.subject_id.in_(runs), FeedItem.kind == RunOpened.kind))
     session.execute(delete(Cause).filter_by(subject_id=purged.subject_id))
     session.execute(update(Launch).filter_by(thread=purged.subject_id).values(branch=None, session_id=None))
     session.signal(TOPIC)

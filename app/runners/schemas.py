@@ -156,6 +156,7 @@ class RunnerView(BaseModel):
     name: str
     online: bool
     seen_at: datetime
+    offline_at: datetime = Field(exclude=True)
     max_parallel: int
     agents: list[PostingView]
 

@@ -12,7 +12,7 @@ from app.inbox.models import InboxItem
 from app.inbox.service import short_title
 from app.messages.models import Message
 from app.projects.service import is_over_budget
-from app.runners.models import Launch, Posting, Runner
+from app.runners.models import OFFLINE_AFTER, Launch, Posting, Runner
 from app.runners.queue import Queue
 from app.runners.registry import postings_of
 from app.runners.schemas import Branch, PostingView, Queued, RunnerView, RunWork
@@ -39,6 +39,7 @@ def runner_view(session: Session, runner: Runner, postings: list[Posting]) -> Ru
         name=runner.name,
         online=runner.is_online(session.now),
         seen_at=runner.seen_at,
+        offline_at=runner.seen_at + OFFLINE_AFTER,
         max_parallel=runner.max_parallel,
         agents=[_posting_view(session, each) for each in postings],
     )

@@ -19,6 +19,7 @@ from app.messages.schemas import MessageCreate, MessageQuery
 from app.messages.sending import send_message
 from app.messages.service import list_messages
 from app.roster.service import agent_view, list_agents, update_agent
+from app.runners.views import list_runners
 from app.runs.acting import as_owner
 from app.runs.schemas import RunQuery
 from app.runs.service import list_runs
@@ -39,9 +40,11 @@ def chart(visit: CurrentVisit) -> Response:
         page = list_agents(session, visit.from_query(AgentQuery, limit=_AGENTS_PER_PAGE))
         standing = select(InboxItem.agent_id, InboxItem.kind).where(InboxItem.standing_since.is_not(None))
         problems = dict(session.execute(standing).all())
-        scopes = choices.scopes(session, visit.owner)
+        scopes, runners = choices.scopes(session, visit.owner), list_runners(session).items
     departments = org_chart.departments(page.items)
-    return visit.render("agents/chart.html", page=page, departments=departments, problems=problems, scopes=scopes)
+    return visit.render(
+        "agents/chart.html", page=page, departments=departments, problems=problems, scopes=scopes, runners=runners
+    )
 
 
 @router.get("/agents/{agent_id}")

@@ -6,6 +6,8 @@ from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import EntryVersion
 from app.messages.models import Message
+from app.runners.stopping import can_stop
+from app.runners.views import work_of_run
 from app.runs import service
 from app.runs.items import items_of
 from app.runs.models import Run
@@ -51,6 +53,8 @@ def read_run(visit: CurrentVisit, run_key: str) -> Response:
             shipped=_part(visit, "shipped", items_of(session, run.id, "shipped")),
             read=_part(visit, "read", items_of(session, run.id, "read")),
             given=given,
+            can_stop=can_stop(session, run.id),
+            work=work_of_run(session, run.id),
             instructions_version=receipt.instructions_version,
         )
 

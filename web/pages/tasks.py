@@ -9,6 +9,8 @@ from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.inbox.models import InboxItem
 from app.inbox.service import item_view
+from app.runners.stopping import can_stop
+from app.runners.views import work_of_task
 from app.tasks.graph import blockers_of, dependants_of
 from app.tasks.models import Note, Task
 from app.tasks.store import get_task
@@ -75,6 +77,8 @@ def read_task(visit: CurrentVisit, task_id: str) -> Response:
             task=task,
             detail=detail,
             result=result,
+            work=work_of_task(session, task.id),
+            can_stop=task.status == "claimed" and can_stop(session, str(task.run_key)),
             lead=leads_of(session, [(result.id, result.version)]).get((result.id, result.version)) if result else "",
             ask_cards=_open_cards(session, [ask["id"] for ask in detail.asks]),
             tree=tree_of(session, task),

@@ -1,0 +1,72 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.runner.machines import StandIn
+
+DIFF = """diff --git a/cart b/total.py b/cart b/total.py
+index 1..2 100644
+--- a/cart b/total.py
++++ b/cart b/total.py
+@@ -1,3 +1,3 @@
+ def total(items):
+--- a comment that begins like a header
++    return round(sum(item.price for item in items), 2)  # <script>alert(1)</script>
+diff --git a/old.txt b/new.txt
+similarity index 100%
+rename from old.txt
+rename to new.txt
+"""
+
+
+@pytest.fixture
+def database():
+    return "sqlite"
+
+
+def test_the_owner_follows_approves_stops_and_reviews_a_runners_work(page, orbit, owner, scout):
+    runner = StandIn(orbit)
+    task = owner.post("/tasks", title="Fix the rounding in the cart", assignee="coder", review=True)
+    scout.task_add(title="Update the prices", details="From <!-- hidden --> the list", assignee="coder", project="shop")
+    runner.look()
+    page.goto("/agents")
+    expect(page.locator("#runners")).to_contain_text("Online")
+    expect(page.locator(".runner-queue li")).to_have_text(
+        ["Queued Fix the rounding in the cart", "Not approved Update the prices"]
+    )
+    run = runner.start()
+    expect(page.locator("#runners")).to_contain_text("Running")
+
+    branch = {"name": "orbit/fix-the-rounding", "folder": "/code/shop-worktrees/fix", "base": "a1", "head": "b2"}
+    runner.end(run, answer="Rounded once, at the end.", session_id="session-7", branch=branch | {"diff": DIFF})
+    page.goto("/inbox")
+    expect(page.locator("main")).to_contain_text("<!-- hidden -->")
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    page.get_by_role("link", name="See the diff").click()
+    expect(page.locator(".branch")).to_contain_text("session-7")
+    expect(page.locator(".branch summary")).to_have_text(["cart b/total.py +1 −1", "new.txt +0 −0"])
+    expect(page.locator(".branch ins")).to_contain_text("<script>alert(1)</script>")
+    assert page.url.endswith(task["id"])
+
+    run = runner.start()
+    page.goto(f"/runs/{run['run_id']}")
+    page.get_by_role("button", name="Stop").click()
+    page.get_by_role("dialog").get_by_role("button", name="Stop").click()
+    expect(page.locator("#run")).to_contain_text("Stopped by the owner")
+    assert (list(runner.look(run)["stops"]), owner.get(f"/tasks/{run['task']['id']}")["status"]) == (
+        [run["run_id"]],
+        "failed",
+    )
+    runner.end(run, "stopped")
+
+    page.goto("/agents/coder")
+    page.get_by_role("button", name="Run now").click()
+    expect(page.locator(".runner-queue")).to_contain_text("Run now")
+    assert runner.start()["reason"] == "run_now"
+    runner.api.post("/runner/bye", **runner.who)
+    page.goto("/agents")
+    expect(page.locator("#runners")).to_contain_text("Offline")
+    page.get_by_role("button", name="Forget").click()
+    page.get_by_role("dialog").get_by_role("button", name="Forget").click()
+    expect(page.locator("#runners")).not_to_contain_text("laptop")
+    assert owner.get("/runners")["items"] == []
