@@ -74,6 +74,9 @@ class AgentChanged(Event, kind="agent.changed"):
     fields: list[str]
 
 
+class PingUrlChanged(Event, kind="agent.ping_url"): ...
+
+
 class InstructionsChanged(Event, kind="instructions.changed"): ...
 
 

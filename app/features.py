@@ -61,6 +61,7 @@ from app.events import (
     Listener,
     MessageSent,
     OrbitResumed,
+    PingUrlChanged,
     ProblemCleared,
     ProblemRaised,
     ProjectChanged,
@@ -122,7 +123,12 @@ from app.oauth.grants import expire_oauth
 from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
 from app.oauth.routes import protocol as oauth_protocol_routes
 from app.oauth.routes import router as oauth_routes
+from app.pings.models import PingStart, PingUrl
+from app.pings.routes import owner_router as pings_owner_routes
+from app.pings.routes import ping_router as ping_routes
 from app.projects.models import Alias, Project
+from app.retention.listeners import file_waiting_results
+from app.retention.sweeps import delete_what_is_old
 from app.roster.new_keys import check_new_key
 from app.roster.resolutions import INSTRUCTIONS_ITEMS
 from app.roster.routes import agent_router as roster_agent_routes
@@ -281,6 +287,7 @@ FEATURES = [
         ],
         sweeps=[renew_project_budgets],
     ),
+    Feature("pings", tables=[PingUrl, PingStart], routers=[ping_routes, pings_owner_routes]),
     Feature(
         "decisions",
         tables=[Decision, DecisionVersion],
@@ -439,9 +446,11 @@ FEATURES = [
             on(KeyRevoked, log_revocation),
             on(FileShared, log_revocation),
             on(SignInChanged, log_revocation),
+            on(PingUrlChanged, log_revocation),
         ],
         sweeps=[log_revocations],
     ),
+    Feature("retention", listeners=[on(AgentChanged, file_waiting_results)], sweeps=[delete_what_is_old]),
     Feature("heartbeat", tools=[heartbeat]),
     Feature("listing", tools=[list_things]),
     Feature("briefing", routers=[briefing_routes], sweeps=[send_morning_edition]),

@@ -14,6 +14,7 @@ from app.inbox.service import count_items
 from app.macs.models import Mac
 from app.notifications.schemas import DeliveryQuery
 from app.notifications.service import list_deliveries
+from app.pings.urls import issued_at
 from app.runners.views import list_runners
 from app.runs.state import list_states
 from app.tasks.models import Task
@@ -80,5 +81,6 @@ AGENT_PANELS: list[tuple[str, Callable[[Session, str], dict[str, Any]]]] = [
     ("runners/agent_panel.html", lambda session, agent_id: {"runners": list_runners(session, agent_id).items}),
     ("notifications/wake.html", _last_wake),
     ("agents/state.html", _states),
+    ("pings/panel.html", lambda session, agent_id: {"issued_at": issued_at(session, agent_id)}),
     ("mac/agent_panel.html", lambda session, agent_id: {"is_mac": bool(session.get(Mac, agent_id))}),
 ]

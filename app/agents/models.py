@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
@@ -37,6 +37,9 @@ class Agent(Base):
     # The earliest scheduled time that no run has answered yet.
     due_at: Mapped[datetime | None] = mapped_column(index=True)
     alert_on_empty: Mapped[bool] = mapped_column(default=True)
+    review_results: Mapped[bool] = mapped_column(default=True, server_default=true())
+    # For how long its runs, events and exploratory results are kept. None is for ever.
+    keep_days: Mapped[int | None]
     monthly_budget_usd: Mapped[float | None]
     # What its runs are priced as when they name no model.
     model: Mapped[str | None]

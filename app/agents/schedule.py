@@ -28,10 +28,11 @@ def note_run_started(session: Session, agent: Agent, at: datetime) -> None:
     is_late = at < session.now
     if is_late and agent.last_run_at and agent.last_run_at > at:
         return
-    update_now(session, agent, last_run_at=at)
-    if agent.schedule and agent.due_at:
-        due_at = _due_after_run(agent.schedule, zone_of(session, agent), at, agent.due_at)
-        agent.due_at = max(due_at, agent.due_at) if is_late else due_at
+    due_at = agent.due_at
+    if agent.schedule and due_at:
+        following = _due_after_run(agent.schedule, zone_of(session, agent), at, due_at)
+        due_at = max(following, due_at) if is_late else following
+    update_now(session, agent, last_run_at=at, due_at=due_at)
 
 
 def excuse_run(session: Session, agent: Agent) -> None:

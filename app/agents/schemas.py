@@ -76,6 +76,10 @@ class AgentUpdate(Profile, Timing):
     paused: bool | None = None
     archived: bool | None = None
     alert_on_empty: bool | None = None
+    review_results: bool | None = Field(None, description="If false, its results skip the Inbox. Proposals never do.")
+    keep_days: Annotated[int, Field(ge=1, le=36500)] | None = Field(
+        None, description="Its runs, events and exploratory results are deleted after this. null keeps them."
+    )
     monthly_budget_usd: Annotated[float, Field(ge=0, le=1e12)] | None = None
     model: ModelName | None = Field(None, description="What its runs are priced as when they name no model.")
     uses_model: bool | None = Field(None, description="If false, its runs are not counted as lacking a cost.")
@@ -118,6 +122,8 @@ class AgentView(View):
     next_run_at: datetime | None = None
     last_run_at: datetime | None
     alert_on_empty: bool
+    review_results: bool
+    keep_days: int | None
     monthly_budget_usd: float | None
     month_cost_usd: float = 0
     month_runs_without_cost: int = 0

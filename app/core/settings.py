@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     reranker_model: str | None = None
     conflict_model: str | None = None
     max_upload_bytes: int = Field(1024**3, gt=0)
-    event_retention_days: int = Field(90, ge=0, le=36500)
+    event_retention_days: int = Field(0, ge=0, le=36500)
     run_jobs: bool = True
     log_format: Literal["text", "json"] = "text"
 

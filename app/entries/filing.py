@@ -116,6 +116,7 @@ def file_entry(
         versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
     if replaced and not guarded:
         versions.supersede(session, actor.by, replaced, entry.id)
+    review = review and (actor.agent is None or actor.agent.review_results)
     _announce(session, actor, entry, version, review or entry.pending_review)
     return _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)

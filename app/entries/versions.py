@@ -41,6 +41,8 @@ def get_version(session: Session, entry: Entry, number: int | None = None) -> En
     """By default the one that is served."""
     version = session.get(EntryVersion, (entry.id, entry.version if number is None else number))
     if version is None:
+        if number and number < entry.latest_version:
+            raise NotFound(f"Version {number} of this entry is no longer kept. Its newest is {entry.latest_version}.")
         raise NotFound(f"This entry has no version {number}. Its versions are 1 to {entry.latest_version}.")
     return version
 

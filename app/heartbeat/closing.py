@@ -41,11 +41,8 @@ class Outcome(Usage):
 
     @classmethod
     def of(cls, run: Run) -> "Outcome":
-        return cls(
-            run.status,
-            run.summary,
-            **{name: getattr(run, name) for name in USAGE_FIELDS} | {"cost_usd": run.reported_cost_usd},
-        )
+        usage = {name: getattr(run, name) for name in USAGE_FIELDS}
+        return replace(cls(run.status, run.summary, **usage), cost_usd=run.reported_cost_usd)
 
     def agrees_with(self, other: "Outcome") -> bool:
         """What either leaves out contradicts nothing."""

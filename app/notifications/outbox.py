@@ -39,8 +39,8 @@ def tell(session: Session, destination_id: str, kind: str, title: str, path: str
     """`path` is the dashboard's page for it. The payload has the shape that Standard Webhooks recommends."""
     data = data | {"title": title, "url": session.settings.base_url + path}
     data, title = (
-        {name: _plain(value) if isinstance(value, str) else value for name, value in data.items()},
-        _plain(title),
+        {name: plain_text(value) if isinstance(value, str) else value for name, value in data.items()},
+        plain_text(title),
     )
     payload = {"type": kind, "timestamp": session.now.isoformat(), "data": data}
     return queue(
@@ -48,7 +48,7 @@ def tell(session: Session, destination_id: str, kind: str, title: str, path: str
     )
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """A notice may end up in a terminal or a log, where agents' words must stay words."""
     return _CONTROLS.sub("\ufffd", _TERMINAL_CODES.sub("", text))
 

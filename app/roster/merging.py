@@ -16,9 +16,12 @@ from app.runs.models import Run
 
 
 def merge_agents(session: Session, owner: Owner, source: Agent, target: Agent) -> None:
+    # A merge must not delete what either would have kept.
+    keep_days = source.keep_days and target.keep_days and max(source.keep_days, target.keep_days)
     for column in Agent.__table__.c:
         if column.nullable and getattr(target, column.name) is None:
             setattr(target, column.name, getattr(source, column.name))
+    target.keep_days = keep_days
     if source.last_run_at and target.last_run_at:
         target.last_run_at = max(source.last_run_at, target.last_run_at)
     plan_from_now(session, target)

@@ -28,6 +28,7 @@ _CLEARABLE = (
     "resume_origin",
     "model",
     "uses_model",
+    "keep_days",
 )
 
 

@@ -25,7 +25,7 @@ from app.events import (
 )
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
-from app.runs.models import Run
+from app.runs.models import PING, Run
 
 
 def open_run(
@@ -59,7 +59,8 @@ def open_run(
     if agent.archived and not ended_at:
         # An agent that is working must not be hidden from its owner.
         change_agent(session, ORBIT, agent, {"archived": False})
-    if surface and not agent.surface:
+    # Its other runs would inherit it, and be taken for pings.
+    if surface not in (None, PING) and not agent.surface:
         agent.surface = surface
     note_run_started(session, agent, started_at)
     publish(session, _about(run, RunOpened, by, f"Started: {task}" if task else "Started a run"))
@@ -150,7 +151,7 @@ def mark_incomplete(session: Session, agent: Agent, run: Run) -> None:
     if not (agent.paused or agent.archived):
         item = NewItem("incomplete_run", run.id, f"A run of {agent.id} went silent", 1, agent.id, run.project)
         # With no schedule and nothing to wake it, it is most likely a chat that someone closed.
-        raise_problem(session, item, notify=agent.schedule is not None or agent.wake_url is not None)
+        raise_problem(session, item, notify=bool(agent.schedule or agent.wake_url or run.surface == PING))
 
 
 def _about(run: Run, event: type[RunEvent], by: Principal, text: str, level: str = "info") -> RunEvent:

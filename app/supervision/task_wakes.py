@@ -50,7 +50,7 @@ def wake_for_next_task(session: Session, closed: RunClosed) -> None:
 
 def _wakeable(session: Session, assignee: str) -> Agent | None:
     kind, name = split_scope(assignee)
-    agent = find_agent(session, name) if kind == "agent" else None
+    agent = (session.get(Agent, name) or find_agent(session, name)) if kind == "agent" else None
     return agent if agent and agent.wake_url and not (agent.paused or agent.archived) else None
 
 

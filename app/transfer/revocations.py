@@ -18,15 +18,16 @@ from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
-from app.events import FileShared, KeyRevoked, SignInChanged, publish
+from app.events import FileShared, KeyRevoked, PingUrlChanged, SignInChanged, publish
 from app.files.models import Share
+from app.pings.models import PingUrl
 
 log = logging.getLogger(__name__)
 
 LOG_NAME = "revocations.log"
 
 
-def log_revocation(session: Session, event: KeyRevoked | FileShared | SignInChanged) -> None:
+def log_revocation(session: Session, event: KeyRevoked | FileShared | PingUrlChanged | SignInChanged) -> None:
     lines = _lines(session)
     # A sign-in that has ended leaves no row.
     if isinstance(event, SignInChanged) and not session.scalar(select(SignIn.id).filter_by(id=event.subject_id)):
@@ -53,6 +54,9 @@ def revoke_again(session: Session, homes: Iterable[Path]) -> list[str] | None:
     for share in session.scalars(select(Share).filter_by(revoked_at=None)).all():
         if f"{share.id} revoked" in logged:
             share.revoked_at = session.now
+    for url in session.scalars(select(PingUrl).filter_by(revoked_at=None)).all():
+        if f"{url.id} revoked" in logged:
+            url.revoked_at = session.now
     for sign_in in session.scalars(select(SignIn)).all():
         if f"{sign_in.id} revoked" in logged:
             session.delete(sign_in)
@@ -62,7 +66,8 @@ def revoke_again(session: Session, homes: Iterable[Path]) -> list[str] | None:
 def _lines(session: Session) -> set[str]:
     # A restore ends every run's token, so those need no line.
     keys = select(Key.id).filter_by(run_key=None)
-    ended = (keys.where(Key.revoked_at.is_not(None)), select(Share.id).where(Share.revoked_at.is_not(None)))
+    links = (select(model.id).where(model.revoked_at.is_not(None)) for model in (Share, PingUrl))
+    ended = (keys.where(Key.revoked_at.is_not(None)), *links)
     revoked = map(session.scalars, ended)
     seen = {f"{key_id} seen" for key_id in session.scalars(keys)}
     return seen | {f"{each} revoked" for ids in revoked for each in ids}

@@ -80,7 +80,8 @@ def test_a_kept_cursor_misses_no_change(orbit, owner, scout, clock):
     )
     assert "Doomed" not in titles(every(scout, "changes"))
 
-    clock.advance(days=orbit.runtime.settings.event_retention_days + 1)
+    vars(orbit.runtime.settings)["event_retention_days"] = 90
+    clock.advance(days=91)
     scout.result(content="Fresh")
     number_new_rows(orbit.runtime)
     prune_old_events.function(orbit.runtime)

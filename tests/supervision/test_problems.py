@@ -92,6 +92,7 @@ def test_past_its_budget_an_agent_is_paused_in_the_middle_of_a_run(owner, scout)
 
 def test_old_events_are_pruned_and_the_vault_is_not(orbit, owner, scout, clock):
     scout.start(run_id="old"), scout.event(message="Old"), scout.result(content="Walrus"), scout.finish()
+    vars(orbit.runtime.settings)["event_retention_days"] = 90
     clock.advance(days=91)
     scout.start(run_id="new"), scout.event(message="New")
     orbit.sweep("number_feed", "prune_old_events")

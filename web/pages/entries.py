@@ -83,7 +83,7 @@ def entry_history(visit: CurrentVisit, entry_id: str, version: Version | None = 
             entry=EntryView.model_validate(entry),
             versions=service.entry_history(session, entry, visit.from_query(PageQuery, limit=_PER_PAGE)),
             chosen=chosen,
-            before=get_version(session, entry, chosen.version - 1) if chosen.version > 1 else None,
+            before=session.get(EntryVersion, (entry.id, chosen.version - 1)),
             runs=runs_given(session, entry.id, chosen.version, runs_query),
         )
 

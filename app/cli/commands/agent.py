@@ -70,6 +70,22 @@ def state(
         say("No state is kept.")
 
 
+@command.command("ping-url")
+def ping_url(
+    agent_id: AgentId,
+    schedule: Annotated[str | None, typer.Option(help="When the job is due, as in its crontab.")] = None,
+    create: Annotated[bool, typer.Option("--create", help="Add the agent if there is none with this id.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print a new secret URL that a job calls to report a run. Any earlier one stops working."""
+    with owner_client() as orbit:
+        issued = orbit.api.post(f"/agents/{segment(agent_id)}/ping-url", schedule=schedule, create=create)
+    if as_json:
+        print_json(issued)
+    else:
+        say(issued["url"])
+
+
 def _set_paused(agent_id: str, paused: bool, as_json: bool) -> None:
     with owner_client() as orbit:
         agent = orbit.api.patch(f"/agents/{segment(agent_id)}", paused=paused)

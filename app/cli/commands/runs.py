@@ -37,7 +37,7 @@ _FACTS = ("ID", "AGENT", "PROJECT", "STATUS", "STARTED", "COST")
 
 
 def _facts(run: dict[str, Any]) -> tuple[str | None, ...]:
-    cost = spend(run["cost_usd"])
+    cost = None if run["surface"] == "ping" else spend(run["cost_usd"])
     return run["id"], run["agent_id"], run["project"], run["status"], local_time(run["started_at"]), cost
 
 
