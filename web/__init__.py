@@ -7,7 +7,7 @@
   `action`, `formaction` and `data-rows`, and a script adds `ROOT` from `page.js`.
 - **Refusals.** Let an `OrbitError` rise. The form stays as it was typed and shows the message.
 - **Uploads.** A form with `data-upload` posts its file as the bare body, with the other fields and `filename` in the
-  query. An async handler reads `visit.request.stream()`.
+  query. An async handler reads `visit.upload.stream()`.
 - **Templates** extend `layout.html` (blocks `title`, `crumbs`, `actions`, `content`), `vault/frame.html` (`tab`) or
   `settings/frame.html` (`section`). The macros of `ui.html` are there as `ui`, and `web.rendering` lists the filters.
 - **Styles and scripts.** Every file in `static/css/` joins the one stylesheet. A page names its own ES module in the

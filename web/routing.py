@@ -72,7 +72,7 @@ class PageRoute(APIRoute):
             raise Unauthorized("You are signed out. Sign in again in another tab, then send this again.")
         if visit.request.method != "POST":
             return
-        if visit.request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+        if visit.has_form:
             body = await read_body(visit.request, MAX_FORM_BYTES if visit.sign_in else self.open_form_bytes)
             visit.form = await visit.runtime.in_thread(partial(_parse_form, body))
         token = visit.request.headers.get("orbit-csrf") or visit.form.get("_csrf", "")

@@ -71,6 +71,17 @@ class Visit:
         assert self.sign_in, "only a signed-in page acts as the owner"
         return Owner(self.sign_in.key_id)
 
+    @property
+    def has_form(self) -> bool:
+        return self.request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
+
+    @property
+    def upload(self) -> Request:
+        """The request, whose body is a file."""
+        if self.has_form:
+            raise Invalid("Only the file's name arrived. Uploading from the dashboard needs JavaScript.")
+        return self.request
+
     def from_form(self, model: type[Model], *, without: Sequence[str] = (), **more: Any) -> Model:
         """The fields of the form that the model knows, checked as a REST body would be."""
         known = model.model_fields.keys() - without

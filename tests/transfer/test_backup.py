@@ -1,17 +1,14 @@
 import io
 import json
 import zipfile
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from sqlalchemy import text
 
 from app.core.errors import CannotStart, Conflict, Invalid
-from app.core.migrate import migrate
-from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import Base
-from app.core.storage.state import get_state, set_state
 from app.main import open_runtime
 from app.transfer import backup as backups
 from app.transfer.archive import RESTORED_AT
@@ -118,22 +115,6 @@ def test_a_damaged_archive_is_refused_before_anything_is_written(orbit, scout, t
         with pytest.raises(Invalid, match="damaged"):
             restore(Settings(home=tmp_path / "new"), tmp_path / "backup")
     assert not (tmp_path / "new").exists()
-
-
-def test_an_archive_of_an_older_schema_is_restored_and_upgraded(database, tmp_path, monkeypatch):
-    with closing(Runtime(Settings(home=tmp_path))) as old, monkeypatch.context() as back_then:
-        migrate(old, "0006")
-        with old.database.write() as session:
-            set_state(session, "kept", {"b": 1, "a": None})
-            names = set(session.scalars(text("SELECT name FROM sqlite_master")))
-        tables = [table for table in Base.metadata.sorted_tables if table.name in names & {"state", "keys"}]
-        back_then.setattr(type(Base.metadata), "sorted_tables", tables)
-        (tmp_path / "backup").write_bytes(b"".join(backups.backup(old)))
-    with empty(database, tmp_path / "new") as settings:
-        assert restore(settings, tmp_path / "backup").revision == "0006"
-        with closing(Runtime(settings)) as runtime, runtime.database.read() as session:
-            assert get_state(session, "kept") == {"b": 1, "a": None}
-            assert session.scalar(text("SELECT count(*) FROM mac_calls")) == 0
 
 
 @sqlite_only

@@ -36,7 +36,7 @@ def list_files(visit: CurrentVisit) -> Response:
 async def upload_file(visit: CurrentVisit) -> Response:
     name, ref = visit.query.get("filename", ""), visit.query.get("ref", "").strip()
     wanted = visit.from_query(Placement, ref=ref or ref_for(name), name=name)
-    stored = await store_picked(visit.runtime, visit.owner, visit.request, wanted, by_name=not ref)
+    stored = await store_picked(visit.runtime, visit.owner, visit.upload, wanted, by_name=not ref)
     said = "Nothing new: this is already version" if stored.duplicate else "Uploaded as version"
     return visit.redirect(f"/files/{stored.id}", f"{said} {stored.version} of {stored.name}.")
 

@@ -41,7 +41,7 @@ async def import_file(visit: CurrentVisit) -> Response:
     name, ref = PurePath(visit.query.get("filename", "")).stem, visit.query.get("ref")
     new: dict[str, Any] = {} if visit.query.get("mode") else {"expected_version": 0, "title": ref or name}
     options = visit.from_query(_Upload, ref=ref or name, **new)
-    data = await read_body(visit.request, MAX_FILE_BYTES)
+    data = await read_body(visit.upload, MAX_FILE_BYTES)
     return await run_in_threadpool(_import, visit, data, options)
 
 
