@@ -58,6 +58,8 @@ def test_every_language_of_the_stemming_library_is_stemmed(index):
 def test_english_is_not_cut_by_other_stemmers_and_the_typed_form_leads(index):
     index.put_all(typed="Новая цена указана", form="Новую цену указали", care="The care plan is on the cart")
     assert (index.ids("цена"), index.ids("цену"), index.ids("car")) == (["typed", "form"], ["form", "typed"], [])
+    index.put_all(word="Ask Acme today", part="Run syncAcmeOrders today")
+    assert index.ids("acme") == ["word", "part"]
 
 
 def test_spelling_does_not_hide_a_word(index):

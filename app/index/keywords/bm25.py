@@ -18,8 +18,8 @@ _K1, _B = 0.9, 0.4
 # Against 1 for a word.
 _PHRASE_WEIGHT, _CORRECTION_WEIGHT = 0.5, 0.8
 _MOST_CORRECTED = 3
-# Of the weight of a word that has other forms, the share that any form earns. The rest is for the one that was typed.
-_ANY_FORM = 0.8
+# Half of a word's weight is for the word itself, and half for anything like it: its opening, or another form.
+_HALF = 0.5
 _MARKERS = words.hashed([marker(language) for language in RECOGNISED])
 _PARTLY_EXACT = 0.3
 # The best match counts as a full one only if it has this share of the query, so that a stray word does not.
@@ -98,7 +98,7 @@ def _saturated(counts: Array, lengths: Array) -> Array:
 
 def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     scorer, asked = _Scorer(corpus, passing), _weighted_terms(wording)
-    forms = _forms_present(scorer, wording)
+    forms = _admit_forms(scorer, wording)
     form_rarity = _add_forms(scorer, forms, asked)
     place = {term: number for number, term in enumerate(asked)}
     found = scorer.look_up(words.hashed(list(asked)))
@@ -132,36 +132,38 @@ def _weighted_terms(wording: Wording) -> dict[str, float]:
     weights: defaultdict[str, float] = defaultdict(float, dict.fromkeys(wording.characters, 1.0))
     for word in wording.words:
         stem = words.stem(word)
-        weights[stem] += 0.5
-        weights[words.opening(word) or stem] += 0.5
+        weights[stem] += _HALF
+        weights[words.opening(word) or stem] += _HALF
     for phrase in wording.phrases:
         weights[phrase] += 1 if is_date_term(phrase) else _PHRASE_WEIGHT
     return {identifier.whole: 0.0 for identifier in wording.identifiers} | weights
 
 
-def _forms_present(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
-    """For each word that has any, the stems in other languages that some document has."""
+def _admit_forms(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
+    """Makes hits of the documents that have another form of a word. Returns those forms' terms, by word."""
     occurring = np.flatnonzero(scorer.look_up(_MARKERS).frequency)
     possible = wording.stems(TOLD_BY_SCRIPT.union(RECOGNISED[place] for place in occurring))
+    possible += [(word, words.as_part(word)) for word in wording.words]
     present = defaultdict(list)
-    for place in np.flatnonzero(scorer.look_up(words.hashed([term for _, term in possible])).frequency):
+    found = scorer.look_up(words.hashed([term for _, term in possible]))
+    scorer.shares_a_word[found.slots] = True
+    for place in np.flatnonzero(found.frequency):
         word, term = possible[place]
         present[word].append(term)
     return dict(present)
 
 
 def _add_forms(scorer: _Scorer, forms: dict[str, list[str]], asked: dict[str, float]) -> dict[str, float]:
-    """Scores all of a word's forms as one term, with weight taken out of `asked`. Returns each word's rarity."""
+    """Scores all that is like a word as one term, whose weight it takes out of `asked`. Returns the rarities."""
     if not forms:
         return {}
-    groups = [[words.stem(word), *terms] for word, terms in forms.items()]
+    groups = [[words.opening(word) or words.stem(word), words.stem(word), *terms] for word, terms in forms.items()]
     numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     found = scorer.look_up(words.hashed([term for group in groups for term in group]), numbers)
-    rarity, weights = scorer.rarity(found.frequency[: len(groups)]), []
-    for stem, *_ in groups:
-        weights.append(_ANY_FORM * asked[stem])
-        asked[stem] -= weights[-1]
-    scorer.add(found, rarity * weights, np.ones(len(groups), bool))
+    rarity = scorer.rarity(found.frequency[: len(groups)])
+    for replaced, *_ in groups:
+        asked[replaced] -= _HALF
+    scorer.add(found, _HALF * rarity, np.zeros(len(groups), bool))
     return dict(zip(forms, rarity.tolist(), strict=True))
 
 

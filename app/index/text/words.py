@@ -83,6 +83,11 @@ def as_name(word: str) -> str:
     return f"^{word}"
 
 
+def as_part(word: str) -> str:
+    """Of a name such as `syncAcmeOrders`. It counts as another form of the word, and so less than the word itself."""
+    return f"part:{stem(word)}"
+
+
 def as_written(compound: str) -> str:
     return f"={compound}"
 
@@ -155,7 +160,7 @@ def _token_spellings(token: str, languages: frozenset[str]) -> bytes:
     for written in WORD.findall(token):
         if len(parts := [fold(part) for part in humps(written)]) > 1:
             joined = map("".join, pairwise(parts)) if len(parts) > 2 else ()
-            terms += [term for part in (*parts, *joined) if len(part) > 1 for term in _word_terms(part, False)]
+            terms += [as_part(part) for part in (*parts, *joined) if len(part) > 1]
     return _packed(terms)
 
 
