@@ -48,11 +48,18 @@ def measure(database: str, worktree: bool, tasks: int, idle_seconds: float) -> N
                 runner = psutil.Process(process.pid)
                 runner.cpu_percent()
                 time.sleep(idle_seconds)
+                start, megabytes, percent = (
+                    statistics.median(starts),
+                    runner.memory_info().rss / 1e6,
+                    runner.cpu_percent(),
+                )
                 print(
                     f"{database}, {'with' if worktree else 'no'} worktree: a task starts after "
-                    f"{statistics.median(starts) * 1000:.0f} ms (slowest {max(starts) * 1000:.0f} ms). Idle: "
-                    f"{runner.memory_info().rss / 1e6:.0f} MB, {runner.cpu_percent():.1f}% of a core."
+                    f"{start * 1000:.0f} ms (slowest {max(starts) * 1000:.0f} ms). Idle: "
+                    f"{megabytes:.0f} MB, {percent:.1f}% of a core."
                 )
+                if start > 1 or megabytes > 60 or percent > 1:
+                    sys.exit("The targets are 1 s, 60 MB and 1%.")
             finally:
                 process.terminate()
 

@@ -71,7 +71,7 @@ def test_an_empty_limit_makes_no_key(owner, name, blanks):
     for blank in blanks:
         wanted = {"name": "Job", "agent_id": "job", "mac_access": True, name: blank}
         assert refusal(owner.post, "/keys", **wanted).detail.startswith(f"{name} is empty")
-    assert len(owner.get("/keys")["items"]) == 2
+    assert len(owner.get("/keys")["items"]) == 3
 
 
 @pytest.mark.parametrize("typed", ["acme, hr", ["acme,hr"], ["acme", "hr"]])

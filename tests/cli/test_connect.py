@@ -65,7 +65,7 @@ def test_a_symlinked_file_stays_a_symlink(cli, orbit, user_home):
 def test_a_file_that_cannot_be_edited_is_left_alone_and_no_key_is_made(cli, owner, content):
     path = existing("cursor", content)
     assert str(path) in cli("connect", "cursor", "--write", "--project", "acme", status=1).err
-    assert (path.read_bytes(), len(owner.get("/keys")["items"])) == (content, 2)
+    assert (path.read_bytes(), len(owner.get("/keys")["items"])) == (content, 3)
 
 
 def test_a_project_gets_a_bound_key_limited_to_it(cli, orbit, user_home, monkeypatch):

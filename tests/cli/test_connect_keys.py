@@ -62,7 +62,7 @@ def test_a_tracked_file_is_left_alone_and_no_key_is_made(cli, owner, repository)
     (repository / ".cursor/mcp.json").write_text("{}")
     git("add", "-A")
     assert "git tracks it" in cli("connect", "cursor", "--here", "--write", "--project", "acme", status=1).err
-    assert not stages_a_key() and len(owner.get("/keys")["items"]) == 2
+    assert not stages_a_key() and len(owner.get("/keys")["items"]) == 3
 
 
 @pytest.mark.parametrize("client", MCP_CLIENTS)

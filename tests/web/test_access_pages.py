@@ -78,7 +78,7 @@ def test_a_key_for_a_project_that_does_not_exist_is_asked_about(page, orbit, own
     page.get_by_label("Projects").fill("acmee")
     page.get_by_role("button", name="Create key").click()
     expect(page.get_by_role("alert")).to_contain_text("There is no project 'acmee' yet. Did you mean 'acme'?")
-    assert len(owner.get("/keys")["items"]) == 2
+    assert len(owner.get("/keys")["items"]) == 3
     page.get_by_role("button", name="Create the key anyway").click()
     expect(page.locator("main")).to_contain_text("The key Client is ready")
 
