@@ -99,12 +99,12 @@ def _saturated(counts: Array, lengths: Array) -> Array:
 def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     scorer, asked = _Scorer(corpus, passing), _weighted_terms(wording)
     forms = _admit_forms(scorer, wording)
-    form_rarity = _add_forms(scorer, forms, asked)
     place = {term: number for number, term in enumerate(asked)}
     found = scorer.look_up(words.hashed(list(asked)))
     rarity = scorer.rarity(found.frequency)
     stems = {word: words.stem(word) for word in wording.words} | {each: each for each in wording.characters}
     unknown = [word for word in wording.words if not found.frequency[place[stems[word]]]]
+    form_rarity = _add_forms(scorer, forms, asked, unknown)
     # A shared opening finds other forms of a word that is nowhere as written. Otherwise it only orders the hits.
     admitting = {*stems.values(), *map(words.opening, unknown), *filter(is_date_term, wording.phrases)}
     scorer.add(found, rarity * list(asked.values()), np.array([term in admitting for term in asked], bool))
@@ -153,7 +153,9 @@ def _admit_forms(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
     return dict(present)
 
 
-def _add_forms(scorer: _Scorer, forms: dict[str, list[str]], asked: dict[str, float]) -> dict[str, float]:
+def _add_forms(
+    scorer: _Scorer, forms: dict[str, list[str]], asked: dict[str, float], unknown: list[str]
+) -> dict[str, float]:
     """Scores all that is like a word as one term, whose weight it takes out of `asked`. Returns the rarities."""
     if not forms:
         return {}
@@ -163,7 +165,9 @@ def _add_forms(scorer: _Scorer, forms: dict[str, list[str]], asked: dict[str, fl
     rarity = scorer.rarity(found.frequency[: len(groups)])
     for replaced, *_ in groups:
         asked[replaced] -= _HALF
-    scorer.add(found, _HALF * rarity, np.zeros(len(groups), bool))
+    # Where no document has the word as it was typed, its other forms are all that could be meant.
+    weights = [1 if word in unknown else _HALF for word in forms]
+    scorer.add(found, rarity * weights, np.zeros(len(groups), bool))
     return dict(zip(forms, rarity.tolist(), strict=True))
 
 
