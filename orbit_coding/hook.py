@@ -19,7 +19,7 @@ from orbit_coding import CLIENTS
 from orbit_coding.briefing import briefing
 from orbit_coding.repository import main_checkout, project_of
 from orbit_coding.session import ENDED, Refused, Session, new_run_id, now, orbit_is_up
-from orbit_coding.transcripts import session_usage
+from orbit_coding.transcripts import claudes_totals_after, session_usage
 from orbit_coding.usage import Usage
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd")
@@ -32,6 +32,7 @@ _SECONDS_TO_ANSWER, _SECONDS_IF_UP = 0.7, 1.5
 # An agent may call many tools in a second.
 _SECONDS_BETWEEN_CHECKS = 5
 _SECONDS_FOR_BACKLOG = 0.05
+_SECONDS_FOR_TOTALS = 10
 # A session that was killed may still be resumed.
 _DAYS_KEPT = 30
 _NEVER_ACCEPTED = (401, 403, 404, 409, 413, 422)
@@ -101,11 +102,6 @@ class Hook:
     def _usage(self) -> Usage:
         return session_usage(self._client, self._event.get("transcript_path"))
 
-    def _count(self, session: Session) -> None:
-        usage, before = self._usage(), Usage(**session.used_before)
-        if usage.tokens and usage != before:
-            session.used = asdict(usage.minus(before))
-
     def _go_on(self, session: Session) -> None:
         if self._name == "PostToolUse" and abs(time.time() - session.checked_at) < _SECONDS_BETWEEN_CHECKS:
             return
@@ -118,7 +114,7 @@ class Hook:
         elif self._name == "Stop":
             session.note(CLIENTS[self._client], self._event.get("last_assistant_message"))
         if self._client == "codex":
-            self._count(session)
+            session.count(self._usage())
         session.checked_at = time.time()
         session.save(self._path)
         # At Stop the model is not listening, and what a subagent is told never reaches the session.
@@ -137,13 +133,17 @@ class Hook:
         session.save(self._path)
 
     def _end(self, session: Session) -> None:
-        self._count(session)
+        session.count(self._usage())
         session.ended_at = now()
+        # After /clear and /resume, the totals are written only when this hook has ended. The next session sends them.
+        if self._client == "claude-code" and self._event.get("reason") in ("clear", "resume"):
+            with suppress(OSError, KeyError):
+                session.totals_due = (path := self._event["transcript_path"]), os.path.getsize(path)
         report = self._sessions / f"{time.time_ns()}-{session.run_id}{ENDED}"
         if is_recorded := session.is_open or not session.is_turned_away:
             session.save(report)
-        for path in (self._path, self._path.with_suffix(".lock")):
-            path.unlink(missing_ok=True)
+        for each in (self._path, self._path.with_suffix(".lock")):
+            each.unlink(missing_ok=True)
         if is_recorded:
             _send(report, late=False)
 
@@ -166,6 +166,11 @@ def _send(path: Path, *, late: bool) -> None:
     with path.open("rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         session = Session.read(path)
+        if session and session.totals_due:
+            if totals := claudes_totals_after(*session.totals_due):
+                session.count(totals)
+            elif time.time() - path.stat().st_mtime < _SECONDS_FOR_TOTALS:
+                return
         try:
             if session is None:
                 path.rename(path.with_suffix(".refused"))

@@ -64,6 +64,8 @@ class Session:
     # None unless the owner has opted in.
     conversation: str | None = None
     ended_at: str | None = None
+    # The transcript and its size, if Claude Code had yet to write its totals there when the session ended.
+    totals_due: tuple[str, int] | None = None
 
     @classmethod
     def read(cls, path: Path) -> "Session | None":
@@ -80,6 +82,10 @@ class Session:
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
+
+    def count(self, totals: Usage) -> None:
+        if totals.tokens and totals != (before := Usage(**self.used_before)):
+            self.used = asdict(totals.minus(before))
 
     def note(self, speaker: str, text: str | None) -> None:
         if text and self.conversation is not None and len(self.conversation) < _MAX_CONVERSATION_CHARS:

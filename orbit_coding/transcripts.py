@@ -24,6 +24,13 @@ def session_usage(client: str, path: str | None) -> Usage:
     return Usage()
 
 
+def claudes_totals_after(path: str, size: int) -> Usage | None:
+    """The first that were written once the file had this size."""
+    with suppress(IndexError, *MISSHAPEN):
+        return Usage.of_claude(list(_lines_from_the_end(path, _CLAUDES_TOTALS, size))[-1]["modelUsage"])
+    return None
+
+
 def before_claude_resumed(session_id: str, total: Usage) -> Usage:
     """After a resume, `--output-format json` has only `total`, which includes what earlier processes used."""
     projects = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")
@@ -39,9 +46,16 @@ def last_codex_turn(thread_id: str) -> Usage | None:
     """`codex exec` names no model, and after a resume it prints only the totals of the whole session."""
     sessions = os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "sessions")
     for path in glob.glob(f"{glob.escape(sessions)}/*/*/*/rollout-*-{glob.escape(thread_id)}.jsonl"):
-        with suppress(*MISSHAPEN):
-            counts = _last_line(path, b'"turn_token_usage":')["payload"]["turn_token_usage"]
-            return Usage.of_codex(counts, _codex_model(path))
+        return codex_turn(path)
+    return None
+
+
+def codex_turn(path: str | None, turn_id: str | None = None) -> Usage | None:
+    """What the last turn has used, provided that it is this one."""
+    with suppress(*MISSHAPEN):
+        record = _last_line(path, b'"turn_token_usage":')["payload"]
+        if turn_id in (None, record["turn_id"]):
+            return Usage.of_codex(record["turn_token_usage"], _codex_model(path))
     return None
 
 
@@ -54,7 +68,7 @@ def _last_line(path: str | None, mark: bytes) -> Any:
     return next(_lines_from_the_end(path, mark), {})
 
 
-def _lines_from_the_end(path: str | None, mark: bytes) -> Iterator[Any]:
+def _lines_from_the_end(path: str | None, mark: bytes, start: int = 0) -> Iterator[Any]:
     """The whole lines with `mark`. A text that quotes the mark has its quotes escaped, and does not count."""
     with (
         suppress(OSError, ValueError),
@@ -62,6 +76,6 @@ def _lines_from_the_end(path: str | None, mark: bytes) -> Iterator[Any]:
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
     ):
         end = max(content.rfind(b"\n"), 0)
-        while (found := content.rfind(mark, 0, end)) >= 0:
+        while (found := content.rfind(mark, start, end)) >= 0:
             end = content.rfind(b"\n", 0, found) + 1
             yield json.loads(content[end : content.find(b"\n", found)])

@@ -1,4 +1,4 @@
-"""Changing a JSON file so that all which did not change keeps its bytes. No library for Python does that."""
+"""Changing a JSON file so that all which did not change keeps its bytes."""
 
 import json
 import re

@@ -89,6 +89,17 @@ def test_a_session_that_orbit_never_answered_is_sent_later(cli, orbit, owner, fi
     assert filed(owner, late) == ["## User\n\nRaise the prices\n\n## Claude Code\n\nRaised\n\n"]
 
 
+def test_a_cleared_session_gets_the_cost_that_is_written_after_its_end(cli, owner, fire, tmp_path):
+    cli("connect", "claude-code", "--hooks")
+    totals = '{"type":"cost-state","modelUsage":{"m":{"costUSD":%s,"inputTokens":9}}}\n'
+    (transcript := tmp_path / "transcript").write_text(totals % 1)
+    fire("SessionStart", transcript_path=str(transcript))
+    fire("SessionEnd", transcript_path=str(transcript), reason="clear")
+    transcript.write_text(totals % 1 + totals % 1.25 + totals % 7)
+    fire("SessionStart", "two")
+    assert [(run["status"], run["cost_usd"]) for run in runs(owner)] == [("completed", 0.25), ("running", None)]
+
+
 def test_every_message_is_told_once_whatever_its_size_and_a_closed_run_gets_a_successor(cli, orbit, owner, fire):
     cli("connect", "claude-code", "--hooks")
     fire("SessionStart")

@@ -66,3 +66,15 @@ def test_other_json_is_no_session_and_a_broken_session_is_a_failure():
     assert not _read('{"type": "result", "session_id": "a"}', '[{"thread_id": 1}]', '{"session_id": ')
     cut = _read('{"type":"thread.started","thread_id":"t"}', '{"type":"item.completed","item":7}', '{"type":"tur')
     assert cut.outcome() == {"status": "failed", "summary": "The session ended before its answer"}
+
+
+def test_a_wrong_orbit_key_fails_the_run(machine, orbit, owner, client):
+    machine.run("orbit", "connect", client, "--write")
+    config = machine.home / (".codex/config.toml" if client == "codex" else ".claude.json")
+    config.write_text(config.read_text().replace(orbit.agent_key, "orbit_wrong"))
+    if client == "codex":
+        machine.run(*WRAPPED, *HEADLESS[client], "-c", "mcp_servers.orbit.required=true", "Go", status=1)
+    else:
+        machine.run(*WRAPPED, "claude", "-p", "--verbose", "--output-format", "stream-json", "Go")
+    [run] = runs(owner)
+    assert run["status"] == "failed" and ("orbit" in run["summary"].lower() or "401" in run["summary"])

@@ -1,0 +1,1 @@
+"""The kinds `claude-code` and `codex`. `orbit_coding` reads their output."""
