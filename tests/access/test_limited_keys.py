@@ -61,7 +61,7 @@ def test_the_ids_of_other_projects_answer_404(limited, hidden):
 
 def test_every_tool_answers_alike_for_a_hidden_project_and_one_that_does_not_exist(limited):
     text = dict.fromkeys(("content", "message", "text", "instructions", "role", "query", "ref", "table_ref"), "x")
-    arguments = text | {"status": "running", "rows": [{"a": 1}], "size": 1}
+    arguments = text | {"status": "running", "rows": [{"a": 1}], "size": 1, "title": "x", "what": "runs"}
     with_project = [name for name, tool in TOOLS.items() if "project" in tool.input.model_fields]
     for name in with_project:
         taken = TOOLS[name].input.model_fields.keys() - ({"status"} if name == "decide" else set())

@@ -6,7 +6,7 @@ import pytest
 
 from app.core.errors import CannotStart
 from app.core.settings import Settings
-from tests.support.api import refusal
+from tests.support.api import Api, refusal
 
 BLANKS = ["", " ", "null"]
 
@@ -25,9 +25,10 @@ def keyed_operations(orbit):
 
 def test_every_route_refuses_an_unknown_name_in_its_query_or_body(orbit, owner):
     mac = orbit.agent("mac", role="mac", mac_access=True).api
+    runner = Api(orbit.http, (orbit.home / "runner.key").read_text().strip())
     before, tried = orbit.stored_text(), 0
     for method, path, operation in keyed_operations(orbit):
-        api = mac if path.startswith(("/mac/", "/tools/")) else owner
+        api = mac if path.startswith(("/mac/", "/tools/")) else runner if path.startswith("/runner/") else owner
         answer = api.request(method, path, params={"dry_runn": "true"}, content="{}")
         assert (answer.status_code, "dry_runn" in answer.text) == (422, True), (method, path)
         takes_bytes = "application/json" not in operation.get("requestBody", {}).get("content", ["application/json"])
