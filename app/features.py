@@ -158,6 +158,7 @@ from app.search.readers import DECISION_READER, ENTRY_READER, MESSAGE_READER
 from app.search.routes import router as search_routes
 from app.search.tools import get, search
 from app.supervision.absence_listeners import account_for_absence
+from app.supervision.answer_wakes import wake_asker, wake_for_missed_answer
 from app.supervision.listeners import check_budget, check_for_empty_runs, clear_failures_to_start, follow_settings
 from app.supervision.models import Unanswered
 from app.supervision.routes import agent_router as supervision_agent_routes
@@ -413,6 +414,9 @@ FEATURES = [
             on(TaskChanged, count_hops),
             on(TaskReady, wake_assignee),
             on(RunClosed, wake_for_next_task),
+            on(AskEnded, wake_asker),
+            on(RunClosed, wake_for_missed_answer),
+            on(RunWentSilent, wake_for_missed_answer),
             on(WakeFailed, report_failed_wake),
         ],
         sweeps=[flag_missed_runs, prune_old_events, renew_budgets],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Select, bindparam, exists, select, update
 
 from app.asks.ending import expire
 from app.asks.models import KIND, Ask
@@ -15,6 +15,7 @@ from app.events import RunClosed
 from app.messages.delivery import other_runs_with
 from app.runs.acting import Actor
 from app.runs.items import items_of, record
+from app.runs.models import RunItem
 from app.runs.schemas import Item
 
 _SEEN = "answer"
@@ -46,6 +47,13 @@ def _answer(session: Session, actor: Actor, ask: Ask, longest: int) -> Answer:
             setattr(answer, part, None)
             answer.truncated = True
     return answer
+
+
+def undelivered(agent_id: str) -> Select[Ask]:
+    """The agent's asks that have ended, whose outcome no run has seen and no `resume_url` is sent."""
+    seen = exists().where(RunItem.subject_id == Ask.id, RunItem.relation == _SEEN)
+    unheard = select(Ask).filter_by(agent_id=agent_id, acknowledged_at=None, resume_url=None)
+    return unheard.where(Ask.status != "pending", ~seen)
 
 
 def note_given(session: Session, actor: Actor, answers: Sequence[Outcome]) -> None:

@@ -5,6 +5,7 @@ from app.asks.models import KIND, Ask
 from app.asks.resuming import checked_resume_url
 from app.asks.schemas import AskCreate
 from app.core.arguments.fields import one_line
+from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
 from app.core.ids import new_id
 from app.core.storage.session import Session
@@ -42,6 +43,8 @@ def open_ask(session: Session, actor: Actor, wanted: AskCreate) -> Ask:
         created_at=session.now,
         status="pending",
     )
+    if ask.default and not expires_at:
+        warn("default applies only at expires_at. Without that, the ask waits until the owner acts.")
     session.add(ask)
     session.flush()
     if task:

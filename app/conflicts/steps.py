@@ -13,7 +13,7 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.decisions.changes import get_decision, revise
 from app.entries import versions
-from app.entries.models import EntryVersion
+from app.entries.models import Entry, EntryVersion
 from app.entries.resolutions import go_back
 from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
@@ -41,6 +41,8 @@ def fallback_version(session: Session, conflict: dict[str, Any]) -> EntryVersion
     earlier = select(EntryVersion).filter_by(entry_id=new["id"], state="accepted")
     earlier = earlier.where(EntryVersion.version < new["version"], EntryVersion.content != disputed.scalar_subquery())
     earlier = earlier.where(*(~EntryVersion.content.contains(each, autoescape=True) for each in statements))
+    revived_in = session.scalar(select(Entry.revived_in).filter_by(id=new["id"]))
+    earlier = earlier.where(EntryVersion.version >= (revived_in or 1))
     return session.scalar(earlier.order_by(EntryVersion.version.desc()).limit(1))
 
 

@@ -30,12 +30,12 @@ def known_zone(name: str) -> str:
 
 def moment(text: str, zone: ZoneInfo, *, end_of_day: bool = False) -> datetime:
     """Read an ISO 8601 time or day. With no offset it is in `zone`; a day is its first instant, or its last."""
-    text = text.strip().upper()
+    text = text.strip()
     try:
         if len(text) <= len("2031-01-31"):
-            parsed = datetime.combine(date.fromisoformat(text), time.max if end_of_day else time.min)
+            parsed = datetime.combine(date.fromisoformat(text.upper()), time.max if end_of_day else time.min)
         else:
-            parsed = datetime.fromisoformat(text)
+            parsed = datetime.fromisoformat(text.upper())
     except ValueError:
         raise ValueError(f"{text[:60]!r} is not a time; use 2031-01-31 or 2031-01-31T17:00:00+01:00") from None
     if parsed.year not in _YEARS:

@@ -108,7 +108,7 @@ def file_entry(
     version = versions.next_version(session, entry, actor.name, **fields)
     entry.pending_review, entry.revision = proposed_trust is not None, entry.revision + 1
     if not held_back:
-        entry.status, entry.superseded_by = "active", None
+        versions.activate(entry, version)
         entry.workspace_wide = workspace_wide or entry.workspace_wide
         versions.serve(entry, version)
     _store(session, entry, version, is_new)

@@ -56,6 +56,8 @@ class Entry(Base):
     fingerprint: Mapped[str | None]
     filed_by: Mapped[str] = mapped_column(AgentSlug)
     superseded_by: Mapped[str | None]
+    # The version that last brought it back from being archived or superseded. The texts before it were put away.
+    revived_in: Mapped[int | None]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
 

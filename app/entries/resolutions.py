@@ -72,7 +72,8 @@ def _approve(session: Session, owner: Owner, entry: Entry, version: EntryVersion
     if fields or not proposal:
         version = versions.copy_version(session, entry, version, OWNER, **fields)
     version.trust = trust
-    entry.status, entry.superseded_by, entry.pending_review = "active", None, False
+    versions.activate(entry, version)
+    entry.pending_review = False
     versions.serve(entry, version)
     entry.updated_at = session.now
     replaced = _take_over(session, owner, entry, version) if proposal else None

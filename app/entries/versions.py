@@ -67,6 +67,12 @@ def serve(entry: Entry, version: EntryVersion) -> None:
     entry.workspace_wide = entry.workspace_wide and entry.is_knowledge
 
 
+def activate(entry: Entry, version: EntryVersion) -> None:
+    if entry.status in ("archived", "superseded"):
+        entry.revived_in = version.version
+    entry.status, entry.superseded_by = "active", None
+
+
 def reindex(session: Session, entry: Entry, analysed: index.Analysed | None = None, *, new: bool = False) -> None:
     """Make search agree with the entry. `analysed` is the served text, if that was done before the write lock."""
     if entry.status != "active":

@@ -19,7 +19,14 @@ from app.messages.models import Delivery
 from app.projects.service import ensure_project, visible_slug
 from app.runners.ending import put_off_closing
 from app.runs.acting import default_project
-from app.runs.choosing import AmbiguousRun, get_named_run, has_started_since, open_runs, the_run_meant
+from app.runs.choosing import (
+    AmbiguousRun,
+    get_named_run,
+    has_started_since,
+    open_runs,
+    own_run_closed_during,
+    the_run_meant,
+)
 from app.runs.items import items_of
 from app.runs.lifecycle import close_run, log_second_summary, open_run, report_late_failure
 from app.runs.models import Run
@@ -108,6 +115,10 @@ def _find_run(
             return last
     if (run := the_run_meant(runs)) is None:
         return None
+    if (own := own_run_closed_during(session, by, run)) and (
+        _closes_again(session, own, task, outcome) if own.closed else not agent.paused
+    ):
+        return own
     if run.guessed_close:
         # This run was taken for crashed when an earlier close went to a newer one, and now there is a second close.
         newer = session.get_one(Run, run.guessed_close["run_key"])

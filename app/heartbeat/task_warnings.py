@@ -31,7 +31,7 @@ def warn_of_tasks_elsewhere(session: Session, by: Principal, run: Run) -> None:
 
 
 def warn_of_unfinished_tasks(session: Session, by: Principal, run: Run) -> None:
-    if ids := [task.id for task in held_by(session, run.id) if by.sees(task.project)]:
+    if ids := [task.id for task in held_by(session, run.id) if by.sees(task.project) and not task.pending_asks]:
         warn(f"This run closed without finishing {_listed(ids)}. If the work is done, say so with orbit_task_update.")
 
 

@@ -14,6 +14,7 @@ from app.inbox.problems import PROBLEM_KINDS
 from app.inbox.resolving import resolve_item, spelled_plainly
 from app.inbox.schemas import Done, ItemView, Refusal, Resolve, ResolvedMany, ResolveMany
 from app.inbox.service import get_item, item_view
+from app.projects.aliases import current_slug
 
 _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
     "result": "result",
@@ -25,7 +26,8 @@ _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
     "conflict": "conflict",
     "file_change": "file change",
     "table_change": "table change",
-    **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), "task"),
+    **dict.fromkeys(("task", "task_review", "failed_task"), "task"),
+    "stalled_task": "task warning",
     "mac_call": "Mac request",
 }
 _VERBS = {
@@ -60,7 +62,8 @@ def resolve_many(runtime: Runtime, owner: Owner, how: ResolveMany) -> ResolvedMa
     if (how.ids is None) == (how.agent_id is None):
         raise Invalid("Send either ids or agent_id.")
     with runtime.database.read() as session:
-        of_agent = select(InboxItem.id).filter_by(group="ready_to_file", agent_id=how.agent_id)
+        agent_id = how.agent_id and current_slug(session, "agent", how.agent_id)
+        of_agent = select(InboxItem.id).filter_by(group="ready_to_file", agent_id=agent_id)
         ids = how.ids if how.ids is not None else list(session.scalars(of_agent))
     done, refused = [], []
     for item_id in dict.fromkeys(ids):

@@ -21,6 +21,7 @@ from app.events import InboxOpened, InboxReopened, InboxResolved, Purged, publis
 from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.schemas import InboxQuery, ItemView
+from app.projects.aliases import current_slug
 
 FILED_AFTER = timedelta(days=7)
 
@@ -139,7 +140,9 @@ def item_view(session: Session, item: InboxItem) -> ItemView:
 
 def list_items(session: Session, query: InboxQuery) -> Page[ItemView]:
     statement = select(InboxItem).where(InboxItem.group.in_([query.group] if query.group else OPEN_GROUPS))
-    statement = statement.filter_by(**query.changes(without=("group", "limit", "cursor")))
+    statement = statement.filter_by(**query.changes(without=("group", "agent_id", "limit", "cursor")))
+    if query.agent_id:
+        statement = statement.filter_by(agent_id=current_slug(session, "agent", query.agent_id))
     return paged(session, statement, query, (InboxItem.sorted_at, InboxItem.id), partial(item_view, session))
 
 

@@ -13,4 +13,7 @@ TaskData = TypedDict("TaskData", {"status": str, "assignee": str})
 TaskWake = TypedDict(
     "TaskWake", {"agent_id": str, "reason": Literal["task"], "hops": int, "task_id": str, "project": str}
 )
+AnswerWake = TypedDict(
+    "AnswerWake", {"agent_id": str, "reason": Literal["answer"], "hops": int, "ask_id": str, "project": str}
+)
 Wake = TypedDict("Wake", {"agent_id": str, "reason": Literal["message", "run_now"], "hops": int})

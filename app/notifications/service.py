@@ -27,6 +27,7 @@ from app.notifications.schemas import (
     NewDestination,
     NoticeView,
 )
+from app.projects.aliases import current_slug
 
 
 def create_destination(runtime: Runtime, owner: Owner, wanted: DestinationCreate) -> NewDestination:
@@ -94,7 +95,9 @@ def send_test(runtime: Runtime, owner: Owner, destination_id: str) -> NoticeView
 
 
 def list_deliveries(session: Session, query: DeliveryQuery) -> Page[NoticeView]:
-    statement = select(Notice).filter_by(**query.changes(without=("limit", "cursor")))
+    statement = select(Notice).filter_by(**query.changes(without=("agent_id", "limit", "cursor")))
+    if query.agent_id:
+        statement = statement.filter_by(agent_id=current_slug(session, "agent", query.agent_id))
     return paged(session, statement, query, (Notice.id,), NoticeView.model_validate)
 
 

@@ -37,6 +37,7 @@ def _keep_runs_apart(session: Session, source: Agent, target: Agent) -> None:
     taken = select(twin.run_id).where(twin.agent_id.in_([source.id, target.id]))
     free = case((renamed.in_(taken), func.substr(Run.run_id, 1, 150) + "@" + Run.id), else_=renamed)
     session.execute(update(Run).where(Run.agent_id == source.id, Run.run_id.in_(theirs)).values(run_id=free))
+    session.execute(update(Run).filter_by(agent_id=source.id, opened_as=None).values(opened_as=source.id))
     session.execute(update(Key).filter_by(agent_id=source.id).values(merged_from=source.id))
 
 

@@ -88,9 +88,8 @@ def act(
     if agent.paused and not even_if_paused:
         if not (run and run.status_at(session.now) == "running"):
             raise agent_paused(agent, "It may only finish a run that is still open.")
-        # A run that crashed looks open too.
-        if not run_id and (drastic or has_started_since(agent, run)):
-            raise agent_paused(agent, "It may only finish a run that is still open. If this is one, send its run_id.")
+        if drastic or has_started_since(agent, run):
+            check_sure_of_its_run(agent, run_id)
     if run:
         keep_alive(session, by, agent, run, named=bool(run_id))
         project = project or run.project
@@ -98,6 +97,12 @@ def act(
         project = ensure_project(session, by, default_project(by, agent))
         check_no_silent_run_elsewhere(session, by, agent.id, project)
     return Actor(agent.id, project, by, agent, run)
+
+
+def check_sure_of_its_run(agent: Agent | None, run_id: str | None) -> None:
+    """A run that crashed looks open too, so a paused agent must name its own."""
+    if agent and agent.paused and not run_id:
+        raise agent_paused(agent, "It may only finish a run that is still open. If this is one, send its run_id.")
 
 
 def reader(

@@ -32,14 +32,19 @@ class AmbiguousRun(Conflict):
     code = "ambiguous_run"
 
 
+def old_name(by: Principal, agent_id: str) -> str | None:
+    """The id that the caller still goes by, if its agent has been renamed or merged into another."""
+    return by.called_as if isinstance(by, AgentPrincipal) and by.called_as != agent_id else None
+
+
 def named_run(session: Session, by: Principal, agent_id: str, run_id: str) -> Run | None:
     if isinstance(by, AgentPrincipal) and by.run_key:
         # A run's token acts in that run, whatever name its script or model makes up.
         return session.get(Run, by.run_key)
     names = [run_id]
-    if isinstance(by, AgentPrincipal) and by.called_as and by.called_as != agent_id:
+    if called_as := old_name(by, agent_id):
         # A merge renames this caller's run if the other agent has one with the same run_id.
-        names.insert(0, f"{run_id}@{by.called_as}")
+        names.insert(0, f"{run_id}@{called_as}")
     run = next((run for name in names for run in _NAMED.objects(session, Run, agent=agent_id, run_id=name)), None)
     if run and not by.sees(run.project):
         raise _no_such_run(agent_id, run_id)
@@ -62,7 +67,18 @@ def open_runs(session: Session, by: Principal, agent_id: str, project: str | Non
         return [session.get_one(Run, by.run_key)]
     running = [run for run in _OPEN.objects(session, Run, agent=agent_id) if not run.reported_end]
     runs = [run for run in running if run.deadline_at > session.now and by.sees(run.project)]
-    return sorted([run for run in runs if run.project == project] or runs, key=lambda run: (run.started_at, run.id))
+    runs = [run for run in runs if run.project == project] or runs
+    # Two programs that were merged into one agent each go on in their own runs.
+    runs = [run for run in runs if run.opened_as == old_name(by, agent_id)] or runs
+    return sorted(runs, key=lambda run: (run.started_at, run.id))
+
+
+def own_run_closed_during(session: Session, by: Principal, other: Run) -> Run | None:
+    """If `other` was opened under another of a merged agent's ids: the caller's last run that ended meanwhile."""
+    if (name := old_name(by, other.agent_id)) == other.opened_as:
+        return None
+    own = select(Run).filter_by(agent_id=other.agent_id, opened_as=name).where(by.visible(Run.project))
+    return session.scalar(own.where(Run.ended_at >= other.started_at).order_by(Run.ended_at.desc()).limit(1))
 
 
 def the_run_meant(runs: Sequence[Run]) -> Run | None:

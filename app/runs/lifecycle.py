@@ -25,6 +25,7 @@ from app.events import (
 )
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
+from app.runs.choosing import old_name
 from app.runs.models import PING, Run
 
 
@@ -46,6 +47,7 @@ def open_run(
         id=key,
         run_id=run_id or key,
         agent_id=agent.id,
+        opened_as=old_name(by, agent.id),
         project=project,
         surface=surface or agent.surface,
         task=task,

@@ -38,6 +38,8 @@ class Run(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     run_id: Mapped[str]
     agent_id: Mapped[str] = mapped_column(AgentSlug)
+    # The agent's id as its caller knew it, if that has since been renamed or merged away. A rename leaves it alone.
+    opened_as: Mapped[str | None]
     project: Mapped[str] = mapped_column(ProjectSlug)
     surface: Mapped[str | None]
     task: Mapped[str | None]

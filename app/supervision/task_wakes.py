@@ -27,7 +27,7 @@ def count_hops(session: Session, event: TaskAdded | TaskChanged) -> None:
     if isinstance(event, TaskChanged) and {"status", "assignee"}.isdisjoint(event.fields):
         return
     task = session.get_one(Task, event.subject_id)
-    if task.hops is None or not _wakeable(session, task.assignee):
+    if task.hops is None or not wakeable(session, task.assignee):
         return
     if isinstance(event.by, Owner) or (task.not_before and task.not_before >= session.now + _FRESH_START):
         task.hops = 0
@@ -36,19 +36,19 @@ def count_hops(session: Session, event: TaskAdded | TaskChanged) -> None:
 
 
 def wake_assignee(session: Session, ready: TaskReady) -> None:
-    if agent := _wakeable(session, ready.assignee):
+    if agent := wakeable(session, ready.assignee):
         _wake_for(session, agent, session.get_one(Task, ready.subject_id))
 
 
 def wake_for_next_task(session: Session, closed: RunClosed) -> None:
     """Several tasks share one wake, and a workflow may take just one of them. A run that took none gets no more."""
-    agent = _wakeable(session, f"agent:{closed.agent_id}")
+    agent = wakeable(session, f"agent:{closed.agent_id}")
     if agent and session.scalar(select(Claim.task_id).filter_by(run_key=closed.run_key).limit(1)):
         for task in session.scalars(waking_tasks(agent).order_by(Task.place, Task.id).limit(1)).all():
             _wake_for(session, agent, task)
 
 
-def _wakeable(session: Session, assignee: str) -> Agent | None:
+def wakeable(session: Session, assignee: str) -> Agent | None:
     kind, name = split_scope(assignee)
     agent = (session.get(Agent, name) or find_agent(session, name)) if kind == "agent" else None
     return agent if agent and agent.wake_url and not (agent.paused or agent.archived) else None

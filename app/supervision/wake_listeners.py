@@ -6,6 +6,8 @@ from sqlalchemy import Select, select
 
 from app.agents.models import Agent
 from app.agents.service import get_agent
+from app.asks.answers import undelivered
+from app.asks.models import Ask
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
 from app.core.principal import Owner
@@ -103,6 +105,10 @@ def _message_waits(session: Session, agent: Agent, wake: Notice) -> bool:
     return session.scalar(untaken.where(Message.sent_at >= wake.created_at).limit(1)) is not None
 
 
+def _answer_waits(session: Session, agent: Agent) -> bool:
+    return session.scalar(undelivered(agent.id).with_only_columns(Ask.id).limit(1)) is not None
+
+
 def _work_waits(session: Session, agent: Agent, wake: Notice) -> bool:
     """A wake stands for all that arrived before it left. One for a task is made to name a task that is still ready."""
     tasks, for_task = waking_tasks(agent), wake.payload["reason"] == "task"
@@ -110,11 +116,12 @@ def _work_waits(session: Session, agent: Agent, wake: Notice) -> bool:
     task = session.scalar(since.order_by(Task.id != wake.subject_id, Task.place).limit(1))
     if task and for_task:
         wake.payload = wake.payload | {"task_id": task.id, "project": task.project}
-    return task is not None or _message_waits(session, agent, wake)
+    return task is not None or _message_waits(session, agent, wake) or _answer_waits(session, agent)
 
 
 def _wake(session: Session, agent: Agent, subject_id: str | None, payload: dict[str, Any]) -> Notice:
-    title = f"Wake {agent.id}: " + (f"a {payload['reason']} waits" if subject_id else "run now")
+    what = "an answer" if payload["reason"] == "answer" else f"a {payload['reason']}"
+    title = f"Wake {agent.id}: " + (f"{what} waits" if subject_id else "run now")
     return queue(
         session, agent_id=agent.id, url=agent.wake_url, type="wake", subject_id=subject_id, title=title, payload=payload
     )

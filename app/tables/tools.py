@@ -1,11 +1,14 @@
 from collections.abc import Callable
 
+from sqlalchemy import select
+
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.tools.registry import Call, tool
 from app.projects.service import GENERAL
-from app.runs.acting import act, reader
+from app.runs.acting import act, check_sure_of_its_run, reader
 from app.runs.items import record_read
 from app.tables import service
+from app.tables.models import Table
 from app.tables.modes import Batch
 from app.tables.proposals import write_or_propose
 from app.tables.reading import read_page
@@ -22,10 +25,17 @@ def table_write(call: Call, args: TableWrite) -> Callable[[], Written]:
     """
     batch = Batch(args.rows)
     batch.check()
-    removes = args.mode in ("replace", "delete")
-    return lambda: write_or_propose(
-        call.begin(), act(call, args, args.project, drastic=removes), args.table_ref, batch, args
-    )
+
+    def write() -> Written:
+        session, actor = call.begin(), act(call, args, args.project, drastic=args.mode not in (None, "append"))
+        if args.mode is None and actor.agent and actor.agent.paused:
+            # With a key, the default is to upsert.
+            keyed = select(Table.key).filter_by(project=actor.project, ref=args.table_ref)
+            if args.key or session.scalar(keyed):
+                check_sure_of_its_run(actor.agent, args.run_id)
+        return write_or_propose(session, actor, args.table_ref, batch, args)
+
+    return write
 
 
 @tool("table_get", writes=False)

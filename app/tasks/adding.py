@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from app.agents.service import find_agent
 from app.core.arguments.slugs import split_scope
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
@@ -69,10 +70,16 @@ def add_task(session: Session, actor: Actor, wanted: TaskFields, repeat: str | N
         # A child's outcome is given to whoever claims the parent.
         write_note(session, parent, actor.name, "children", "edit")
     warn_if_elsewhere(task)
+    warn_if_never_in_time(task)
     index_task(session, task, new=True)
     announce(session, actor, task, TaskAdded, "Added")
     settle(session, task, parent)
     return task, False
+
+
+def warn_if_never_in_time(task: Task) -> None:
+    if task.due and task.not_before and task.due < task.not_before:
+        warn("not_before is later than due, so the task will be overdue before anyone may take it.")
 
 
 def _default_project(session: Session, actor: Actor, assignee: str, parent: Task | None) -> str:

@@ -8,9 +8,9 @@ from app.core.arguments.slugs import OWNER
 from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
-from app.events import TaskReady, tell_listeners
+from app.events import InboxOpened, TaskReady, publish, tell_listeners
 from app.inbox.models import InboxItem
-from app.inbox.service import NewItem, open_item, replace_items, short_title
+from app.inbox.service import NewItem, open_item, open_items, replace_items, short_title
 from app.tasks.graph import children_of, dependants_of, parent_of
 from app.tasks.models import FINISHED, Blocker, Task
 
@@ -82,6 +82,10 @@ def ask_owner(session: Session, task: Task, kind: str | None) -> None:
     """Show the task in the Inbox as an item of this kind, in place of any other."""
     if kind == task.inbox_kind:
         return
+    if task.stalled == "overdue" and "task" in (kind, task.inbox_kind):
+        # It is shown anew, on the owner's own card or on one beside it.
+        replace_items(session, task.id, ["stalled_task"])
+        task.stalled = None
     if task.inbox_kind:
         replace_items(session, task.id, [task.inbox_kind])
     task.inbox_kind = kind
@@ -94,7 +98,13 @@ def follow_in_inbox(session: Session, task: Task) -> None:
     """After the title or the project has changed."""
     items = update(InboxItem).filter_by(subject_id=task.id, state="open")
     session.execute(items.values(project=task.project))
-    session.execute(items.filter_by(kind=task.inbox_kind).values(title=short_title(task.title)))
+    session.execute(items.filter_by(kind=task.inbox_kind).values(title=_card_title(task)))
+    for item in open_items(session, task.id, "stalled_task"):
+        item.title = short_title(f"{item.title.partition(': ')[0]}: {task.title}")
+
+
+def _card_title(task: Task) -> str:
+    return short_title(f"Overdue: {task.title}" if task.inbox_kind == "task" and task.stalled else task.title)
 
 
 def _check_for_stall(session: Session, task: Task, dead_blockers: list[Task]) -> None:
@@ -116,8 +126,20 @@ def mark_stalled(session: Session, task: Task, reason: str | None, lead: str = "
     if task.stalled:
         replace_items(session, task.id, ["stalled_task"])
     task.stalled = reason
-    if reason:
+    if task.inbox_kind == "task":
+        _mark_owners_card(session, task)
+    elif reason:
         item = NewItem(
             "stalled_task", task.id, f"{lead}: {task.title}", 1, None, task.project, True, {"reason": reason}
         )
         open_item(session, ORBIT, item)
+
+
+def _mark_owners_card(session: Session, task: Task) -> None:
+    """A ready task of the owner's has its card already. When it is overdue, that moves up and they are told again."""
+    for item in open_items(session, task.id, "task"):
+        item.title = _card_title(task)
+        if task.stalled and item.created_at < session.now:
+            item.sorted_at = session.now
+            where = (task.id, item.agent_id, task.project)
+            publish(session, InboxOpened(ORBIT, item.title, *where, item_id=item.id, item_kind=item.kind))

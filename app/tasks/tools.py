@@ -56,5 +56,5 @@ def task_claim(call: Call, args: ClaimInput) -> Claimed:
 def task_update(call: Call, args: UpdateInput) -> Updated:
     """Finish a task that you hold, with a note and your result's entry_id, or hand it back with status open. Or edit
     one that you added, or add a note to any."""
-    session, actor = call.begin(), act(call, args)
+    session, actor = call.begin(), act(call, args, drastic=args.status == "cancelled")
     return Updated(**dict(task_view(session, actor.by, update_task(session, actor, args.id, args))))

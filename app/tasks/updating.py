@@ -9,6 +9,7 @@ from app.entries.versions import get_entry
 from app.events import TaskChanged
 from app.projects.service import ensure_project
 from app.runs.acting import Actor
+from app.tasks.adding import warn_if_never_in_time
 from app.tasks.assignees import resolve_assignee, warn_if_elsewhere
 from app.tasks.claiming import already_held
 from app.tasks.graph import children_of, parent_of, set_blockers, set_parent
@@ -37,6 +38,9 @@ def update_task(session: Session, actor: Actor, task_id: str, change: TaskChange
         note = None if note == task.outcome else note
     elif not actor.is_owner:
         _check_rights(session, actor, task, status, edits, is_holder)
+    if (task.status, status) == ("in_review", "open"):
+        # Or the next run would see only that an earlier one had called it done.
+        note = note or "Sent back from review, with no reason given."
     changed = _edit(session, actor, task, edits)
     if note:
         write_note(session, task, actor.name, note)
@@ -109,6 +113,8 @@ def _edit(session: Session, actor: Actor, task: Task, edits: dict[str, Any]) -> 
         # It becomes ready anew, which wakes its new assignee.
         task.queue = None
         warn_if_elsewhere(task)
+    if {"due", "not_before"}.intersection(changed):
+        warn_if_never_in_time(task)
     if changed:
         write_note(session, task, actor.name, ", ".join(changed), "edit")
     return changed

@@ -23,7 +23,9 @@ def test_no_tool_writes_for_a_paused_agent_outside_an_open_run(orbit, owner, sco
     clock.advance(minutes=31)
     owner.patch("/agents/scout", paused=True)
 
-    in_a_run = WRITES | {"file_commit": {"upload_id": upload["upload_id"]}}
+    in_a_run = WRITES | {"file_commit": {"upload_id": upload["upload_id"]}, "ask": {"question": "x"}}
+    task = owner.post("/tasks", title="x")["id"]
+    in_a_run |= {"task_add": {"title": "x"}, "task_claim": {}, "task_update": {"id": task, "note": "x"}}
     calls = [(tool, sent | {"run_id": run}) for tool, sent in in_a_run.items() for run in (None, "closed", "silent")]
     calls += [("declare", {"role": "Boss"}), ("ready", {"schedule": "@daily"}), ("heartbeat", {"status": "idle"})]
     for tool, sent in calls:
@@ -88,3 +90,14 @@ def test_a_paused_agent_that_closed_its_run_does_not_go_on_in_an_older_one(owner
     owner.patch("/agents/scout", paused=True)
     scout.result(content="What I had found"), scout.finish()
     assert refusal(scout.result, content="More").code == "agent_paused"
+
+
+def test_a_paused_job_overwrites_no_row_and_cancels_no_task_through_a_crashed_run(owner, scout):
+    scout.start(run_id="crashed"), scout.table_write(table_ref="leads", key="name", rows=[{"name": "A", "n": 1}])
+    task, write = scout.task_add(title="Call A")["id"], {"table_ref": "leads", "rows": [{"name": "A", "n": 2}]}
+    owner.patch("/agents/scout", paused=True)
+    for mode in ("upsert", None):
+        assert refusal(scout.table_write, **write, mode=mode).code == "agent_paused"
+    assert refusal(scout.task_update, id=task, status="cancelled").code == "agent_paused"
+    assert scout.table_write(**write | {"table_ref": "log"})["inserted"] == 1
+    assert scout.table_write(**write, run_id="crashed")["updated"] == 1

@@ -261,7 +261,7 @@ def test_the_owner_hears_once_of_a_task_that_stalls(orbit, owner, scout, clock):
         return sorted(item["title"] for item in owner.inbox(kind="stalled_task"))
 
     scout.start()
-    late = owner.post("/tasks", title="Late", due="2030-03-04T10:30:00", assignee="owner")
+    late = owner.post("/tasks", title="Late", due="2030-03-04T10:30:00", not_before="2040-01-01")
     owner.post("/tasks", title="Orphan", assignee="writer")
     owner.post("/tasks", title="Ignored", assignee="scout")
     assert stalled() == []

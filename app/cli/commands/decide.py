@@ -41,5 +41,4 @@ def command(
         )
         print_table(("ID", "SCOPE", "BY", "EXPIRES", "DECISION"), rows, empty="No decision is open.")
     else:
-        outcome = f"The decision {answer['id']} for {answer['scope']} is {answer['status']}."
-        say(" ".join([outcome, *answer["warnings"]]))
+        say(f"The decision {answer['id']} for {answer['scope']} is {answer['status']}.")

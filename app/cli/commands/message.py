@@ -4,7 +4,6 @@ import typer
 
 from app.cli.output import Json, print_json, say
 from app.cli.owner import owner_client
-from orbit_wrapper.terminal import complain
 
 
 def command(
@@ -21,5 +20,3 @@ def command(
         print_json(sent)
     else:
         say(f"The message {sent['id']} waits for {sent['recipients']} agent{'s' * (sent['recipients'] != 1)}.")
-        for warning in sent["warnings"]:
-            complain(warning)

@@ -78,7 +78,7 @@ def add(
         print_json(task)
         return
     lead = "That task is there already," if task["duplicate"] else "Added a task"
-    _remark(f"{lead} for {task['assignee']} in {task['project']}.", *task["warnings"])
+    _remark(f"{lead} for {task['assignee']} in {task['project']}.")
     say(task["id"])
 
 
@@ -160,7 +160,6 @@ def _change(task_id: str, as_json: bool, **fields: Any) -> None:
     if as_json:
         print_json(task)
     else:
-        _remark(*task["warnings"])
         say(f"The task {task['id']} is {_state(task)}.")
 
 
@@ -170,6 +169,5 @@ def _state(task: dict[str, Any]) -> str:
     return f"claimed by {task['claimed_by']}" if task["status"] == "claimed" else task["status"].replace("_", " ")
 
 
-def _remark(*lines: str) -> None:
-    for line in lines:
-        typer.echo(one_line(line), err=True)
+def _remark(line: str) -> None:
+    typer.echo(one_line(line), err=True)
