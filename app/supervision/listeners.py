@@ -15,6 +15,7 @@ from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
 from app.runs.models import PING, Run, RunItem
 from app.supervision.missed import forget_unanswered
+from app.tasks.models import Claim
 
 EMPTY_RUNS = 3
 
@@ -22,8 +23,10 @@ EMPTY_RUNS = 3
 _SHIPPED = RunItem.relation == literal_column("'shipped'")
 # Not EXISTS: Postgres would overlook the limit on the runs, and hash every item of every run.
 _AN_ITEM = select(RunItem.id).where(RunItem.run_key == Run.id, _SHIPPED).limit(1).scalar_subquery()
+_FINISHED_IT = Claim.outcome == literal_column("'done'")
+_A_DONE_TASK = select(Claim.number).where(Claim.run_key == Run.id, _FINISHED_IT).limit(1).scalar_subquery()
 _LAST_RUNS = Prepared(
-    select(Run.id, Run.status, _AN_ITEM.is_not(None).label("filed"))
+    select(Run.id, Run.status, (_AN_ITEM.is_not(None) | _A_DONE_TASK.is_not(None)).label("filed"))
     .where(Run.agent_id == bindparam("agent"), Run.status != "running")
     .order_by(Run.started_at.desc(), Run.id.desc())
     .limit(EMPTY_RUNS)

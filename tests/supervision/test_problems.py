@@ -61,6 +61,13 @@ def test_a_clock_that_is_set_back_does_not_leave_an_agent_unwatched(orbit, owner
     assert owner.get("/agents/scout")["next_run_at"] == "2030-03-04T10:00:00Z"
 
 
+def test_a_run_that_finishes_a_task_is_not_empty(owner, scout):
+    run(scout, "Leads"), run(scout), run(scout)
+    task = owner.post("/tasks", title="Send the mail", assignee="scout")
+    scout.start(), scout.task_claim(), scout.task_update(id=task["id"], status="done"), scout.finish()
+    assert "empty_runs" not in dict(problems(owner))
+
+
 def test_three_clean_empty_runs_in_a_row_from_an_agent_that_used_to_file(orbit, owner, scout):
     for _ in range(3):
         run(scout)
