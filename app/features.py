@@ -101,6 +101,8 @@ from app.inbox.service import erase_items, file_old_items
 from app.index.jobs import embed_document, follow_a_move, queue_missing_vectors, warm_up_search
 from app.index.models import IndexedDocument, PassageVector, Removal, Space
 from app.index.reindexing import reindex_documents
+from app.links.models import Mention, Place
+from app.links.recording import erase_place, find_links, follow_links
 from app.listing.tools import list_things
 from app.macs.models import Disclosure, Mac, MacCall
 from app.macs.relay_routes import router as relay_routes
@@ -166,6 +168,8 @@ from app.supervision.routes import owner_router as supervision_owner_routes
 from app.supervision.sweeps import flag_missed_runs, prune_old_events, renew_budgets
 from app.supervision.task_wakes import count_hops, wake_assignee, wake_for_next_task
 from app.supervision.wake_listeners import check_wake, report_failed_wake, wake_recipients
+from app.sync.models import SyncedFolder, SyncedItem
+from app.sync.routes import router as sync_routes
 from app.tables.jobs import index_stale_parts
 from app.tables.models import Table, TablePart, TableProposal, TableRow, TableVersion
 from app.tables.proposals import TABLE_CHANGE_ITEMS
@@ -353,6 +357,12 @@ FEATURES = [
         task_parts=[ASKS_OF_TASK],
     ),
     Feature(
+        "links",
+        tables=[Place, Mention],
+        listeners=[on(EntryFiled, follow_links), on(EntryChanged, follow_links), on(Purged, erase_place)],
+        jobs=[find_links],
+    ),
+    Feature(
         "runners",
         tables=[Runner, Posting, Launch, Cause],
         routers=[runners_routes, runner_routes],
@@ -454,6 +464,7 @@ FEATURES = [
         ],
         sweeps=[log_revocations],
     ),
+    Feature("sync", tables=[SyncedFolder, SyncedItem], routers=[sync_routes]),
     Feature("retention", listeners=[on(AgentChanged, file_waiting_results)], sweeps=[delete_what_is_old]),
     Feature("heartbeat", tools=[heartbeat]),
     Feature("listing", tools=[list_things]),

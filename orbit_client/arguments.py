@@ -71,6 +71,7 @@ class Search(InProject, total=False):
     min_trust: Trust | None
     author: str | None
     tags: list[str] | None
+    folder: str | None
     since: Time | None
     until: Time | None
     limit: int | None

@@ -126,6 +126,8 @@ class Item(Answer):
     version: int
     trust: str
     attachments: list[dict[str, Any]]
+    links: NotRequired[list[dict[str, str]]]
+    backlinks: NotRequired[list[dict[str, str]]]
     next_offset: int | None
     download_url: NotRequired[str | None]
     status: NotRequired[str | None]

@@ -11,6 +11,9 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from app.links.syntax import relative_link
+from web.note_links import Resolver, point_links, read_wikilink
+
 # The parser takes up to a second on this much hostile text. Pages show longer text in parts.
 MAX_RENDERED_CHARS = 24_000
 _MOST_GROWTH = 30
@@ -27,7 +30,7 @@ class _Renderer(RendererHTML):
         return f'<a href="{escape(tokens[idx].attrs["src"])}">{escape(label)}</a>'
 
     def heading_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return f"<{_below_page_title(tokens[idx].tag)}>"
+        return f"<{_below_page_title(tokens[idx].tag)}{self.renderAttrs(tokens[idx])}>"
 
     def heading_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return f"</{_below_page_title(tokens[idx].tag)}>"
@@ -51,29 +54,47 @@ class _Parser(MarkdownIt):
         return bool(_SAFE_LINK.match(url))
 
 
+class _NoteParser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """`point_links` replaces or removes every relative address."""
+        return bool(_SAFE_LINK.match(url) or relative_link(url))
+
+
 def _below_page_title(tag: str) -> str:
     return f"h{min(int(tag[1]) + 1, 6)}"
 
 
-_parser = _Parser("gfm-like", {"html": False, "breaks": True, "maxNesting": _DEEPEST}, renderer_cls=_Renderer)
-# The definition of a reference is text that no reader would see.
-_parser.disable("reference")
-# Otherwise a file name such as notes.md would become a link.
-_parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+def _configured(kind: type[MarkdownIt]) -> MarkdownIt:
+    parser = kind("gfm-like", {"html": False, "breaks": True, "maxNesting": _DEEPEST}, renderer_cls=_Renderer)
+    # The definition of a reference is text that no reader would see.
+    parser.disable("reference")
+    # Otherwise a file name such as notes.md would become a link.
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+    return parser
+
+
+_parser, _note_parser = _configured(_Parser), _configured(_NoteParser)
+_note_parser.inline.ruler.before("link", "wikilink", read_wikilink)
 # The parser already escapes HTML. This is a second, independent guard.
 _cleaner = nh3.Cleaner(
     tags=set(_TAGS.split()),
-    attributes={"a": {"href", "title"}, "ol": {"start"}, "div": {"tabindex"}},
-    allowed_classes={"div": {"scroll"}, "td": {"right", "center"}, "th": {"right", "center"}},
+    attributes={"a": {"href", "title"}, "ol": {"start"}, "div": {"tabindex"}, "span": {"title"}}
+    | {f"h{level}": {"id"} for level in range(2, 7)},
+    allowed_classes={"div": {"scroll"}, "span": {"unresolved"}, "td": {"right", "center"}, "th": {"right", "center"}},
     url_schemes={"http", "https", "mailto"},
     link_rel="noopener noreferrer nofollow",
 )
 
 
-def render(text: str, *, every_word: bool = False) -> Markup:
-    """With `every_word`, text whose rendering would hide a word, as a link hides its address, is shown as it is."""
+def render(text: str, *, every_word: bool = False, resolve: Resolver | None = None) -> Markup:
+    """With `every_word`, text whose rendering would hide a word, as a link hides its address, is shown as it is.
+
+    With `resolve`, wikilinks and relative links lead to what it finds for them.
+    """
     head, rest = text[:MAX_RENDERED_CHARS], text[MAX_RENDERED_CHARS:]
-    tokens = _parser.parse(head)
+    tokens = (_note_parser if resolve else _parser).parse(head)
+    if resolve:
+        point_links(tokens, resolve)
     html = _parser.renderer.render(tokens, _parser.options, {})
     # The parser drops what is nested too deep, and pads a wide table's short rows into megabytes.
     unfit = any(token.level >= _DEEPEST - 1 for token in tokens) or len(html) > _MOST_GROWTH * len(head) + 1000

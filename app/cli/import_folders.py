@@ -3,17 +3,22 @@
 import hashlib
 import os
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+import typer
+
 from app.cli.output import CommandError
 from app.transfer import layout
 from orbit_client.api import Api
 from orbit_formats.decoding import decode
+from orbit_wrapper.terminal import complain, plain
 
+ENDINGS = (".md", ".markdown", ".txt", ".pdf", ".docx")
 _NOTES_COMPARED = 20
 _FOLDERS_NAMED = 10
 # The share of two texts' words that they must have in common, to count as one note that was edited.
@@ -53,6 +58,15 @@ def stamp_of(file: Path) -> str:
     """Moving its folder on one disk keeps both numbers. A copy may get a freed inode, but no earlier time of change."""
     status = file.stat()
     return f"{status.st_ino}:{status.st_ctime_ns}"
+
+
+def is_it_the_same(folder: str, default: bool) -> bool:
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        question = f"This is like {plain(folder)}, which was imported before. Is it that folder, with newer versions?"
+        return typer.confirm(question, default, err=True)
+    if not default:
+        complain(f"This is like {folder}, whose notes stay as they are. Only --moved-from makes it that folder.")
+    return default
 
 
 def recognise(

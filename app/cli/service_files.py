@@ -1,4 +1,4 @@
-"""Keeping the server or the runner running: a launchd agent on macOS, and a systemd user unit on Linux."""
+"""Keeping the server, the runner or a sync running: a launchd agent on macOS, and a systemd user unit on Linux."""
 
 import os
 import plistlib
@@ -17,7 +17,7 @@ def _run(*command: str) -> tuple[int, str]:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except FileNotFoundError:
         raise CommandError(
-            f"{command[0]} is not installed. Have this machine's own supervisor start `orbit serve` or `orbit runner`."
+            f"{command[0]} is not installed. Have this machine's own supervisor start the command that --print shows."
         ) from None
     return done.returncode, done.stderr or done.stdout
 
@@ -29,10 +29,10 @@ def _control(*command: str) -> None:
 
 
 class Launchd:
-    def __init__(self, runner: bool = False) -> None:
-        self.label = "local.orbit.runner" if runner else "local.orbit.server"
+    def __init__(self, part: str | None = None) -> None:
+        self.label = f"local.orbit.{part or 'server'}"
         self.path = Path.home() / "Library" / "LaunchAgents" / f"{self.label}.plist"
-        self._log = Path.home() / "Library" / "Logs" / ("orbit-runner.log" if runner else "orbit.log")
+        self._log = Path.home() / "Library" / "Logs" / (f"orbit-{part}.log" if part else "orbit.log")
         self._agent = LaunchAgent(self.label, partial(_run, "launchctl"))
         self.advice = f"It starts at login. Its log is {self._log}."
 
@@ -59,9 +59,9 @@ class Launchd:
 
 
 class Systemd:
-    def __init__(self, runner: bool = False) -> None:
-        name = "orbit-runner" if runner else "orbit"
-        self._runner, self.unit = runner, f"{name}.service"
+    def __init__(self, part: str | None = None) -> None:
+        name = f"orbit-{part}" if part else "orbit"
+        self._part, self.unit = part, f"{name}.service"
         self.advice = (
             "It starts at login; `loginctl enable-linger` makes that at boot. "
             f"Its log is `journalctl --user-unit {name}`."
@@ -72,7 +72,7 @@ class Systemd:
         program, *arguments = map(_quoted, command)
         lines = [
             "[Unit]",
-            "Description=Orbit runner" if self._runner else "Description=Orbit",
+            f"Description=Orbit {self._part}" if self._part else "Description=Orbit",
             "StartLimitIntervalSec=0",
             "",
             "[Service]",
@@ -82,7 +82,7 @@ class Systemd:
             "Restart=always",
             "RestartSec=5",
             # The runner ends its agents itself. A signal to them all at once would look like their failure.
-            *(["KillMode=mixed"] if self._runner else []),
+            *(["KillMode=mixed"] if self._part == "runner" else []),
             "",
             "[Install]",
             "WantedBy=default.target",
@@ -102,5 +102,6 @@ def _quoted(word: str) -> str:
     return f'"{word.translate(str.maketrans(escapes))}"'
 
 
-def service_manager(*, runner: bool = False) -> Launchd | Systemd:
-    return Launchd(runner) if sys.platform == "darwin" else Systemd(runner)
+def service_manager(part: str | None = None) -> Launchd | Systemd:
+    """`part` is `runner`, or the name of a folder's sync. Without one, it is the server's."""
+    return Launchd(part) if sys.platform == "darwin" else Systemd(part)

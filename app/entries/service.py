@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import defer
 
 from app.core.storage.paging import Page, PageQuery, paged
@@ -14,7 +14,9 @@ from app.entries.versions import get_version
 from app.projects.aliases import current_slug
 
 
-def list_entries(session: Session, query: EntryQuery, words: Sequence[str] = ()) -> Page[EntryView]:
+def list_entries(
+    session: Session, query: EntryQuery, words: Sequence[str] = (), *conditions: ColumnElement[bool]
+) -> Page[EntryView]:
     """`words` must each be in the title or the text. That reads every text, so it is for what search does not hold."""
     statement = select(Entry).filter_by(**query.model_dump(include={"status", "trust", "ref"}, exclude_none=True))
     if query.project:
@@ -33,7 +35,7 @@ def list_entries(session: Session, query: EntryQuery, words: Sequence[str] = ())
         statement = statement.where(Entry.updated_at >= session.moment(query.since))
     if query.until:
         statement = statement.where(Entry.updated_at <= session.moment(query.until, end_of_day=True))
-    return paged(session, statement, query, (Entry.updated_at, Entry.id), EntryView.model_validate)
+    return paged(session, statement.where(*conditions), query, (Entry.updated_at, Entry.id), EntryView.model_validate)
 
 
 def entry_detail(session: Session, entry: Entry, number: int | None = None) -> EntryDetail:

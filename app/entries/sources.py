@@ -12,6 +12,11 @@ from app.entries.schemas import AttachmentView
 from app.runs.acting import Actor
 
 
+class Linked(BaseModel):
+    id: str
+    title: str
+
+
 class Readable(BaseModel):
     """One version of something, with its whole text."""
 
@@ -36,6 +41,9 @@ class Readable(BaseModel):
     pending_review: bool = False
     superseded_by: str | None = None
     attachments: list[AttachmentView] = []
+    # For an entry: what its text links to, and the entries that link to it.
+    links: list[Linked] | None = Field(None, exclude_if=lambda links: links is None)
+    backlinks: list[Linked] | None = Field(None, exclude_if=lambda links: links is None)
     download_url: str | None = None
     # Says why there is no text, or less of it than one would expect, or that it no longer stands.
     note: str | None = None

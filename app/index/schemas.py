@@ -64,6 +64,8 @@ class Filters:
     author: str | None = None
     # A document must have all of these, or tags below them: `client/harbour` is below `client`.
     tags: tuple[str, ...] = ()
+    # Only these documents, or None for all.
+    ids: frozenset[str] | None = None
     since: datetime | None = None
     until: datetime | None = None
 

@@ -12,6 +12,7 @@ from app.entries.service import entry_detail
 from app.entries.sources import Readable, Source
 from app.entries.versions import get_version
 from app.inbox.service import short_title
+from app.links.resolving import MOST_FOR_AGENTS, backlinks_of, links_of
 from app.messages.delivery import find_message
 from app.messages.service import message_views
 from app.runs.acting import Actor
@@ -36,6 +37,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
         | {
             "created_at": get_version(session, entry, number).created_at,
             "attachments": [each for each in detail.attachments if reader.by.sees(each.project)],
+            "links": links_of(session, reader.by, entry, detail.content)[:MOST_FOR_AGENTS],
+            "backlinks": backlinks_of(session, reader.by, entry)[:MOST_FOR_AGENTS],
             "note": _RETIRED.get(entry.status),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})

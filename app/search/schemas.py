@@ -8,6 +8,7 @@ from app.core.arguments.fields import (
     MAX_INTEGER,
     NOT_BLANK,
     Name,
+    Phrase,
     ProjectOrAll,
     Ref,
     Remark,
@@ -30,6 +31,7 @@ class Search(Input):
     min_trust: Trust | None = None
     author: Slug | None = None
     tags: Tags | None = None
+    folder: Phrase | None = Field(None, description="Of the owner's notes: Clients/Harbour.")
     since: TimeText | None = Field(None, description="A day or a time: 2031-01-31.")
     until: TimeText | None = None
     limit: Annotated[int, Field(ge=1, le=50)] = 10

@@ -10,6 +10,7 @@ from app.index import service as index
 from app.index.ranking.query import LiveIndex
 from app.index.reindexing import is_reindexing
 from app.index.schemas import Filters, Match
+from app.links.folders import in_folder
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
 from app.runs.acting import Actor
@@ -37,6 +38,7 @@ def run_search(
         min_trust=wanted.min_trust,
         author=wanted.author and current_slug(session, "agent", wanted.author),
         tags=tuple(wanted.tags or ()),
+        ids=frozenset(session.scalars(in_folder(wanted.folder))) if wanted.folder else None,
         since=session.moment(wanted.since),
         until=session.moment(wanted.until, end_of_day=True),
     )

@@ -3,8 +3,6 @@
 import hashlib
 import io
 import json
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from itertools import count, islice
@@ -35,10 +33,6 @@ from app.transfer import layout
 from app.transfer.notes import write_note
 from app.transfer.zipping import Chunks, Member, zipped
 
-# What Windows refuses in a name, what Obsidian cannot link to, and what a terminal would act on.
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*#^\[\]\u2028-\u202e\u2066-\u2069]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
-_NAME_BYTES = 180
 _LONGEST_ENDING = 12
 _ROWS_AT_ONCE = 500
 _DAMAGED = b"This file's bytes have changed in the file store. Take it from a backup, or upload it again."
@@ -53,8 +47,8 @@ class _Paths:
 
     def new(self, project: str | None, kind: str, stem: str, ending: str, *, current: bool) -> str:
         state = [] if current else [layout.ARCHIVED]
-        start = "/".join([_safe(project or layout.WORKSPACE), *state, kind, _safe(stem)])
-        ending = _UNSAFE.sub("_", ending)
+        start = "/".join([layout.safe_name(project or layout.WORKSPACE), *state, kind, layout.safe_name(stem)])
+        ending = layout.UNSAFE.sub("_", ending)
         for number in count(self._last_number.get(start + ending, 0) + 1):
             path = f"{start}{f' ({number})' if number > 1 else ''}{ending}"
             if path.casefold() not in self._taken:
@@ -62,12 +56,6 @@ class _Paths:
         self._taken.add(path.casefold())
         self._last_number[start + ending] = number
         return path
-
-
-def _safe(name: str) -> str:
-    plain = _UNSAFE.sub("_", unicodedata.normalize("NFC", name)).encode()[:_NAME_BYTES].decode(errors="ignore")
-    plain = plain.strip(". ") or "untitled"
-    return f"_{plain}" if _DEVICE.match(plain) else plain
 
 
 def export(runtime: Runtime, by: Principal, project: str | None) -> Chunks:

@@ -5,15 +5,16 @@ from typing import Any
 
 from sqlalchemy import delete
 
-from app.core.arguments.fields import MAX_CONTENT_CHARS, MAX_REMARK_CHARS
+from app.core.arguments.fields import MAX_CONTENT_CHARS
 from app.core.arguments.warnings import warn
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.entries.editing import create_entry, update_entry
-from app.entries.filing import Draft
+from app.entries.filing import Draft, file_entry
 from app.entries.models import Entry
-from app.entries.schemas import EntryCreate, EntryUpdate
+from app.entries.schemas import EntryCreate, EntryUpdate, Filing
+from app.entries.versions import get_version
 from app.files import blobs
 from app.files.filing import add_file
 from app.files.models import File
@@ -24,16 +25,9 @@ from app.files.store import Spool
 from app.runs.acting import owner_in
 from app.transfer import layout, origins, reimporting
 from app.transfer.models import Imported
+from app.transfer.note_text import NOTE_BYTES, NOTE_ENDINGS, TOO_LONG, note_text
 from app.transfer.notes import Note, read_note
 from app.transfer.schemas import ImportCreate, ImportOutcome
-from orbit_formats.decoding import decode
-
-_NOTE_ENDINGS = (".md", ".markdown", ".txt")
-# The longest text and reasoning, in any encoding.
-_NOTE_BYTES = 5 * (MAX_CONTENT_CHARS + MAX_REMARK_CHARS)
-_TOO_LONG = f"It is over an entry's limit of {MAX_CONTENT_CHARS:,} characters, so it was stored as a file."
-# As a share of the characters.
-_MOST_NULS = 0.05
 
 
 def import_one(runtime: Runtime, owner: Owner, wanted: ImportCreate, spool: Spool) -> ImportOutcome:
@@ -50,7 +44,7 @@ def import_one(runtime: Runtime, owner: Owner, wanted: ImportCreate, spool: Spoo
         note = read_note(text, path)
         if len(note.content) <= MAX_CONTENT_CHARS:
             return _note(runtime, owner, wanted, note, spool.sha256) if note.content else ImportOutcome(status="empty")
-        warn(_TOO_LONG)
+        warn(TOO_LONG)
     placement = Placement.parse({"ref": ref_for(wanted.path), "name": path.name})
     with blobs.kept(runtime, spool) as content, runtime.database.write() as session:
         return _file(session, owner, wanted, placement, content)
@@ -88,28 +82,20 @@ def _file(
 
 
 def _as_text(path: PurePosixPath, spool: Spool) -> str | None:
-    if path.suffix.lower() not in _NOTE_ENDINGS:
-        return None
-    if spool.size > _NOTE_BYTES:
-        warn(_TOO_LONG)
+    if path.suffix.lower() not in NOTE_ENDINGS:
         return None
     spool.file.seek(0)
-    decoded = decode(spool.file.read())
-    if decoded is None or _is_binary(decoded.text) or decoded.garbled:
-        warn(
-            "It is not text in UTF-8, UTF-16 or Windows-1252, so it was stored as a file. "
-            "If it is a note, save it as UTF-8 and import again."
-        )
-        return None
-    if decoded.is_windows_1252:
-        warn("It is not UTF-8 and was read as Windows-1252. If letters look wrong, save it as UTF-8 and import again.")
-    return decoded.text.replace("\0", "")
+    return note_text(spool.file.read(NOTE_BYTES + 1), "import")
 
 
-def _is_binary(text: str) -> bool:
-    """Exports and crashes leave a stray NUL in text, or a run of them at its end."""
-    unpadded = text.rstrip("\0")
-    return unpadded.count("\0") > _MOST_NULS * len(unpadded)
+def relabel_entry(session: Session, owner: Owner, entry: Entry, title: str | None, trust: str | None) -> bool:
+    """False if it has this title and trust already. The new version keeps the date of the text, which is no newer."""
+    if title in (None, entry.title) and trust in (None, entry.trust):
+        return False
+    fields = {"content": get_version(session, entry).content, "title": title or entry.title, "trust": trust}
+    draft = Draft.of(Filing.parse(fields | {"ref": entry.ref}))
+    file_entry(session, owner_in(session, owner, entry.project), draft, written_at=entry.updated_at)
+    return True
 
 
 def _earlier(
@@ -125,6 +111,9 @@ def _earlier(
     if wanted.was:
         origins.remember(session, wanted, place, project, earlier.id, imported_sha256)
     if imported_sha256 == sha256:
+        is_note = isinstance(earlier, Entry) and earlier.status == "active"
+        if is_note and relabel_entry(session, owner, earlier, None, wanted.trust):
+            return project, earlier, origins.outcome(earlier.id, earlier.version, earlier)
         return project, earlier, ImportOutcome(status="unchanged", id=earlier.id)
     if earlier.archived_at if isinstance(earlier, File) else earlier.status != "active":
         return project, earlier, ImportOutcome(status="archived", id=earlier.id)

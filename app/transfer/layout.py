@@ -1,6 +1,7 @@
 """Where things lie in an export. The server writes this, and the command line unpacks it and reads it again."""
 
 import re
+import unicodedata
 
 # No slug has an underscore, so no project has this folder.
 WORKSPACE = "_workspace"
@@ -16,6 +17,16 @@ PLACE = re.compile(
 )
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?\n)---\n", re.DOTALL)
 _OWN_PROPERTIES = (r"id: (ent|dec)_[0-9a-z]{20}$", "author: ", r"version: \d+$", "status: ")
+# What Windows refuses in a name, what Obsidian cannot link to, and what a terminal would act on.
+UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*#^\[\]\u2028-\u202e\u2066-\u2069]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+_NAME_BYTES = 180
+
+
+def safe_name(name: str) -> str:
+    plain = UNSAFE.sub("_", unicodedata.normalize("NFC", name)).encode()[:_NAME_BYTES].decode(errors="ignore")
+    plain = plain.strip(". ") or "untitled"
+    return f"_{plain}" if _DEVICE.match(plain) else plain
 
 
 def split_exported(text: str) -> tuple[str, str] | None:

@@ -11,6 +11,7 @@ from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.events import Purged
 from app.files.models import File
+from app.links.recording import put_in_place
 from app.projects.aliases import current_slug
 from app.projects.service import GENERAL
 from app.transfer.models import Imported
@@ -49,6 +50,7 @@ def find(session: Session, model: Any, place: str, project: str, was: str | None
 def remember(session: Session, wanted: ImportCreate, place: str, project: str, subject_id: str, sha256: str) -> None:
     source = {"origin": _hash(place) + _hash(project), "folder": wanted.folder, "path": wanted.path, "sha256": sha256}
     session.merge(Imported(subject_id=subject_id, stamp=wanted.stamp, **source))
+    put_in_place(session, subject_id, wanted.folder, wanted.path)
 
 
 def outcome(subject_id: str, version: int, earlier: object) -> ImportOutcome:

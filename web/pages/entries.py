@@ -1,5 +1,6 @@
 """One entry: reading it, its history, and the owner's changes."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import Response
@@ -18,6 +19,8 @@ from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
 from app.entries.versions import get_entry, get_version
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
+from app.links.models import Place
+from app.links.resolving import backlinks_of, resolve
 from app.runs.models import ReceiptItem
 from app.runs.service import runs_given
 from web import choices
@@ -59,6 +62,9 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
             part=part_of(without_title(shown.content, shown.title), visit.offset("from")),
             items=list_items(session, InboxQuery(subject_id=entry.id, group="needs_action", limit=5)).items
             + items_against(session, entry.id, 3),
+            resolve=partial(resolve, session, visit.owner, entry),
+            backlinks=backlinks_of(session, visit.owner, entry),
+            place=session.get(Place, entry.id),
             corrected=corrected,
             misled=runs_given(session, entry.id, corrected, query) if corrected else None,
         )

@@ -1,18 +1,25 @@
 """Finding things in the Vault: the newest entries, or the hits of a search."""
 
 from fastapi import Response
+from sqlalchemy import ColumnElement
 
 from app.briefing.leads import leads_of
 from app.conflicts.disputes import disputed
+from app.core.arguments.fields import Name, Phrase
+from app.core.arguments.inputs import Input
 from app.core.arguments.warnings import collect_warnings
 from app.core.storage.paging import Page
+from app.entries.models import Entry
 from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
+from app.links.folders import in_folder, parts_of, subfolders
+from app.projects.aliases import current_slug
 from app.search.routes import owner_search
 from app.search.schemas import Hit, Search
 from web import choices
 from web.retired import Retired, list_retired
 from web.routing import page_router
+from web.vault_browsing import has_tag, tag_counts
 from web.visit import CurrentVisit, Visit
 
 router = page_router()
@@ -21,6 +28,11 @@ _PER_PAGE = 25
 _MOST_HITS = 50
 _MOST_WORDS = 20
 _NOT_ENTRIES = ("decision", "file", "table", "task")
+
+
+class _Browsing(Input):
+    folder: Phrase | None = None
+    tag: Name | None = None
 
 
 @router.get("/vault")
@@ -36,7 +48,14 @@ def browse(visit: CurrentVisit) -> Response:
         if not is_current and kind in _NOT_ENTRIES:
             query = visit.from_query(EntryQuery, kind=None, limit=_PER_PAGE)
             hits = list_retired(session, kind, query, wanted, visit.offset("cursor"))
-        entries = None if hits else list_entries(session, visit.from_query(EntryQuery, limit=_PER_PAGE), wanted)
+        browsing = visit.from_query(_Browsing)
+        folder, tag = browsing.folder or "", browsing.tag
+        query = visit.from_query(EntryQuery, limit=_PER_PAGE, **{"kind": None} if hits else {})
+        within: list[ColumnElement[bool]] = [Entry.id.in_(in_folder(folder))] if folder else []
+        within += [has_tag(session, tag)] if tag else []
+        entries = None if hits else list_entries(session, query, wanted, *within)
+        within.append(Entry.status == query.status)
+        within += [Entry.project == current_slug(session, "project", query.project)] if query.project else []
         ids = [one.id for page in (hits, entries) if page for one in page.items]
         if visit.query.get("cursor") and not ids:
             return visit.redirect(visit.url())
@@ -45,6 +64,9 @@ def browse(visit: CurrentVisit) -> Response:
             words=words,
             hits=hits,
             warnings=warnings,
+            opened=parts_of(folder),
+            folders=[] if hits else subfolders(session, folder, *within),
+            tags=tag_counts(session, *within) if visit.query.get("browse") == "tags" else None,
             entries=entries,
             leads=leads_of(session, [(entry.id, entry.version) for entry in entries.items] if entries else []),
             disputed=disputed(session, ids, visit.owner),
@@ -58,8 +80,9 @@ def _hits(visit: Visit, words: str) -> Page[Hit]:
     end = start + _PER_PAGE
     # Search filters by least trust, and this page by one level, so it may have to pass over hits.
     limit = _MOST_HITS if trust else min(end + 1, _MOST_HITS)
+    tags = {"tags": [tag]} if (tag := visit.query.get("tag")) else {}
     found = owner_search(
-        visit.runtime, visit.owner, visit.from_query(Search, query=words, min_trust=trust, limit=limit)
+        visit.runtime, visit.owner, visit.from_query(Search, query=words, min_trust=trust, limit=limit, **tags)
     )
     hits = [hit for hit in found.hits if not trust or hit.trust == trust]
     return Page(items=hits[start:end], next_cursor=str(end) if end < len(hits) else None)

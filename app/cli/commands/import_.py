@@ -1,6 +1,5 @@
 import os
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -12,15 +11,23 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from app.cli.import_folders import Earlier, checksum, places_in_exports, recognise, spelled, stamp_of
+from app.cli.import_folders import (
+    ENDINGS,
+    Earlier,
+    checksum,
+    is_it_the_same,
+    places_in_exports,
+    recognise,
+    spelled,
+    stamp_of,
+)
 from app.cli.output import CommandError, Json, print_json, say
 from app.cli.owner import owner_client
 from app.transfer import layout
 from orbit_client import Refused
 from orbit_client.api import Api
-from orbit_wrapper.terminal import complain, plain
+from orbit_wrapper.terminal import complain
 
-_ENDINGS = (".md", ".markdown", ".txt", ".pdf", ".docx")
 # A refusal of one file. Any other would meet every file.
 _ABOUT_THE_FILE = (409, 413)
 _SECONDS = 600
@@ -54,28 +61,34 @@ def command(
     def is_wanted(file: Path) -> bool:
         if (place := places.get(file)) and place["kind"] == "files":
             return not file.name.endswith(layout.MISSING)
-        return everything or file == path or file.suffix.lower() in _ENDINGS
+        return everything or file == path or file.suffix.lower() in ENDINGS
 
     wanted = list(filter(is_wanted, files))
     options = {"folder": spelled(root), "project": project, "trust": trust}
     console = Console(stderr=True)
     with owner_client(timeout=_SECONDS) as orbit:
-        known = recognise(orbit.api, project, root, wanted, moved_from, _is_it_the_same)
+        left_out, wanted = len(files) - len(wanted), _without_synced(orbit.api, project, wanted, outcomes)
+        known = recognise(orbit.api, project, root, wanted, moved_from, is_it_the_same)
         wanted.sort(key=lambda file: _turn(file, places.get(file), known.get(file), root))
+        trusted = orbit.api.items("/entries", project=project, trust=trust, limit=500) if trust and known else ()
+        notes = {each.id for each in known.values() if trust and each.id.startswith("ent_")}
+        other_trust = notes - {each["id"] for each in trusted}
         for file in track(wanted, "Importing", console=console, transient=True, disable=not console.is_terminal):
             exported = places[file][0] if file in places else None
             query = options | {"path": spelled(file.relative_to(root)), "exported": exported}
-            outcomes.append(_send(orbit.api, file, known.get(file), query))
-    _report(outcomes, len(files) - len(wanted), as_json)
+            outcomes.append(_send(orbit.api, file, known.get(file), query, other_trust))
+    _report(outcomes, left_out, as_json)
 
 
-def _is_it_the_same(folder: str, default: bool) -> bool:
-    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-        question = f"This is like {plain(folder)}, which was imported before. Is it that folder, with newer versions?"
-        return typer.confirm(question, default, err=True)
-    if not default:
-        complain(f"This is like {folder}, whose notes stay as they are. Only --moved-from makes it that folder.")
-    return default
+def _without_synced(api: Api, project: str | None, files: list[Path], passed_over: list[Outcome]) -> list[Path]:
+    """Importing a synced note would copy it, and importing one that sync keeps out would show it to agents."""
+    for folder in api.get("/sync/folders", project=project or "general")["items"]:
+        others = [file for file in files if not spelled(file).startswith(f"{folder['path']}/")]
+        if len(others) < len(files):
+            said = "It is synced with this project. `orbit sync` brings its changes in."
+            passed_over.append(Outcome(folder["path"], "skipped", warnings=[said]))
+        files = others
+    return files
 
 
 def _walk(root: Path, passed_over: list[Outcome]) -> Iterator[Path]:
@@ -110,11 +123,11 @@ def _turn(file: Path, place: re.Match[str] | None, earlier: Earlier | None, root
     return bool(place and place["archived"])
 
 
-def _send(api: Api, file: Path, earlier: Earlier | None, query: dict[str, Any]) -> Outcome:
+def _send(api: Api, file: Path, earlier: Earlier | None, query: dict[str, Any], other_trust: set[str]) -> Outcome:
     name = query["path"]
     if earlier and not query["exported"] and _has_moved(earlier, query["folder"], name):
         query["was"] = earlier.id
-    elif earlier and checksum(file) == earlier.sha256:
+    elif earlier and earlier.id not in other_trust and checksum(file) == earlier.sha256:
         return Outcome(name, "unchanged")
     try:
         with file.open("rb") as content:

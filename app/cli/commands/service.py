@@ -1,3 +1,4 @@
+import hashlib
 import os
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +7,10 @@ import typer
 
 from app.cli.local_files import own_path, write_private
 from app.cli.output import CommandError, say
+from app.cli.owner import owner_client
 from app.cli.service_files import Launchd, Systemd, service_manager
+from app.cli.syncing import arguments
+from app.cli.syncing.scanning import folder_inode
 from app.core.home import hold_home
 from app.core.settings import Settings
 from orbit_client import local_network
@@ -24,6 +28,7 @@ _FOR_THE_RUNNER = ("PATH", "LANG", "SHELL", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "
 _FOR_ITS_NETWORK = ("SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 OfRunner = Annotated[bool, typer.Option("--runner", help="The service for `orbit runner`, not the server's.")]
+OfSync = Annotated[Path | None, typer.Option("--sync", metavar="FOLDER", help="The service for `orbit sync --watch`.")]
 
 
 @command.command()
@@ -32,8 +37,22 @@ def install(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 7420.")] = None,
     only_print: Annotated[bool, typer.Option("--print", help="Print the definition and change nothing.")] = False,
     runner: OfRunner = False,
+    sync: OfSync = None,
+    project: arguments.Project = None,
+    trust: arguments.Trust = None,
+    exclude: arguments.Exclude = None,
+    write_back: arguments.WriteBack = None,
 ) -> None:
-    """Start the server, or the runner, now and at every login, with the ORBIT_* settings of this shell."""
+    """Start the server, the runner or a sync now and at every login, with the ORBIT_* settings of this shell."""
+    if (runner or host or port) if sync else (project or trust or exclude or write_back):
+        raise typer.BadParameter("It goes with --project, --trust, --exclude and --write-back.", param_hint="--sync")
+    if sync:
+        root = sync.expanduser().resolve()
+        project, trust, exclude = arguments.checked(root, project, trust, exclude, write_back)
+        given = [("project", project), ("trust", trust), ("write-back", write_back)]
+        given += [("exclude", each) for each in exclude or ()]
+        _install_sync(root, [f"--{name}={value}" for name, value in given if value], only_print)
+        return
     if runner and (host or port):
         raise typer.BadParameter("The runner opens no port. ORBIT_URL names its server.", param_hint="--runner")
     if runner:
@@ -59,15 +78,15 @@ def install(
 
 
 @command.command()
-def uninstall(runner: OfRunner = False) -> None:
-    """Stop the server, or the runner, and remove its service. The home folder stays."""
-    manager = service_manager(runner=runner)
+def uninstall(runner: OfRunner = False, sync: OfSync = None) -> None:
+    """Stop the server, the runner or a folder's sync, and remove its service. The home folder stays."""
+    manager = service_manager(_sync_name(sync) if sync else "runner" if runner else None)
     if not manager.path.exists():
         say("The service is not installed.")
         return
     manager.stop()
     manager.path.unlink()
-    say(f"Stopped the {'runner' if runner else 'server'} and removed {manager.path}.")
+    say(f"Stopped the {'sync' if sync else 'runner' if runner else 'server'} and removed {manager.path}.")
 
 
 def _install_runner(only_print: bool) -> None:
@@ -76,7 +95,7 @@ def _install_runner(only_print: bool) -> None:
     connect().close()
     carried = (name for name in os.environ if name in _FOR_THE_RUNNER or name.upper().startswith(_FOR_ITS_NETWORK))
     variables = {name: os.environ[name] for name in sorted(carried)} | {"ORBIT_HOME": str(home())}
-    manager = service_manager(runner=True)
+    manager = service_manager("runner")
     definition = manager.definition([own_path(), "runner"], variables)
     if only_print:
         typer.echo(definition, nl=False)
@@ -90,6 +109,28 @@ def _install_runner(only_print: bool) -> None:
     say(f"Installed {manager.path}. The runner is starting.\n{manager.advice}")
     if left := [name for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODEX_API_KEY") if os.environ.get(name)]:
         say(f"The service does not get {' or '.join(left)}. An agent that needs it takes it from env in runner.toml.")
+
+
+def _sync_name(folder: Path) -> str:
+    return f"sync-{hashlib.sha256(os.fsencode(folder.expanduser().resolve())).hexdigest()[:10]}"
+
+
+def _install_sync(root: Path, options: list[str], only_print: bool) -> None:
+    # A mistyped folder or a missing key would make the service wait without end.
+    folder_inode(root)
+    with owner_client():
+        pass
+    carried = (name for name in os.environ if name.upper().startswith(("ORBIT_URL", "ORBIT_KEY", *_FOR_ITS_NETWORK)))
+    variables = {name: os.environ[name] for name in sorted(carried)} | {"ORBIT_HOME": str(home())}
+    manager = service_manager(_sync_name(root))
+    definition = manager.definition([own_path(), "sync", str(root), "--watch", *options], variables)
+    if only_print:
+        typer.echo(definition, nl=False)
+        return
+    if manager.path.exists():
+        manager.stop()
+    _start(manager, definition)
+    say(f"Installed {manager.path}. The sync of {root} is starting.\n{manager.advice}")
 
 
 def _start(manager: Launchd | Systemd, definition: bytes) -> None:

@@ -117,6 +117,10 @@ class Catalog:
             tagged = np.zeros(len(passes), bool)
             tagged[self._tagged.get(name, [])] = True
             passes &= tagged
+        if filters.ids is not None:
+            named = np.zeros(len(passes), bool)
+            named[[self.slots[id] for id in filters.ids if id in self.slots]] = True
+            passes &= named
         if self._parts:
             passes = self.current() & np.append(passes, False).take(self.wholes.view)
         return passes

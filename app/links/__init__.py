@@ -1,0 +1,1 @@
+"""Links between notes, and the folders that notes lie in."""

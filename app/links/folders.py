@@ -1,0 +1,33 @@
+"""Finding entries and files by the folder that they lie in."""
+
+from collections import Counter
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from app.core.storage.session import Session
+from app.entries.models import Entry
+from app.links.models import Place
+from app.links.syntax import folded
+
+
+def parts_of(folder: str) -> list[str]:
+    return [" ".join(part.split()) for part in folder.replace("\\", "/").split("/") if part.strip() not in ("", ".")]
+
+
+def in_folder(folder: str) -> Select[str]:
+    """The ids of all that lies in a folder or below it, in any project."""
+    return select(Place.subject_id).where(_is_below(folder))
+
+
+def subfolders(session: Session, folder: str, *conditions: ColumnElement[bool]) -> list[tuple[str, int]]:
+    """The name of each folder directly inside this one, and how many of the entries that pass lie in it or below."""
+    depth, counts = len(parts_of(folder)), Counter[str]()
+    placed = select(Place.folder, func.count()).join(Entry, Entry.id == Place.subject_id)
+    for path, count in session.execute(placed.where(_is_below(folder), *conditions).group_by(Place.folder)):
+        for name in parts_of(path)[depth : depth + 1]:
+            counts[name] += count
+    return sorted(counts.items(), key=lambda pair: folded(pair[0]))
+
+
+def _is_below(folder: str) -> ColumnElement[bool]:
+    return Place.key.startswith(folded("".join(f"{part}/" for part in parts_of(folder))), autoescape=True)

@@ -1,0 +1,95 @@
+import pytest
+
+from tests.web.conftest import chromium, page
+
+__all__ = ["chromium", "page"]
+
+HOME = """See [[harbour#Next steps|the client]], [[Port]], ![[Deck.pdf]], [terms](Clients/My%20Terms.md), [[Nowhere]].
+
+| a |
+|---|
+| [[Clients/Old/Plan\\|old plan]] |
+
+`[[Coded]]` [web](https://example.com/Coded.md) [bad](javascript:alert(1)) [[<b>x</b>]] [[1]](https://example.com)
+
+```
+[[Coded]]
+```
+"""
+
+
+@pytest.fixture
+def ids(vault):
+    vault.write(
+        {
+            "Home.md": HOME,
+            "Coded.md": "Not linked. #client/none",
+            "Deck.pdf": b"%PDF-1.4",
+            "Clients/Harbour.md": "---\ntags: [client/harbour]\n---\n[[Plan]] [up](../Home.md)\n\n## Next steps\nCall.",
+            "Clients/My Terms.md": "---\naliases: [Port]\n---\nThe plan is net 30.",
+            "Clients/Plan.md": "# Near plan\nA plan.",
+            "Clients/Old/Plan.md": "# Old plan\nA plan.",
+            "Clients 2/Plan.md": "# Other plan\nA plan.",
+        }
+    )
+    vault.sync("--project", "shop")
+    return {title: each["id"] for title, each in vault.entries().items()}
+
+
+def test_agents_get_links_backlinks_and_a_folders_notes(ids, scout, orbit, owner):
+    def titles(items):
+        return [each["title"] for each in items]
+
+    assert titles(scout.read(id=ids["Home"])["links"]) == ["Harbour", "My Terms", "Deck.pdf", "Old plan"]
+    assert titles(scout.read(id=ids["Harbour"])["links"]) == ["Near plan", "Home"]
+    report = scout.result(project="shop", title="Report", content="After [[near plan]].")
+    scout.result(project="other", content="[[Plan]] of another project.")
+    assert set(titles(scout.read(id=ids["Near plan"])["backlinks"])) == {"Harbour", "Report"}
+    assert titles(scout.read(id=ids["Old plan"])["backlinks"]) == ["Home"]
+    assert scout.read(id=ids["Coded"])["backlinks"] == []
+    owner.patch(f"/entries/{report['id']}", content="No link.")
+    assert titles(scout.read(id=ids["Near plan"])["backlinks"]) == ["Harbour"]
+
+    owner.patch(f"/entries/{ids['Harbour']}", trust="authoritative", project="*")
+    seen = orbit.agent("outsider", projects=["other"]).read(id=ids["Harbour"])
+    assert seen["links"] == seen["backlinks"] == []
+    hits = scout.search(query="plan", folder="/clients/")["hits"]
+    assert set(titles(hits)) == {"Harbour", "My Terms", "Near plan", "Old plan"}
+    assert not scout.search(query="plan", folder="Cl%")["hits"]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_the_owner_follows_links_and_browses_by_folder_and_tag(ids, page, orbit):
+    def follow(name):
+        with page.expect_navigation():
+            page.get_by_role("link", name=name).first.click()
+        return set(page.locator("#results .row .title").all_inner_texts())
+
+    page.goto(f"{orbit.url}/vault/{ids['Home']}")
+    assert page.locator(".prose .unresolved").all_inner_texts() == ["Nowhere", "<b>x</b>"]
+    linked = ["the client", "Port", "Embedded: Deck.pdf", "terms", "old plan", "web", "[1]"]
+    assert page.locator(".prose a").all_inner_texts() == linked
+    [
+        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s1_{w}.png"))
+        for w in (390, 1100)
+    ]
+    follow("the client")
+    assert page.locator(":target").inner_text() == "Next steps"
+    assert page.locator("section:has-text('Linked from') a").all_inner_texts() == ["Home"]
+    [
+        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s2_{w}.png"))
+        for w in (390, 1100)
+    ]
+    assert follow("Clients") == {"Harbour", "My Terms", "Near plan", "Old plan"}
+    [
+        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s3_{w}.png"))
+        for w in (390, 1100)
+    ]
+    assert follow("Old 1") == {"Old plan"}
+    follow("All folders")
+    follow("Browse by tag")
+    [
+        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s4_{w}.png"))
+        for w in (390, 1100)
+    ]
+    assert follow("#client 2") == {"Harbour", "Coded"}
