@@ -19,6 +19,9 @@ from app.asks.service import ASKS_OF_TASK, erase_asks_of_task
 from app.asks.tools import ask
 from app.briefing.edition import send_morning_edition
 from app.briefing.routes import router as briefing_routes
+from app.citations.citing import erase_citations
+from app.citations.models import Citation, Correction, Mark
+from app.citations.subjects import Citable
 from app.conflicts.jobs import check_for_conflicts, check_later, erase_conflicts, withdraw_expired_conflicts
 from app.conflicts.models import Dispute
 from app.conflicts.resolutions import CONFLICT_ITEMS
@@ -28,9 +31,14 @@ from app.core.background.sweeps import Sweep
 from app.core.feed.reading import number_feed
 from app.core.storage.columns import Base
 from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
-from app.core.tools.registry import Tool
+from app.core.tools.registry import NewsSource, Tool
 from app.core.tools.repeats import forget_old_requests
 from app.core.wiring import Wiring
+from app.corrections.marking import follow_item, mark_outdated, review_marks_of_table
+from app.corrections.noticing import notice_decision, notice_entry, notice_undo, notice_verdict
+from app.corrections.purging import erase_from_corrections
+from app.corrections.resolutions import OUTDATED_ITEMS
+from app.corrections.subjects import CITABLES
 from app.costs.budgets import check_project_budget, renew_project_budgets
 from app.costs.models import Price
 from app.costs.prices import follow_agents_model
@@ -52,7 +60,10 @@ from app.events import (
     DecisionFiled,
     EntryChanged,
     EntryFiled,
+    FileChanged,
+    FileRead,
     FileShared,
+    FileStored,
     InboxOpened,
     InboxReopened,
     InboxResolved,
@@ -72,6 +83,8 @@ from app.events import (
     RunOpened,
     RunWentSilent,
     SignInChanged,
+    TableChanged,
+    TableWritten,
     TaskAdded,
     TaskChanged,
     TaskClaimed,
@@ -116,6 +129,9 @@ from app.messages.models import Delivery, Message
 from app.messages.resolutions import QUESTION_ITEMS
 from app.messages.routes import router as messages_routes
 from app.messages.tools import message
+from app.news.models import Untold
+from app.news.queueing import prune_news, queue_decision, queue_message
+from app.news.telling import OWNERS_NEWS
 from app.notifications.jobs import deliver_notices, prune_delivery_log
 from app.notifications.listeners import erase_notices, follow_renamed_agent, queue_notices
 from app.notifications.models import Destination, Notice
@@ -198,6 +214,7 @@ from app.verdicts.listeners import (
     tell_of_resolution,
 )
 from app.verdicts.telling import erase_verdicts
+from app.why.routes import router as why_routes
 
 
 @dataclass(frozen=True)
@@ -216,6 +233,8 @@ class Feature:
     readers: Sequence[Source] = ()
     notice_checks: Sequence[NoticeCheck] = ()
     task_parts: Sequence[TaskPart] = ()
+    citables: Sequence[Citable] = ()
+    news: Sequence[NewsSource] = ()
 
     def named_parts(self) -> list[object]:
         return [
@@ -227,6 +246,8 @@ class Feature:
             *self.readers,
             *self.notice_checks,
             *self.task_parts,
+            *self.citables,
+            *self.news,
         ]
 
 
@@ -280,6 +301,7 @@ FEATURES = [
         listeners=[on(Purged, erase_titles)],
         sweeps=[mark_silent_runs],
     ),
+    Feature("citations", tables=[Citation, Correction, Mark], listeners=[on(Purged, erase_citations)]),
     Feature(
         "costs",
         tables=[Price],
@@ -410,6 +432,40 @@ FEATURES = [
         inbox_kinds=[CONFLICT_ITEMS],
     ),
     Feature(
+        "corrections",
+        listeners=[
+            on(EntryFiled, notice_entry),
+            on(EntryChanged, notice_entry),
+            on(DecisionChanged, notice_decision),
+            on(InboxResolved, notice_verdict),
+            on(InboxReopened, notice_undo),
+            on(EntryFiled, follow_item),
+            on(DecisionFiled, follow_item),
+            on(FileStored, follow_item),
+            on(TableWritten, follow_item),
+            on(EntryChanged, follow_item),
+            on(DecisionChanged, follow_item),
+            on(FileChanged, follow_item),
+            on(FileRead, follow_item),
+            on(TableChanged, follow_item),
+            on(Purged, erase_from_corrections),
+        ],
+        jobs=[mark_outdated, review_marks_of_table],
+        inbox_kinds=[OUTDATED_ITEMS],
+        citables=CITABLES,
+    ),
+    Feature(
+        "news",
+        tables=[Untold],
+        listeners=[
+            on(MessageSent, queue_message),
+            on(DecisionFiled, queue_decision),
+            on(DecisionChanged, queue_decision),
+        ],
+        sweeps=[prune_news],
+        news=[OWNERS_NEWS],
+    ),
+    Feature(
         "supervision",
         tables=[Unanswered],
         routers=[supervision_owner_routes, supervision_agent_routes],
@@ -467,6 +523,7 @@ FEATURES = [
     Feature("sync", tables=[SyncedFolder, SyncedItem], routers=[sync_routes]),
     Feature("retention", listeners=[on(AgentChanged, file_waiting_results)], sweeps=[delete_what_is_old]),
     Feature("heartbeat", tools=[heartbeat]),
+    Feature("why", routers=[why_routes]),
     Feature("listing", tools=[list_things]),
     Feature("briefing", routers=[briefing_routes], sweeps=[send_morning_edition]),
     Feature("health", routers=[metrics_routes, health_open_routes, health_routes]),

@@ -39,7 +39,13 @@ def _row(name: str, part: dict[str, Any], required: bool) -> str:
 
 
 def _fields(model: type[BaseModel]) -> str:
-    return _listed([name for name in model.model_json_schema(mode="serialization")["properties"] if name != "warnings"])
+    return _listed(
+        [
+            name
+            for name in model.model_json_schema(mode="serialization")["properties"]
+            if name not in ("warnings", "news")
+        ]
+    )
 
 
 def _listed(names: list[str]) -> str:

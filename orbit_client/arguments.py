@@ -53,6 +53,7 @@ class Heartbeat(Agent, Opening, total=False):
 
 class Event(Write, total=False):
     level: Literal["info", "warning", "error"] | None
+    news: bool | None
 
 
 class Result(Write, total=False):
@@ -62,6 +63,7 @@ class Result(Write, total=False):
     tags: list[str] | None
     ref: str | None
     reasoning: str | None
+    sources: list[str] | None
     supersedes: str | None
     expected_version: int | None
 
@@ -99,6 +101,7 @@ class Decide(Write, total=False):
     rationale: str | None
     expires_at: Time | None
     supersedes: str | None
+    sources: list[str] | None
     id: str | None
     status: Literal["done", "closed"] | None
 
@@ -183,12 +186,14 @@ class TableGet(InProject, total=False):
 class File(Write, total=False):
     name: str | None
     content_type: str | None
+    sources: list[str] | None
     entry_id: str | None
     expected_version: int | None
 
 
 class FileCommit(Repeatable, total=False):
     sha256: str | None
+    sources: list[str] | None
 
 
 class MacTools(InRun, total=False):

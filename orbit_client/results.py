@@ -5,6 +5,15 @@ from typing import Any, NotRequired, TypedDict
 
 class Answer(TypedDict):
     warnings: list[str]
+    # From a write in an open run: what the owner has said or decided since its heartbeat.
+    news: NotRequired[list[dict[str, Any]]]
+
+
+class Outdated(TypedDict):
+    id: str
+    was: str | None
+    now: str | None
+    replaced_by: NotRequired[str]
 
 
 class Decision(TypedDict):
@@ -14,6 +23,11 @@ class Decision(TypedDict):
     scope: str
     source: str
     version: int
+    # These are left out when the owner's decisions would not fit otherwise.
+    updated_at: NotRequired[str]
+    disputed: NotRequired[bool]
+    outdated: NotRequired[Outdated | None]
+    was: NotRequired[str | None]
 
 
 class Knowledge(TypedDict):
@@ -22,6 +36,10 @@ class Knowledge(TypedDict):
     content: str
     version: int
     truncated: bool
+    updated_at: str
+    disputed: bool
+    outdated: Outdated | None
+    was: str | None
 
 
 # `from` is a keyword.
@@ -61,6 +79,7 @@ class Hit(TypedDict):
     score: float
     relevance: float
     disputed: bool
+    outdated: Outdated | None
 
 
 class Context(Answer):
@@ -75,6 +94,7 @@ class Context(Answer):
     instructions_version: int
     active_decisions: list[Decision]
     active_knowledge: list[Knowledge]
+    withdrawn: NotRequired[list[dict[str, str]]]
     pending_messages: list[PendingMessage]
     answers: list[dict[str, Any]]
     unanswered: list[dict[str, Any]]
@@ -83,7 +103,7 @@ class Context(Answer):
     state: dict[str, Any]
     last_run: LastRun | None
     last_success: LastRun | None
-    own_results: list[dict[str, str]]
+    own_results: list[dict[str, Any]]
     related: list[Hit]
     omitted: dict[str, Any]
 
@@ -128,6 +148,9 @@ class Item(Answer):
     attachments: list[dict[str, Any]]
     links: NotRequired[list[dict[str, str]]]
     backlinks: NotRequired[list[dict[str, str]]]
+    sources: list[dict[str, Any]]
+    used_by: list[dict[str, Any]]
+    outdated: Outdated | None
     next_offset: int | None
     download_url: NotRequired[str | None]
     status: NotRequired[str | None]
@@ -188,6 +211,7 @@ class Rows(Answer):
     columns: list[str]
     rows: list[dict[str, Any]]
     total: int
+    outdated: Outdated | None
     version: int
     next_cursor: str | None
 

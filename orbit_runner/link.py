@@ -85,7 +85,7 @@ class Link:
             self.orbit.call("heartbeat", status="running", deliver="none", **usage.as_arguments())
             self._usage_sent = usage
         elif self._sent < len(self._events):
-            self.orbit.call("event", request_id=f"{self._run_id}-{self._sent}", **self._events[self._sent])
+            self.orbit.call("event", news=False, request_id=f"{self._run_id}-{self._sent}", **self._events[self._sent])
             self._sent += 1
         else:
             return False

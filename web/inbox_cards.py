@@ -25,6 +25,7 @@ from app.tasks.models import Note, Task
 from mac_protocol.content import spelled_out
 from web.changed_rows import side_by_side
 from web.links import address
+from web.outdated_card import outdated_values
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "file_change": ("inbox/kinds/file_change", lambda *_: {}),
     **dict.fromkeys(("task", "task_review", "failed_task", "stalled_task"), ("inbox/kinds/task", _task)),
     "start_request": ("inbox/kinds/start_request", _start_request),
+    "outdated": ("inbox/kinds/outdated", outdated_values),
     "table_change": ("inbox/kinds/table_change", _table_change),
     "mac_call": ("mac/card", _mac_call),
 }

@@ -37,6 +37,7 @@ from web.pages import (
     task_changes,
     tasks,
     vault,
+    why,
 )
 from web.rendering import templates
 from web.routing import finished, recognise, refusal
@@ -71,6 +72,7 @@ PAGE_ROUTERS = [
     task_changes.router,
     tasks.router,
     vault.router,
+    why.router,
 ]
 
 

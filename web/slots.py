@@ -38,14 +38,14 @@ NAVIGATION = [
     Place("Briefing", "/", "briefing", "b"),
     Place("Inbox", "/inbox", "inbox", "i", badge=partial(count_items, group="needs_action")),
     Place("Tasks", "/tasks", "task", "t"),
-    Place("Vault", "/vault", "vault", "v", also=("/files", "/tables")),
+    Place("Vault", "/vault", "vault", "v", also=("/files", "/tables", "/why")),
     Place("Agents", "/agents", "agents", "a"),
     Place("Decisions", "/decisions", "decision", "d"),
     Place("Activity", "/activity", "activity", "y", also=("/runs",)),
     Place("Mac", "/mac", "mac", "c"),
     Place("Settings", "/settings", "settings", "s"),
 ]
-VAULT_TABS = [Place("Entries", "/vault"), Place("Tables", "/tables"), Place("Files", "/files")]
+VAULT_TABS = [Place("Entries", "/vault"), Place("Tables", "/tables"), Place("Files", "/files"), Place("Why", "/why")]
 SETTINGS_SECTIONS = [
     Place("Workspace", "/settings"),
     Place("Connect", "/settings/connect"),

@@ -3,6 +3,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from app.citations.marks import outdated
+from app.citations.schemas import Outdated
 from app.conflicts.candidates import Candidates
 from app.conflicts.checking import Finding, find_conflicts
 from app.conflicts.detector.claims import claims_in
@@ -51,6 +53,7 @@ class Contradiction(Trusted):
 class Relevant(Trusted):
     snippet: str
     disputed: bool
+    outdated: Outdated | None
 
 
 class CheckOutput(Output):
@@ -75,6 +78,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
             _MOST_RELEVANT,
         )
         doubted = disputed(session, [match.document.id for match in matches], call.by)
+        marks = outdated(session, actor, [match.document.id for match in matches])
     judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
     conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))
     if judge.problem:
@@ -82,7 +86,12 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
     if len(conflicts) > _MOST_CONFLICTS:
         warn(f"These are the first {_MOST_CONFLICTS} of {len(conflicts):,} conflicts.")
     relevant = [
-        Relevant(**_shown(actor, match.document), snippet=match.snippet, disputed=match.document.id in doubted)
+        Relevant(
+            **_shown(actor, match.document),
+            snippet=match.snippet,
+            disputed=match.document.id in doubted,
+            outdated=marks.get(match.document.id),
+        )
         for match in matches
     ]
     return CheckOutput(conflicts=conflicts[:_MOST_CONFLICTS], relevant=relevant)

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from app.citations.citing import carry_over, cite
 from app.core.arguments.slugs import EVERYONE, OWNER, split_scope
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Forbidden, Invalid, NotFound, check_version
@@ -68,6 +69,7 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
         supersedes=wanted.supersedes,
         created_at=session.now,
     )
+    cite(session, actor, decision.id, 1, wanted.sources)
     session.add(decision)
     _record(session, actor, decision, DecisionFiled)
     if decision.status == "open":
@@ -125,6 +127,7 @@ def revise(session: Session, actor: Actor, decision: Decision, values: dict[str,
     if changes.keys() & {"scope", "source"}:
         decision.project = _project_of(decision.scope)
     decision.version += 1
+    carry_over(session, decision.id, decision.version - 1, decision.version)
     replace_items(session, decision.id, ["decision"])
     _record(session, actor, decision, DecisionChanged)
     if approved:

@@ -4,6 +4,7 @@ from typing import Annotated
 from fastapi import Query
 
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
+from app.citations.footing import with_footing
 from app.core.arguments.warnings import collect_warnings
 from app.core.runtime import Runtime
 from app.core.storage.paging import Page, PageQuery
@@ -40,7 +41,8 @@ def create_decision(runtime: CurrentRuntime, owner: CurrentOwner, wanted: Decisi
 @router.get("/decisions/{decision_id}")
 def read_decision(runtime: CurrentRuntime, owner: CurrentOwner, decision_id: str) -> DecisionDetail:
     with runtime.database.read() as session:
-        return service.decision_detail(session, owner, changes.get_decision(session, as_owner(owner), decision_id))
+        decision = changes.get_decision(session, as_owner(owner), decision_id)
+        return with_footing(session, as_owner(owner), service.decision_detail(session, owner, decision))
 
 
 @router.patch("/decisions/{decision_id}")

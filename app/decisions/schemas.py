@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from app.citations.schemas import Footing, Sources
 from app.core.arguments.fields import NOT_BLANK, Name, Remark, Scope, TimeText, Version, at_most
 from app.core.arguments.inputs import FreeText, Input
 from app.core.storage.paging import PageQuery
@@ -22,6 +23,7 @@ class DecisionCreate(DecisionFields):
 
     text: DecisionText
     supersedes: Name | None = None
+    sources: Sources | None = None
 
 
 class DecisionUpdate(DecisionFields):
@@ -72,7 +74,7 @@ class SavedDecision(DecisionView):
     warnings: list[str] = Field(description="Such as that no agent is in its scope.")
 
 
-class DecisionDetail(DecisionView):
+class DecisionDetail(Footing, DecisionView):
     received_version: int = Field(description="The current one. Once it has ended, the last that a run was given.")
     received_by: list[str] = Field(description="Agents whose runs were given that version.")
     not_yet_received_by: list[str] = Field(description="The other agents in its scope.")

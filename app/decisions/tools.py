@@ -2,6 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from app.citations.schemas import Sources
 from app.core.arguments.fields import Name, Slug
 from app.core.errors import Invalid
 from app.core.tools.registry import Call, Output, WriteInput, tool
@@ -13,6 +14,7 @@ from app.runs.acting import act
 class DecideInput(WriteInput, DecisionFields):
     text: DecisionText | None = Field(None, description="The rule, in a sentence or two.")
     supersedes: Name | None = Field(None, description="The id of your decision that this replaces.")
+    sources: Sources | None = Field(None, description="As in orbit_result.")
     id: Name | None = None
     status: Literal["done", "closed"] | None = None
     project: Slug | None = None
@@ -34,7 +36,7 @@ def decide(call: Call, args: DecideInput) -> DecideOutput:
         decision = end_decision(
             call.begin(), act(call, args, args.project, drastic=True), args.id, args.status, args.rationale
         )
-        if args.text not in (None, decision.text) or args.supersedes:
+        if args.text not in (None, decision.text) or args.supersedes or args.sources:
             raise Invalid(
                 "Ending a decision files no new one. To replace it, send text with supersedes, and no status."
             )

@@ -7,6 +7,7 @@ from typing import Self
 
 from sqlalchemy import bindparam, select
 
+from app.citations.citing import carry_over, checked_sources, cite
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, check_version
@@ -79,6 +80,7 @@ def file_entry(
         return _shipped(session, actor, same, same.version, same.trust, duplicate=True)
     if repeated:
         if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
+            _cite_again(session, actor, repeated, filing)
             return _shipped(session, actor, repeated, repeated.version, repeated.trust, duplicate=True)
         # New reasoning makes a new version, so that the earlier reasoning is kept as well.
         session.refresh(entry := repeated, with_for_update=True)
@@ -94,7 +96,8 @@ def file_entry(
     held_back = entry in guarded
     proposed_trust = None if actor.is_owner else protection.proposed_trust(filing, guarded)
     trust = filing.trust or (entry.trust if entry and actor.is_owner else "exploratory")
-    fields = _description(filing, _continued(session, actor, entry) if entry else None) | {
+    continued = _continued(session, actor, entry) if entry else None
+    fields = _description(filing, continued) | {
         "state": "pending" if held_back else "accepted",
         "trust": "conclusion" if proposed_trust and trust == "authoritative" else trust,
         "author": actor.name,
@@ -112,6 +115,9 @@ def file_entry(
         entry.workspace_wide = workspace_wide or entry.workspace_wide
         versions.serve(entry, version)
     _store(session, entry, version, is_new)
+    if continued and filing.sources is None:
+        carry_over(session, entry.id, continued.version, version.version)
+    cite(session, actor, entry.id, version.version, filing.sources)
     if not held_back:
         versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
     if replaced and not guarded:
@@ -121,6 +127,14 @@ def file_entry(
     return _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
     )
+
+
+def _cite_again(session: Session, actor: Actor, entry: Entry, filing: Filing) -> None:
+    """A repeat may bring the sources that the first filing lacked, unless the owner has since made the entry theirs."""
+    if filing.sources and (actor.is_owner or not entry.protected):
+        cite(session, actor, entry.id, entry.version, filing.sources)
+    elif filing.sources:
+        checked_sources(session, actor, filing.sources)
 
 
 def _is_overtaken(session: Session, actor: Actor, entry: Entry) -> bool:
@@ -142,6 +156,7 @@ def _file_as_history(session: Session, actor: Actor, entry: Entry, draft: Draft)
         "created_at": actor.late_from,
     }
     insert_now(session, version := versions.next_version(session, entry, actor.name, **fields))
+    cite(session, actor, entry.id, version.version, filing.sources)
     entry.revision += 1
     return _shipped(session, actor, entry, version.version, version.trust, title=version.title)
 

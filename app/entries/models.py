@@ -15,6 +15,7 @@ class Entry(Base):
     """Repeats what lists need of the version that is served. The text is in `EntryVersion`."""
 
     __tablename__ = "entries"
+    __allow_unmapped__ = True
     __table_args__ = (
         UniqueConstraint("ref", "project"),
         Index(None, "status", "updated_at", "id"),
@@ -60,6 +61,8 @@ class Entry(Base):
     revived_in: Mapped[int | None]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
+    # Not stored. The version and `shown_project` that readers had until `versions.serve` put another in its place.
+    served_before: tuple[int, str | None] | None = None
 
     @property
     def is_knowledge(self) -> bool:

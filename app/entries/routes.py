@@ -4,12 +4,17 @@ from fastapi import Query
 from pydantic import BaseModel
 
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
+from app.citations.footing import with_footing
 from app.core.arguments.fields import Version
+from app.core.principal import Owner
 from app.core.storage.paging import Page, PageQuery
+from app.core.storage.session import Session
 from app.entries import editing, service
 from app.entries.filing import prepare_draft
+from app.entries.models import Entry
 from app.entries.schemas import EntryCreate, EntryDetail, EntryQuery, EntryUpdate, EntryView, VersionView
 from app.entries.versions import get_entry
+from app.runs.acting import as_owner
 from app.runs.schemas import RunView
 from app.runs.service import runs_given
 
@@ -31,7 +36,7 @@ def create_entry(runtime: CurrentRuntime, owner: CurrentOwner, wanted: EntryCrea
     draft = prepare_draft(runtime, wanted)
     with runtime.database.write() as session:
         filed = editing.create_entry(session, owner, wanted, draft)
-        detail = service.entry_detail(session, get_entry(session, owner, filed.id))
+        detail = _detail(session, owner, get_entry(session, owner, filed.id))
     detail.duplicate = filed.duplicate
     return detail
 
@@ -41,13 +46,13 @@ def read_entry(
     runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, version: Version | None = None
 ) -> EntryDetail:
     with runtime.database.read() as session:
-        return service.entry_detail(session, get_entry(session, owner, entry_id), version)
+        return _detail(session, owner, get_entry(session, owner, entry_id), version)
 
 
 @router.patch("/entries/{entry_id}")
 def update_entry(runtime: CurrentRuntime, owner: CurrentOwner, entry_id: str, change: EntryUpdate) -> EntryDetail:
     with runtime.database.write() as session:
-        return service.entry_detail(session, editing.update_entry(session, owner, entry_id, change))
+        return _detail(session, owner, editing.update_entry(session, owner, entry_id, change))
 
 
 @router.delete("/entries/{entry_id}")
@@ -76,3 +81,7 @@ def list_runs_given_entry(
     """The runs whose heartbeat carried this version."""
     with runtime.database.read() as session:
         return runs_given(session, get_entry(session, owner, entry_id).id, version, query)
+
+
+def _detail(session: Session, owner: Owner, entry: Entry, version: int | None = None) -> EntryDetail:
+    return with_footing(session, as_owner(owner), service.entry_detail(session, entry, version))

@@ -3,6 +3,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.citations.schemas import SOURCES, Footing, Sources
 from app.core.arguments.fields import (
     Content,
     Name,
@@ -33,6 +34,7 @@ class Filing(Input):
     tags: Tags | None = None
     ref: Ref | None = Field(None, description="A stable slug. The same ref again makes a new version.")
     reasoning: Remark | None = Field(None, description="How you know.")
+    sources: Sources | None = Field(None, description=SOURCES)
     supersedes: Name | None = Field(None, description="The id of an entry that this replaces.")
     expected_version: Version | None = None
 
@@ -124,7 +126,7 @@ class AttachmentView(View):
     project: str
 
 
-class EntryDetail(EntryView):
+class EntryDetail(Footing, EntryView):
     """`version`, and the fields that a version has, are those of the version asked for."""
 
     content: str

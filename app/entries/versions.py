@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from app.citations.citing import carry_over
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.errors import NotFound
 from app.core.principal import Principal, find_visible
@@ -57,10 +58,12 @@ def next_version(session: Session, entry: Entry, changed_by: str, **fields: Any)
 def copy_version(session: Session, entry: Entry, source: EntryVersion, changed_by: str, **changes: Any) -> EntryVersion:
     version = next_version(session, entry, changed_by, **{name: getattr(source, name) for name in _COPIED} | changes)
     session.add(version)
+    carry_over(session, entry.id, source.version, version.version)
     return version
 
 
 def serve(entry: Entry, version: EntryVersion) -> None:
+    entry.served_before = (entry.version, entry.shown_project) if entry.version else None
     entry.version, entry.kind, entry.title, entry.trust = version.version, version.kind, version.title, version.trust
     entry.tags, entry.author, entry.size = version.tags, version.author, len(version.content)
     entry.updated_at = version.created_at

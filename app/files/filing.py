@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select, update
 
+from app.citations.citing import carry_over, cite
+from app.core.arguments.warnings import warn
 from app.core.background.jobs import enqueue
 from app.core.errors import Conflict, check_version
 from app.core.ids import new_id
@@ -114,6 +116,10 @@ def add_file(
         is_source = text and form_of(version.text[:1024].encode(), name, content_type)
         version.readers = None if is_source else READERS
         add_version(session, actor, file, version, at, text)
+    if wanted.sources is not None and same and not actor.is_owner and proposals.needs_review(session, actor, file):
+        warn("These bytes are already stored, and another stands behind them, so their sources stay as they are.")
+    else:
+        cite(session, actor, file.id, file.version, wanted.sources)
     item = Item(
         kind="file",
         id=file.id,
@@ -130,8 +136,19 @@ def add_file(
 
 
 def add_version(
-    session: Session, actor: Actor, file: File, version: FileVersion, at: datetime, text: KnownText | None = None
+    session: Session,
+    actor: Actor,
+    file: File,
+    version: FileVersion,
+    at: datetime,
+    text: KnownText | None = None,
+    *,
+    copied: FileVersion | None = None,
 ) -> None:
+    """It keeps the sources of the version that it was `copied` from, or else of the one before."""
+    if copied or file.version:
+        from_id, number = (copied.file_id, copied.version) if copied else (file.id, file.version)
+        carry_over(session, file.id, number, file.version + 1, from_id=from_id)
     version.file_id, version.version, version.created_at = file.id, file.version + 1, at
     version.author, version.run_key, file.updated_at = version.author or actor.name, actor.run_key, at
     for name in _REPEATED:

@@ -86,6 +86,7 @@ class Upload(Base):
     name: Mapped[str | None]
     content_type: Mapped[str | None]
     entry_id: Mapped[str | None]
+    sources: Mapped[list[str] | None]
     expected_version: Mapped[int | None]
     size: Mapped[int] = mapped_column(BigInteger)
     expires_at: Mapped[datetime]

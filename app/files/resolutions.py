@@ -29,7 +29,7 @@ def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> N
         proposed = service.get_version(session, proposal, item.version)
         approved = service.copy_of(proposed)
         approved.author = proposed.author
-        filing.add_version(session, as_owner(owner), file, approved, session.now)
+        filing.add_version(session, as_owner(owner), file, approved, session.now, copied=proposed)
         _hand_over_attachments(session, owner, proposal, file)
     service.update_file(session, owner, proposal.id, FileUpdate(archived=True))
 

@@ -4,12 +4,14 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 
 from app.access.routing import CurrentOwner, CurrentRuntime, OwnerRoute, api_router
+from app.citations.footing import with_footing
 from app.core.storage.paging import Page, PageQuery
 from app.entries.routes import Removed
 from app.files import links, moving, purging, schemas, service
 from app.files.blobs import erase_now
 from app.files.receiving import store_for_owner
 from app.files.schemas import FileDetail, ShareView
+from app.runs.acting import as_owner
 
 router = api_router(OwnerRoute, "files")
 
@@ -33,7 +35,9 @@ async def create_file(
 @router.get("/files/{file_id}")
 def read_file(runtime: CurrentRuntime, owner: CurrentOwner, file_id: str) -> FileDetail:
     with runtime.database.read(snapshot=True) as session:
-        return service.detail(session, service.get_file(session, owner, file_id))
+        return with_footing(
+            session, as_owner(owner), service.detail(session, service.get_file(session, owner, file_id))
+        )
 
 
 @router.patch("/files/{file_id}")

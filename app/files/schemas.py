@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from app.citations.schemas import Footing, Sources
 from app.core.arguments.fields import MAX_CONTENT_CHARS, Name, Ref, Slug, TimeText, Title, Version, at_most
 from app.core.arguments.inputs import FreeText, Input
 from app.core.storage.paging import PageQuery
@@ -31,6 +32,7 @@ class Placement(Input):
     content_type: Annotated[Name, AfterValidator(media_type)] | None = None
     project: Slug | None = None
     entry_id: Name | None = Field(None, description="A result to attach it to.")
+    sources: Sources | None = Field(None, description="As in orbit_result.")
     expected_version: Version | None = None
 
 
@@ -45,6 +47,7 @@ class Init(WriteInput, Placement):
 class Commit(WriteInput):
     upload_id: Name
     sha256: Checksum | None = None
+    sources: Sources | None = None
 
 
 class FileCreate(Placement):
@@ -129,7 +132,7 @@ class FileVersionView(Contents):
     note: str | None
 
 
-class FileDetail(FileView):
+class FileDetail(Footing, FileView):
     searchable: bool | None
     note: str | None
 

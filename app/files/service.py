@@ -71,7 +71,7 @@ def update_file(session: Session, owner: Owner, file_id: str, change: FileUpdate
             raise Conflict("The file is archived. Restore it before going back to a version.")
         earlier = get_version(session, file, change.restore_version)
         if (earlier.sha256, earlier.name, earlier.content_type) != (file.sha256, file.name, file.content_type):
-            filing.add_version(session, as_owner(owner), file, copy_of(earlier), session.now)
+            filing.add_version(session, as_owner(owner), file, copy_of(earlier), session.now, copied=earlier)
     return file
 
 

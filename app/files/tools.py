@@ -44,4 +44,4 @@ def file_commit(call: Call, args: Commit) -> Stored:
     agent_id = args.agent_id or call.by.agent_id or upload.author
     run_id = args.run_id or (upload.run_id if agent_id == upload.author else None)
     actor = act(call, WriteInput(agent_id=agent_id, run_id=run_id), upload.project)
-    return uploads.commit(call.begin(), actor, upload.id, args.sha256)
+    return uploads.commit(call.begin(), actor, upload.id, args.sha256, args.sources)

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from app.access.models import Key
 from app.access.routing import API
 from app.access.service import hash_secret, new_secret
+from app.citations.citing import checked_sources
 from app.core.errors import Conflict, NotFound
 from app.core.ids import new_id
 from app.core.principal import Principal, find_visible
@@ -30,6 +31,7 @@ def begin(session: Session, actor: Actor, key_id: str, wanted: Init) -> Begun:
     filing.hold_for_writing(session, actor.project, wanted)
     if wanted.entry_id:
         check_attachable(session, actor, wanted.entry_id)
+    checked_sources(session, actor, wanted.sources or [])
     secret = new_secret().removeprefix("orbit_")
     upload = Upload(
         id=new_id("upl"),
@@ -68,7 +70,7 @@ def visible_upload(session: Session, by: Principal, upload_id: str) -> Upload:
     return upload
 
 
-def commit(session: Session, actor: Actor, upload_id: str, sha256: str | None) -> Stored:
+def commit(session: Session, actor: Actor, upload_id: str, sha256: str | None, sources: list[str] | None) -> Stored:
     upload = _held(session, upload_id)
     if upload.author != actor.name:
         raise NotFound(f"upload_id {upload_id!r} is not an upload of {actor.name}. {_BEGIN_AGAIN}")
@@ -82,6 +84,7 @@ def commit(session: Session, actor: Actor, upload_id: str, sha256: str | None) -
         again = filing.stored(session.get_one(File, upload.file_id), version, duplicate=True)
         return again.model_copy(update={"pending_review": bool(open_items(session, again.id, proposals.KIND))})
     wanted = Placement.model_construct(**{name: getattr(upload, name) for name in _REMEMBERED})
+    wanted.sources = sources or wanted.sources
     stored = filing.add_file(session, actor, wanted, blobs.Kept(upload.sha256, upload.size, upload.claim_id))
     upload.file_id, upload.version = stored.id, stored.version
     return stored

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Integer, bindparam, func, literal_column, select
 
+from app.citations.marks import outdated
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER, SCOPE_KINDS
 from app.core.storage.prepared import Prepared
@@ -25,9 +26,10 @@ _OWN_RESULTS = 5
 _SCOPES = [f"scope_{number}" for number in range(1 + len(SCOPE_KINDS))]
 _SPACE: Any = literal_column("' '")
 _IDS = [f"id_{number}" for number in range(_KNOWLEDGE_BATCH)]
+_SHOWN = ("id", "text", "rationale", "scope", "source", "version", "updated_at")
 
 _DECISIONS = Prepared(
-    select(Decision.project, Decision.author, *(getattr(Decision, name) for name in ActiveDecision.model_fields))
+    select(Decision.project, Decision.author, *(getattr(Decision, name) for name in _SHOWN))
     .where(Decision.status == "open", Decision.scope.in_([bindparam(name) for name in _SCOPES]))
     .where(Decision.expires_at.is_(None) | (Decision.expires_at > bindparam("now")))
     .order_by(Decision.created_at.desc(), Decision.id.desc())
@@ -47,6 +49,7 @@ _KNOWLEDGE_TEXTS = Prepared(
         Entry.title,
         Entry.version,
         Entry.size,
+        Entry.updated_at,
         func.substr(EntryVersion.content, 1, bindparam("chars", type_=Integer)).label("text"),
     )
     .join(EntryVersion, (EntryVersion.entry_id == Entry.id) & (EntryVersion.version == Entry.version))
@@ -112,9 +115,11 @@ def knowledge_texts(session: Session, ids: list[str], excerpt_chars: int) -> Ite
         batch = ids[start : start + _KNOWLEDGE_BATCH]
         found = _KNOWLEDGE_TEXTS.rows(session, chars=excerpt_chars, **dict(zip_longest(_IDS, batch)))
         rows = {row[0]: row for row in found}
-        for entry_id, title, version, size, text in (rows[each] for each in batch if each in rows):
+        for entry_id, title, version, size, at, text in (rows[each] for each in batch if each in rows):
             title = excerpt(title, MAX_TITLE_CHARS)
-            yield ActiveKnowledge(id=entry_id, title=title, content=text, version=version, truncated=size > len(text))
+            yield ActiveKnowledge(
+                id=entry_id, title=title, content=text, version=version, truncated=size > len(text), updated_at=at
+            )
 
 
 def by_sender(waiting: list[Waiting]) -> dict[str, list[Waiting]]:
@@ -145,6 +150,8 @@ def last_success_before(session: Session, run: Run, previous: list[LastRun]) -> 
     return [LastRun(**row._asdict()) for row in _LAST_SUCCESS.rows(session, project=run.project, agent=run.agent_id)]
 
 
-def own_results(session: Session, run: Run) -> Iterator[OwnResult]:
-    for entry_id, title in _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id):
-        yield OwnResult(id=entry_id, title=excerpt(title, MAX_TITLE_CHARS))
+def own_results(session: Session, actor: Actor, run: Run) -> Iterator[OwnResult]:
+    rows = _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id)
+    marks = outdated(session, actor, [row.id for row in rows])
+    for entry_id, title in rows:
+        yield OwnResult(id=entry_id, title=excerpt(title, MAX_TITLE_CHARS), outdated=marks.get(entry_id))

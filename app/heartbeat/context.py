@@ -9,11 +9,13 @@ from app.core.arguments.slugs import OWNER
 from app.core.storage.session import Session
 from app.heartbeat import candidates
 from app.heartbeat.budget import Part, Turns, chars, share_out
-from app.heartbeat.excerpts import grow_excerpts, with_short_rationale, with_short_summary
+from app.heartbeat.changes import SinceLastRun
+from app.heartbeat.excerpts import ever_shorter, grow_excerpts, with_short_rationale, with_short_summary
 from app.heartbeat.schemas import HeartbeatInput, Omitted, Opened
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
 from app.messages.delivery import Waiting, count_delivery, pending_messages, unanswered_for, waiting_for
+from app.news.queueing import forget_news
 from app.projects.service import project_slugs
 from app.runners.approvals import without_unapproved
 from app.runs.acting import Actor
@@ -31,7 +33,7 @@ _HOW_TO_FETCH = (
 )
 _MESSAGE_IDS_LISTED = 5
 _TASKS_OFFERED = 10
-_SHORTEST_RATIONALE_CHARS = 40
+_WITHDRAWN_KEY_CHARS = len('"withdrawn": [], ')
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Giving:
         waiting = without_unapproved(session, by, waiting)
         given_before = self._given_before() if args.deliver == "all" else set()
         excerpt_chars = args.max_chars // 8
+        since = SinceLastRun(session, self.actor, self.run, excerpt_chars)
+        owners = list(since.annotate(decisions.owners))
         queues = candidates.by_sender(waiting)
         messages = {
             sender: pending_messages(session, self.actor, queue, given_before, excerpt_chars)
@@ -73,9 +77,9 @@ class Giving:
 
         from_owner = Part(messages.pop(OWNER))
         room -= from_owner.take(room // 2)
-        # A decision binds and its rationale only explains, so rationales shrink before a decision is left out.
-        for rationale_chars in (excerpt_chars, _SHORTEST_RATIONALE_CHARS):
-            binding = Part(with_short_rationale(decisions.owners, rationale_chars), may_skip=True)
+        # A decision binds and the rest only explains it, so the rest shrinks before a decision is left out.
+        for form in ever_shorter(owners, excerpt_chars):
+            binding = Part(form, may_skip=True)
             used = binding.take(room)
             if not (left_out := len(decisions.owners) - len(binding.taken)):
                 break
@@ -89,19 +93,22 @@ class Giving:
         succeeded = candidates.last_success_before(session, self.run, previous)
         last_success = Part(with_short_summary(each, excerpt_chars) for each in succeeded)
         tasks = Part(ready_for(session, self.actor, _TASKS_OFFERED))
-        own_results = Part(candidates.own_results(session, self.run))
+        own_results = Part(candidates.own_results(session, self.actor, self.run))
         projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
         from_agents = Turns(messages.values())
         unanswered = Part(unanswered_for(session, self.actor, excerpt_chars) if args.deliver == "all" else [])
-        own = Part(with_short_rationale(decisions.own, excerpt_chars))
-        others = Turns(with_short_rationale(each, excerpt_chars) for each in decisions.others.values())
-        knowledge = Part(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars))
+        own = Part(since.annotate(with_short_rationale(decisions.own, excerpt_chars)))
+        others = Turns(since.annotate(with_short_rationale(each, excerpt_chars)) for each in decisions.others.values())
+        knowledge = Part(since.annotate(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars)))
+        withdrawn = Part(since.withdrawn([*(each.id for each in decisions.every), *knowledge_ids]))
         if not left_out:
+            room -= _WITHDRAWN_KEY_CHARS * since.has_changes
             room = share_out(
                 room,
                 [
                     (tasks, 0.25),
                     (last_run, 0.25),
+                    (withdrawn, 0.1),
                     (projects, 0.1),
                     (own, 0.3),
                     (from_agents, 0.3),
@@ -114,7 +121,8 @@ class Giving:
                 ],
             )
 
-        result.active_decisions = binding.taken + own.taken + others.taken
+        result.active_decisions = [*binding.taken, *own.taken, *others.taken]
+        result.withdrawn = withdrawn.taken
         result.pending_messages += from_owner.taken + sorted(from_agents.taken, key=lambda each: each.sent_at)
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
         result.answers, result.unanswered = answers.taken, unanswered.taken
@@ -129,6 +137,9 @@ class Giving:
             _not_given(queues, result),
         )
         self._keep_receipt(result, given_before)
+        if not self.is_new_run:
+            told = [each.id for each in result.active_decisions] + [each.id for each in result.pending_messages]
+            forget_news(session, self.run, told)
         self._report_overflow(left_out, args.max_chars)
 
     def _given_before(self) -> set[str]:
@@ -144,7 +155,7 @@ class Giving:
         record(self.session, self.actor, "given", [Item(kind="message", id=each, version=1) for each in fresh])
         note_given(self.session, self.actor, result.answers)
         if self.is_new_run:
-            record(self.session, self.actor, "read", as_items(result.related))
+            record(self.session, self.actor, "found", as_items(result.related))
 
     def _report_overflow(self, left_out: int, max_chars: int) -> None:
         agent_id, project = self.agent.id, self.run.project

@@ -1,12 +1,14 @@
 """Long texts first come as excerpts, so that none crowds out the rest. They then grow into the room that is left."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from app.core.arguments.fields import excerpt
 from app.core.storage.session import Session
 from app.heartbeat import candidates
 from app.heartbeat.budget import Cut, lengthen
-from app.heartbeat.schemas import ActiveDecision, LastRun, Opened
+from app.heartbeat.schemas import ActiveDecision, BareDecision, LastRun, Opened
+
+_SHORTEST_RATIONALE_CHARS = 40
 
 
 def with_short_rationale(decisions: Iterable[ActiveDecision], limit: int) -> list[ActiveDecision]:
@@ -16,6 +18,12 @@ def with_short_rationale(decisions: Iterable[ActiveDecision], limit: int) -> lis
         else each
         for each in decisions
     ]
+
+
+def ever_shorter(decisions: list[ActiveDecision], excerpt_chars: int) -> Iterator[Sequence[BareDecision]]:
+    yield with_short_rationale(decisions, excerpt_chars)
+    yield (short := with_short_rationale(decisions, _SHORTEST_RATIONALE_CHARS))
+    yield [BareDecision(**dict(each)) for each in short]
 
 
 def with_short_summary(last: LastRun, limit: int) -> LastRun:

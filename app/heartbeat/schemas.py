@@ -1,11 +1,13 @@
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from app.agents.gaps import GapsLeftOut
 from app.asks.schemas import Answer
+from app.citations.schemas import Outdated
 from app.core.arguments.fields import ModelName, Name, Remark, Slug, TimeText
 from app.core.tools.registry import Output, RunInput
 from app.messages.schemas import PendingMessage, UnansweredMessage
@@ -13,6 +15,7 @@ from app.runs.schemas import Item
 from app.search.schemas import Hit
 from app.tasks.schemas import Offer
 
+ToTheSecond = Annotated[datetime, AfterValidator(lambda moment: moment.replace(microsecond=0))]
 Tokens = Annotated[int, Field(ge=0, le=10**15)]
 
 
@@ -52,13 +55,24 @@ class HeartbeatInput(RunInput, GapsLeftOut):
         return self
 
 
-class ActiveDecision(BaseModel):
+class BareDecision(BaseModel):
+    """For when the owner's decisions would not all fit otherwise."""
+
     id: str
     text: str
     rationale: str | None
     scope: str
     source: str
     version: int
+    disputed: bool = Field(False, exclude_if=not_)
+    outdated: Outdated | None = Field(None, exclude_if=not_)
+
+
+class ActiveDecision(BareDecision):
+    updated_at: ToTheSecond
+    disputed: bool = False
+    outdated: Outdated | None = None
+    was: str | None = Field(None, description="What this agent's last run was given, if that was different.")
 
 
 class ActiveKnowledge(BaseModel):
@@ -67,6 +81,15 @@ class ActiveKnowledge(BaseModel):
     content: str
     version: int
     truncated: bool
+    updated_at: ToTheSecond
+    disputed: bool = False
+    outdated: Outdated | None = None
+    was: str | None = None
+
+
+class Withdrawn(BaseModel):
+    id: str
+    was: str
 
 
 class LastRun(BaseModel):
@@ -78,6 +101,7 @@ class LastRun(BaseModel):
 class OwnResult(BaseModel):
     id: str
     title: str
+    outdated: Outdated | None = Field(None, exclude_if=not_)
 
 
 class Omitted(BaseModel):
@@ -97,8 +121,9 @@ class Opened(Output, BaseModel):
     paused: bool
     instructions: str = ""
     instructions_version: int
-    active_decisions: list[ActiveDecision] = []
+    active_decisions: list[ActiveDecision | BareDecision] = []
     active_knowledge: list[ActiveKnowledge] = []
+    withdrawn: list[Withdrawn] = Field([], exclude_if=not_, description="What the last run had, and no longer holds.")
     pending_messages: list[PendingMessage] = []
     answers: list[Answer] = []
     unanswered: list[UnansweredMessage] = []

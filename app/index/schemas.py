@@ -1,5 +1,6 @@
 """What other features give the index, and what they get back."""
 
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -68,6 +69,8 @@ class Filters:
     ids: frozenset[str] | None = None
     since: datetime | None = None
     until: datetime | None = None
+    # Of some ids, gives those that should rank lower. They still pass.
+    lowered: Callable[[list[str]], Container[str]] | None = None
 
 
 @dataclass(frozen=True)

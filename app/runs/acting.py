@@ -96,7 +96,8 @@ def act(
     elif not project:
         project = ensure_project(session, by, default_project(by, agent))
         check_no_silent_run_elsewhere(session, by, agent.id, project)
-    return Actor(agent.id, project, by, agent, run)
+    call.listener = actor = Actor(agent.id, project, by, agent, run)
+    return actor
 
 
 def check_sure_of_its_run(agent: Agent | None, run_id: str | None) -> None:

@@ -34,15 +34,18 @@ def record_shipped(session: Session, actor: Actor, item: Item) -> None:
         record(session, actor, "shipped", [item])
 
 
-def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item]) -> None:
-    """After the answer, so that reading takes no write lock. It also counts as a call that keeps the run alive."""
+def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item], relation: str = "read") -> None:
+    """After the answer, so that reading takes no write lock. It also counts as a call that keeps the run alive.
+
+    The relation `found` is for what only came up in a search.
+    """
 
     def write(session: Session) -> None:
         agent = get_agent(session, actor.name, hold=True)
         run = _RUN.objects(session, Run, id=run_key)[0]
         keep_alive(session, actor.by, agent, run, named=actor.named_its_run, called_at=called_at)
-        known = {(item.id, item.version) for item in items_of(session, run_key, "read")}
-        record(session, actor, "read", [item for item in items if (item.id, item.version) not in known])
+        known = {(item.id, item.version) for item in items_of(session, run_key, relation)}
+        record(session, actor, relation, [item for item in items if (item.id, item.version) not in known])
 
     # Not the time of the write: a run that read and then crashed would seem alive after its successor began.
     called_at = runtime.clock()
@@ -52,6 +55,12 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item]) -> None:
 
 def items_of(session: Session, run_key: str, relation: str) -> list[Item]:
     return [Item(**row._asdict()) for row in _OF_RUN.rows(session, run_key=run_key, relation=relation)]
+
+
+def found_only(session: Session, run_key: str) -> list[Item]:
+    """What came up in the run's searches, and it never opened."""
+    opened = {item.id for item in items_of(session, run_key, "read")}
+    return [item for item in items_of(session, run_key, "found") if item.id not in opened]
 
 
 def erase_titles(session: Session, purged: Purged) -> None:

@@ -104,7 +104,7 @@ class RunItem(Base):
     # None for what was shipped outside any run.
     run_key: Mapped[str | None]
     agent_id: Mapped[str] = mapped_column(AgentSlug)
-    # shipped, read or given.
+    # shipped, read, or found in a search. For a message: given by a heartbeat, or told as news.
     relation: Mapped[str]
     # entry, file, table, decision or message.
     kind: Mapped[str]

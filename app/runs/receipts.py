@@ -22,7 +22,7 @@ _LINES = Prepared(
 )
 
 
-def add_to_receipt(session: Session, run: Run, instructions_version: int, given: set[Line]) -> None:
+def add_to_receipt(session: Session, run: Run, instructions_version: int | None, given: set[Line]) -> None:
     lines = sorted(given | _lines(session, run))
     receipt_id = hashlib.blake2b(repr(lines).encode(), digest_size=16).hexdigest()
     if not _KNOWN.scalar(session, id=receipt_id):
@@ -35,11 +35,12 @@ def add_to_receipt(session: Session, run: Run, instructions_version: int, given:
 
 def receipt_of(session: Session, run: Run) -> ReceiptView:
     lines = sorted(_lines(session, run))
+    messages = items_of(session, run.id, "given") + items_of(session, run.id, "told")
     return ReceiptView(
         instructions_version=run.instructions_version,
         decisions=[Given(id=subject, version=version) for kind, subject, version in lines if kind == "decision"],
         knowledge=[Given(id=subject, version=version) for kind, subject, version in lines if kind == "entry"],
-        messages=[Given(id=item.id, version=item.version) for item in items_of(session, run.id, "given")],
+        messages=[Given(id=each, version=1) for each in dict.fromkeys(item.id for item in messages)],
     )
 
 

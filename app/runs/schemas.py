@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.core.arguments.fields import Slug, TimeText
 from app.core.arguments.inputs import Input
@@ -89,5 +89,6 @@ class RunDetail(RunView):
     # For GET /runs/{id}/events, if the run has more than are shown here.
     events_cursor: str | None
     shipped: list[Item]
-    read: list[Item]
+    read: list[Item] = Field(description="What it opened.")
+    found: list[Item] = Field(description="What came up in its searches, and it did not open.")
     receipt: ReceiptView

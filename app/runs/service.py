@@ -10,7 +10,7 @@ from app.core.storage.models import FeedItem
 from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 from app.projects.aliases import current_slug
-from app.runs.items import items_of
+from app.runs.items import found_only, items_of
 from app.runs.models import Run
 from app.runs.receipts import receipt_of, receipts_holding
 from app.runs.schemas import EventView, RunDetail, RunQuery, RunView
@@ -90,6 +90,7 @@ def run_detail(session: Session, run: Run) -> RunDetail:
         events_cursor=events.next_cursor,
         shipped=items_of(session, run.id, "shipped"),
         read=items_of(session, run.id, "read"),
+        found=found_only(session, run.id),
         receipt=receipt_of(session, run),
     )
 

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from app.citations.schemas import Outdated
 from app.core.arguments.fields import (
     MAX_CONTENT_CHARS,
     MAX_INTEGER,
@@ -57,6 +58,7 @@ class Hit(BaseModel):
     score: float
     relevance: float
     disputed: bool = Field(False, description="It is one side of a conflict that the owner has not settled.")
+    outdated: Outdated | None = Field(None, description="It rests on something that the owner has corrected.")
 
 
 class Found(BaseModel):

@@ -1,5 +1,8 @@
 """A search on someone's behalf: which projects it covers, and its hits."""
 
+from functools import partial
+
+from app.citations.marks import outdated
 from app.conflicts.disputes import disputed
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT
@@ -41,10 +44,14 @@ def run_search(
         ids=frozenset(session.scalars(in_folder(wanted.folder))) if wanted.folder else None,
         since=session.moment(wanted.since),
         until=session.moment(wanted.until, end_of_day=True),
+        lowered=partial(outdated, session, reader),
     )
     matches = index.find(session, live, query, filters, wanted.limit)
     doubted = disputed(session, [match.document.id for match in matches], reader.by)
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
+    marks = outdated(session, reader, [hit.id for hit in hits])
+    for hit in hits:
+        hit.outdated = marks.get(hit.id)
     if query.keyword_only_reason:
         warn(query.keyword_only_reason)
     if not hits and is_reindexing(session):

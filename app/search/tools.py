@@ -1,3 +1,5 @@
+from app.citations.footing import footing_of
+from app.citations.schemas import Footing
 from app.core.arguments.warnings import warn
 from app.core.principal import find_visible
 from app.core.tools.registry import Call, Output, tool
@@ -17,7 +19,7 @@ class SearchOutput(Output, Found):
     pass
 
 
-class GetOutput(Output, Readable):
+class GetOutput(Output, Footing, Readable):
     run_id: str | None
     total_chars: int
     next_offset: int | None
@@ -32,7 +34,7 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
     with call.runtime.database.read() as session:
         actor = reader(session, call.by, args, args.project)
         found = run_search(session, call.runtime.component(LiveIndex), actor, args, query, asked=True)
-    record_read(call.runtime, actor, as_items(found.hits) if actor.run else [])
+    record_read(call.runtime, actor, as_items(found.hits) if actor.run else [], "found")
     return SearchOutput(project=found.project, hits=found.hits)
 
 
@@ -44,13 +46,14 @@ def get(call: Call, args: GetInput) -> GetOutput:
         actor = reader(session, call.by, args, args.project, by_id=args.id is not None)
         found = read_one(session, actor, args)
         run = find_visible(session, actor.by, Run, found.run_key or "")
+        footing = footing_of(session, actor, found.id, found.version)
     item = Item(**found.model_dump(include=set(Item.model_fields)) | {"kind": source_kind(found.kind)})
     record_read(call.runtime, actor, [item])
     total, end = len(found.content), args.offset + args.max_chars
     if args.offset > total:
         warn(f"offset is past the end: the text has {total:,} characters.")
     return GetOutput(
-        **dict(found) | {"content": found.content[args.offset : end]},
+        **dict(found) | dict(footing) | {"content": found.content[args.offset : end]},
         run_id=run.run_id if run else None,
         total_chars=total,
         next_offset=end if end < total else None,

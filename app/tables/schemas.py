@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from app.citations.schemas import Outdated
 from app.core.arguments.fields import MAX_INTEGER, Name, Phrase, ProjectOrAll, Ref, Slug, Title, Version
 from app.core.arguments.inputs import Input
 from app.core.arguments.jsontext import clean, parse_json
@@ -100,6 +101,7 @@ class RowsRead(Output):
     total: int
     version: int
     next_cursor: str | None
+    outdated: Outdated | None = None
 
 
 class TableSummary(BaseModel):

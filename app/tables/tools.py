@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from sqlalchemy import select
 
+from app.citations.marks import outdated
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.tools.registry import Call, tool
 from app.projects.service import GENERAL
@@ -48,9 +49,9 @@ def table_get(call: Call, args: TableGet) -> RowsRead:
         actor = reader(session, call.by, args, args.project)
         table = service.get_table(session, call.by, actor.project, args.table_ref)
         service.refuse_if_archived(table)
-        page = read_page(session, table, args)
+        page, marks = read_page(session, table, args), outdated(session, actor, [table.id])
     record_read(call.runtime, actor, [item_of(table, page.snapshot.version)])
-    return RowsRead(**page.answer())
+    return RowsRead(**page.answer(), outdated=marks.get(table.id))
 
 
 @tool("table_list", writes=False)

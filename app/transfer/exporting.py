@@ -13,7 +13,9 @@ from sqlalchemy import Select, select
 
 from app.asks.models import Ask
 from app.asks.service import owners_ask
-from app.core.principal import Principal
+from app.citations.footing import sources_of
+from app.citations.marks import outdated
+from app.core.principal import ORBIT, Principal
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.models import Decision
@@ -22,7 +24,8 @@ from app.entries.models import Entry
 from app.entries.versions import get_version
 from app.files.models import Blob, File
 from app.files.store import BlobMissing, Store, store_of
-from app.projects.service import get_project
+from app.projects.service import GENERAL, get_project
+from app.runs.acting import Actor
 from app.tables.models import Table
 from app.tables.reading import every_row, snapshot
 from app.tables.sheets.writers import FORMATS
@@ -117,6 +120,7 @@ def _entry(session: Session, paths: _Paths, entry: Entry) -> Member:
         "superseded_by": entry.superseded_by,
         "reasoning": version.reasoning,
         "attachments": [f"{each.kind} {each.project}/{each.ref}" for each in attachments_of(session, entry.id)],
+        **_footing(session, entry.id, entry.version),
     }
     path = paths.new(entry.project, "entries", entry.title, ".md", current=entry.status == "active")
     return Member(path, [write_note(properties, version.content).encode()], entry.updated_at)
@@ -130,10 +134,18 @@ def _decision(session: Session, paths: _Paths, decision: Decision) -> Member:
         "created": decision.created_at.isoformat(),
         "expires": decision.expires_at and decision.expires_at.isoformat(),
         "rationale": decision.rationale,
+        **_footing(session, decision.id, decision.version),
     }
     stem = " ".join(decision.text.split())[:80]
     path = paths.new(decision.project, "decisions", stem, ".md", current=status in ("open", "proposed"))
     return Member(path, [write_note(properties, decision.text).encode()], decision.updated_at)
+
+
+def _footing(session: Session, item_id: str, version: int) -> dict[str, Any]:
+    reader = Actor("", GENERAL, ORBIT)
+    mark = outdated(session, reader, [item_id]).get(item_id)
+    sources = [each.id or each.url for each in sources_of(session, reader, item_id, version)]
+    return {"sources": sources, "outdated": mark and mark.model_dump(exclude_none=True)}
 
 
 def _task(session: Session, paths: _Paths, task: Task) -> Member:

@@ -9,9 +9,13 @@ import yaml
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError
 from sqlalchemy import exists, select
 
+from app.citations.citing import cite
+from app.citations.schemas import ID, Sources
+from app.citations.subjects import find_subject
 from app.core.arguments.fields import Name, Ref, Remark, Scope, Slug, Trust, Version
 from app.core.arguments.inputs import describe_problems
 from app.core.arguments.slugs import slugify, split_scope
+from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, Invalid
 from app.core.ids import new_id
 from app.core.principal import Owner, Principal
@@ -50,6 +54,7 @@ class _Exported(BaseModel):
     created: Moment
     # Release 1.0.0 did not write this, so the folder has to tell.
     project: Slug | None = None
+    sources: Sources = []
 
 
 class _Entry(_Exported):
@@ -135,6 +140,7 @@ def _entry(
     entry = versions.get_entry(session, owner, filed.id)
     entry.author = versions.get_version(session, entry).author = was.author
     entry.created_at, entry.ref = was.created, entry.ref if was.ref else None
+    _cite(session, owner, entry.id, was)
     _end(session, owner, entry, was)
     versions.reindex(session, entry, draft.analysed)
     origins.remember(session, wanted, was.id, project, entry.id, sha256)
@@ -162,6 +168,18 @@ def _update_entry(
         _end(session, owner, entry, was)
     changed = entry.version != version or entry.status != "active"
     return ImportOutcome(status="updated" if changed else "unchanged", id=entry.id, version=entry.version)
+
+
+def _cite(session: Session, owner: Owner, item_id: str, was: _Exported) -> None:
+    """An item has a new id here, and one that has not been imported yet has none."""
+    sources = []
+    for source in was.sources:
+        copy = session.scalar(select(Imported.subject_id).where(origins.came_from(source)).limit(1))
+        if not re.fullmatch(ID, source) or find_subject(session, as_owner(owner), source := copy or source):
+            sources.append(source)
+        else:
+            warn(f"Its source {source} is not in this Orbit, and was left out. A backup keeps every source.")
+    cite(session, as_owner(owner), item_id, 1, sources or None)
 
 
 def _end(session: Session, by: Principal, entry: Entry, was: _Entry) -> None:
@@ -205,6 +223,7 @@ def _decision(
     session.add(decision)
     # Its first version is made with its status, so that one that had ended is never open.
     revise(session, as_owner(owner), decision, {"status": status})
+    _cite(session, owner, decision.id, was)
     if status == "proposed":
         open_item(
             session, owner, NewItem("decision", decision.id, text, 1, was.author, project, True, {"scope": was.scope})

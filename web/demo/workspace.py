@@ -1,7 +1,7 @@
 """Filling the sample workspace, one part after the other."""
 
 from app.core.runtime import Runtime
-from web.demo import Demo, DemoClock, conflicts, files, mac, morning, tables, tasks, team, week
+from web.demo import Demo, DemoClock, conflicts, corrections, files, mac, morning, tables, tasks, team, week
 from web.visit import Workspace
 
 # The Mac comes last, because an agent with a key of its own can no longer be called with the shared one.
@@ -11,6 +11,7 @@ PARTS = [
     tasks.fill_past,
     files.fill,
     tables.fill,
+    corrections.fill,
     morning.fill,
     conflicts.fill,
     tasks.fill,

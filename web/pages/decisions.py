@@ -1,5 +1,7 @@
 from fastapi import Response
 
+from app.citations.footing import footing_of
+from app.citations.marks import outdated
 from app.conflicts.disputes import items_against
 from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
@@ -26,6 +28,9 @@ def list_decisions(visit: CurrentVisit) -> Response:
         details = [
             service.decision_detail(session, visit.owner, session.get_one(Decision, one.id)) for one in page.items
         ]
+        marks = outdated(session, as_owner(visit.owner), [one.id for one in details])
+        for one in details:
+            one.outdated = marks.get(one.id)
         scopes = choices.scopes(session, visit.owner)
     if query.cursor and not details:
         return visit.redirect(visit.url())
@@ -54,8 +59,10 @@ def read_decision(visit: CurrentVisit, decision_id: str) -> Response:
         return visit.render(
             "decisions/page.html",
             decision=service.decision_detail(session, visit.owner, decision),
+            footing=footing_of(session, as_owner(visit.owner), decision.id, decision.version),
             history=history,
             conflicts=list_items(session, InboxQuery(subject_id=decision.id, kind="conflict", limit=3)).items
+            + list_items(session, InboxQuery(subject_id=decision.id, kind="outdated", limit=3)).items
             + items_against(session, decision.id, 3),
             before_oldest=session.get(DecisionVersion, (decision.id, oldest - 1)),
             scopes=choices.scopes(session, visit.owner),

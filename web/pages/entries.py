@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import Response
 from sqlalchemy import select
 
+from app.citations.footing import footing_of
 from app.conflicts.disputes import items_against
 from app.core.arguments.fields import Version
 from app.core.arguments.slugs import EVERY_PROJECT
@@ -21,6 +22,7 @@ from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
 from app.links.models import Place
 from app.links.resolving import backlinks_of, resolve
+from app.runs.acting import as_owner
 from app.runs.models import ReceiptItem
 from app.runs.service import runs_given
 from web import choices
@@ -65,6 +67,7 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
             resolve=partial(resolve, session, visit.owner, entry),
             backlinks=backlinks_of(session, visit.owner, entry),
             place=session.get(Place, entry.id),
+            footing=footing_of(session, as_owner(visit.owner), entry.id, shown.version),
             corrected=corrected,
             misled=runs_given(session, entry.id, corrected, query) if corrected else None,
         )

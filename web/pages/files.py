@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import Response
 
+from app.citations.footing import footing_of
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
 from app.files import links, moving, purging, service
@@ -14,6 +15,7 @@ from app.files.receiving import store_picked
 from app.files.schemas import FileQuery, FileUpdate, OfVersion, Placement, ShareCreate
 from app.files.sending import send_version
 from app.projects.service import project_slugs
+from app.runs.acting import as_owner
 from orbit_formats.sizes import byte_size
 from web.file_previews import preview_of
 from web.routing import page_router
@@ -50,8 +52,10 @@ def file_page(visit: CurrentVisit, file_id: str) -> Response:
         versions = service.list_versions(session, file, visit.from_query(PageQuery, limit=_VERSIONS_SHOWN))
         shares = links.list_shares(session, file, _SHARES).items
         projects = project_slugs(session, visit.owner)
+        footing = footing_of(session, as_owner(visit.owner), file.id, shown.version)
     return visit.render(
         "files/page.html",
+        footing=footing,
         file=file,
         shown=shown,
         preview=preview_of(shown, text, visit.offset("from")),

@@ -34,6 +34,7 @@ _DONE = {
     "answer": "Answered",
     "cancel": "Cancelled",
     "retry": "Reopened",
+    "send_back": "Sent back",
 }
 _DONE_TO_TASK = {("task_review", "approve"): "Accepted", ("task_review", "reject"): "Sent back"}
 

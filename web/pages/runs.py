@@ -9,7 +9,7 @@ from app.messages.models import Message
 from app.runners.stopping import can_stop
 from app.runners.views import work_of_run
 from app.runs import service
-from app.runs.items import items_of
+from app.runs.items import found_only, items_of
 from app.runs.models import Run
 from app.runs.receipts import receipt_of
 from app.runs.schemas import Item, ReceiptView, RunQuery
@@ -52,6 +52,7 @@ def read_run(visit: CurrentVisit, run_key: str) -> Response:
             sent=_part(visit, "sent", _sent(session, run)),
             shipped=_part(visit, "shipped", items_of(session, run.id, "shipped")),
             read=_part(visit, "read", items_of(session, run.id, "read")),
+            found=_part(visit, "found", found_only(session, run.id)),
             given=given,
             can_stop=can_stop(session, run.id),
             work=work_of_run(session, run.id),

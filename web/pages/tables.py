@@ -5,11 +5,13 @@ from urllib.parse import quote
 
 from fastapi import Response
 
+from app.citations.footing import footing_of
 from app.core.arguments.fields import Version
 from app.core.arguments.warnings import collect_warnings
 from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
 from app.projects.service import project_slugs
+from app.runs.acting import as_owner
 from app.tables import history, service
 from app.tables.comparing import as_text
 from app.tables.reading import RowPage, read_page, snapshot
@@ -59,9 +61,10 @@ def grid(visit: CurrentVisit, table_id: str) -> Response:
             # The filter stays on the page, so that it can be changed.
             shown = snapshot(session, table, query.version)
             page, refusal = RowPage(shown, shown.columns, [], [], 0, 0, None), error.detail
+        footing = footing_of(session, as_owner(visit.owner), table.id, table.version)
     editable = page.snapshot.version == table.version and not table.archived_at
     values: dict[str, Any] = {"tests": _TESTS.items(), "page_rows": PAGE_ROWS, "text_of": as_text}
-    values |= {"refusal": refusal, "notes": notes}
+    values |= {"refusal": refusal, "notes": notes, "footing": footing}
     return visit.render("tables/grid.html", table=table, page=page, editable=editable, **values)
 
 

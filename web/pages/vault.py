@@ -4,6 +4,7 @@ from fastapi import Response
 from sqlalchemy import ColumnElement
 
 from app.briefing.leads import leads_of
+from app.citations.marks import outdated
 from app.conflicts.disputes import disputed
 from app.core.arguments.fields import Name, Phrase
 from app.core.arguments.inputs import Input
@@ -14,6 +15,7 @@ from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
 from app.links.folders import in_folder, parts_of, subfolders
 from app.projects.aliases import current_slug
+from app.runs.acting import as_owner
 from app.search.routes import owner_search
 from app.search.schemas import Hit, Search
 from web import choices
@@ -70,6 +72,7 @@ def browse(visit: CurrentVisit) -> Response:
             entries=entries,
             leads=leads_of(session, [(entry.id, entry.version) for entry in entries.items] if entries else []),
             disputed=disputed(session, ids, visit.owner),
+            outdated=outdated(session, as_owner(visit.owner), ids),
             projects=choices.projects(session, visit.owner),
             agents=choices.agents(session),
         )

@@ -10,7 +10,7 @@ COMMANDS = {
     "backup": "Save everything in one archive, while the server runs.",
     "briefing": "Print what needs you, what shipped and what broke.",
     "connect": "Print or write the set-up for Claude Code, Claude Desktop, Cursor or Codex.",
-    "decide": "File a decision that agents follow from their next run, or list or end decisions.",
+    "decide": "File a decision that agents follow from their next run, or list, edit or end decisions.",
     "demo": "Look around a throwaway workspace of sample data.",
     "doctor": "Check the home folder, server, database, model, clock zone and public URL.",
     "export": "Write the vault into a folder as plain Markdown, CSV and files.",
@@ -34,5 +34,6 @@ COMMANDS = {
     "sync": "Keep a project in step with a folder of notes, once or with --watch.",
     "table": "List the tables, or print the rows of one.",
     "task": "Add, list, show and finish tasks.",
+    "why": "Show what the agents believe about a topic, who says so, and on what evidence.",
     "worker": "Do the indexing and other background work apart from the API. Needs Postgres.",
 }

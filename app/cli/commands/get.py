@@ -22,4 +22,7 @@ def command(
     else:
         if item.get("note"):
             typer.echo(one_line(item["note"]), err=True)
+        if mark := item["outdated"]:
+            was, now = mark["was"] or "something that was purged", mark["now"] or "withdrawn"
+            typer.echo(one_line(f"Outdated. It rests on {mark['id']}. Was: {was} Now: {now}"), err=True)
         say(item["content"].removesuffix("\n"))

@@ -27,7 +27,7 @@ def command(
     for hit in found["hits"]:
         place = hit["scope"] or hit["project"] or "whole workspace"
         facts = (hit["id"], hit["kind"], hit["trust"], place, hit["author"], local_time(hit["created_at"]))
-        mark = "[disputed] " if hit["disputed"] else ""
+        mark = "".join(f"[{name}] " for name in ("disputed", "outdated") if hit[name])
         say(f"{mark}{one_line(hit['title'])}\n  {one_line(hit['snippet'], 240)}\n  {' · '.join(facts)}\n")
     if not found["hits"]:
         say("Nothing found.")

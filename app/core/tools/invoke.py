@@ -13,7 +13,7 @@ from app.core.errors import Forbidden, OrbitError
 from app.core.http.observing import TOOL_CALLS
 from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
-from app.core.tools.registry import Call, Output, Tool
+from app.core.tools.registry import Call, NewsSource, Output, Tool
 from app.core.tools.repeats import AlreadyAnswered, Request
 
 _QUICKLY_PARSED_BYTES = 16 * 1024
@@ -46,7 +46,7 @@ async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, si
     if tool.finish is None:
         return answer
     result = json.loads(answer.json)
-    return _answer(await tool.finish(runtime, by, args, result), result["warnings"])
+    return _answer(await tool.finish(runtime, by, args, result), result["warnings"], result.get("news", []))
 
 
 def _is_slow(tool: Tool, sent: Any) -> bool:
@@ -81,7 +81,7 @@ def _prepare(
     def transact() -> tuple[Input, Answer]:
         try:
             with call.until_done:
-                answer = _answer(work(), warnings)
+                answer = _answer(work(), warnings, _news(call))
                 if request and call.session:
                     request.record(call.session, answer.json)
         except AlreadyAnswered as repeat:
@@ -97,6 +97,15 @@ def _without_unused_ids(tool: Tool, sent: Any) -> Any:
     return {name: value for name, value in sent.items() if name not in _ON_EVERY_CALL or tool.input.takes(name)}
 
 
-def _answer(output: Output, warnings: list[str]) -> Answer:
+def _news(call: Call) -> list[dict[str, Any]]:
+    if not (call.session and call.listener):
+        return []
+    sources = call.session.wiring.of(NewsSource).values()
+    return [each for source in sources for each in source.tell(call.session, call.listener)]
+
+
+def _answer(output: Output, warnings: list[str], news: list[dict[str, Any]]) -> Answer:
     output.warnings = warnings
+    if news:
+        output.news = news
     return Answer(output.model_dump_json(by_alias=True), output.images())

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from operator import not_
 from typing import Any, get_args, get_type_hints
 
 from pydantic import BaseModel, Field
@@ -30,6 +31,7 @@ class WriteInput(RunInput):
 
 class Output(BaseModel):
     warnings: list[str] = Field(default_factory=list)
+    news: list[dict[str, Any]] = Field(default_factory=list, exclude_if=not_)
 
     def images(self) -> list[tuple[str, str]]:
         """Pictures for an MCP client to show its model, each as a media type and base64."""
@@ -45,6 +47,8 @@ class Call:
     until_done: ExitStack
     _on_begin: Callable[[Session], None]
     session: Session | None = field(default=None, init=False)
+    # The `Actor` of a writing call, whose result then carries its run's news.
+    listener: Any = field(default=None, init=False)
 
     def begin(self) -> Session:
         """Start the call's one writing transaction. Calling it again gives the same session."""
@@ -52,6 +56,13 @@ class Call:
             self.session = self.until_done.enter_context(self.runtime.database.write())
             self._on_begin(self.session)
         return self.session
+
+
+@dataclass(frozen=True)
+class NewsSource:
+    name: str
+    # Takes the call's `Actor`, and gives what its run has not been told yet.
+    tell: Callable[[Session, Any], list[dict[str, Any]]]
 
 
 Function = Callable[[Call, Any], Output | Callable[[], Output]]

@@ -16,6 +16,8 @@ from app.index.schemas import Filters
 _TRUST = np.array([0.8, 0.9, 1.0])
 # Trust counts in full from this share of the best closeness in meaning, and only a little below that one.
 _ON_TOPIC, _OFF_TOPIC, _LITTLE = 0.8, 0.6, 0.2
+# Enough to put an outdated text below any other that matches about as well, whatever their trust.
+_LOWERED = 0.5
 _MEANING_SHARE = 0.5
 # A document that shares no word with the query must be this close to it. See `calibration`.
 _CLOSE = 0.22
@@ -111,6 +113,8 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     kept = corpus.catalog.best_parts(slots, fit + 2 * exactness)
     wholes, cut = corpus.catalog.wholes.view[slots[kept]], len(distinct) > depth
     trust = _trust_factors(corpus.catalog.trust.view[wholes], meaning_fit[kept])
+    if filters.lowered and (lowered := filters.lowered(ids := [corpus.catalog.ids[slot] for slot in wholes.tolist()])):
+        trust[[each in lowered for each in ids]] *= _LOWERED
     return Ranking(corpus, wholes, best_passages[kept], fit[kept], exactness[kept], trust, by_word.needles, cut)
 
 

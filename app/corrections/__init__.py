@@ -1,0 +1,1 @@
+"""Following the owner's correction to everything that rests on what was wrong."""
