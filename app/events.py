@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 from sqlalchemy import delete
 
+from app.core.credentials.finding import Credential
 from app.core.feed.reading import FEED_TOPIC
 from app.core.home import remove_schema_copies
 from app.core.principal import Owner, Principal
@@ -228,6 +229,10 @@ class RunnerChanged(Event, kind="runner.changed"): ...
 
 
 class MacChanged(Event, kind="mac.changed"): ...
+
+
+class CredentialsIndexed(Event, kind="secret.indexed"):
+    found: tuple[Credential, ...]
 
 
 class Purged(Event, kind="purged"): ...

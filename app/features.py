@@ -31,7 +31,7 @@ from app.core.background.sweeps import Sweep
 from app.core.feed.reading import number_feed
 from app.core.storage.columns import Base
 from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
-from app.core.tools.registry import NewsSource, Tool
+from app.core.tools.registry import NewsSource, Tool, WriteCheck
 from app.core.tools.repeats import forget_old_requests
 from app.core.wiring import Wiring
 from app.corrections.marking import follow_item, mark_outdated, review_marks_of_table
@@ -56,6 +56,7 @@ from app.entries.tools import result
 from app.events import (
     AgentChanged,
     AskEnded,
+    CredentialsIndexed,
     DecisionChanged,
     DecisionFiled,
     EntryChanged,
@@ -70,6 +71,7 @@ from app.events import (
     KeyCreated,
     KeyRevoked,
     Listener,
+    Logged,
     MessageSent,
     OrbitResumed,
     PingUrlChanged,
@@ -175,6 +177,8 @@ from app.runs.tools import event
 from app.search.readers import DECISION_READER, ENTRY_READER, MESSAGE_READER
 from app.search.routes import router as search_routes
 from app.search.tools import get, search
+from app.secrets.raising import ARGUMENT_CHECK, check_earlier_documents, report_credentials
+from app.secrets.redacting import SECRET_ITEMS
 from app.supervision.absence_listeners import account_for_absence
 from app.supervision.answer_wakes import wake_asker, wake_for_missed_answer
 from app.supervision.listeners import check_budget, check_for_empty_runs, clear_failures_to_start, follow_settings
@@ -235,10 +239,12 @@ class Feature:
     task_parts: Sequence[TaskPart] = ()
     citables: Sequence[Citable] = ()
     news: Sequence[NewsSource] = ()
+    write_checks: Sequence[WriteCheck] = ()
 
     def named_parts(self) -> list[object]:
         return [
             *self.tools,
+            *self.write_checks,
             *self.jobs,
             *self.sweeps,
             *self.loops,
@@ -522,6 +528,17 @@ FEATURES = [
     ),
     Feature("sync", tables=[SyncedFolder, SyncedItem], routers=[sync_routes]),
     Feature("retention", listeners=[on(AgentChanged, file_waiting_results)], sweeps=[delete_what_is_old]),
+    Feature(
+        "secrets",
+        listeners=[
+            on(CredentialsIndexed, report_credentials),
+            on(Logged, report_credentials),
+            on(RunClosed, report_credentials),
+        ],
+        sweeps=[check_earlier_documents],
+        inbox_kinds=[SECRET_ITEMS],
+        write_checks=[ARGUMENT_CHECK],
+    ),
     Feature("heartbeat", tools=[heartbeat]),
     Feature("why", routers=[why_routes]),
     Feature("listing", tools=[list_things]),

@@ -64,6 +64,8 @@ class Result(Write, total=False):
     ref: str | None
     reasoning: str | None
     sources: list[str] | None
+    mode: Literal["replace", "append"] | None
+    find: str | None
     supersedes: str | None
     expected_version: int | None
 
@@ -88,7 +90,13 @@ class List(InProject, total=False):
     cursor: str | None
 
 
+class GetSeveral(InRun, total=False):
+    max_chars: int | None
+
+
 class Get(InProject, total=False):
+    ids: list[str] | None
+    changed_since: int | None
     ref: str | None
     kind: str | None
     version: int | None
@@ -175,6 +183,10 @@ class TableWrite(Write, total=False):
 
 
 class TableGet(InProject, total=False):
+    group_by: list[str] | None
+    aggregate: dict[str, str | list[str]] | None
+    changed_since: int | None
+    compact: bool | None
     where: dict[str, Any] | None
     order_by: str | None
     columns: list[str] | None
@@ -189,6 +201,11 @@ class File(Write, total=False):
     sources: list[str] | None
     entry_id: str | None
     expected_version: int | None
+
+
+class TextFile(File, total=False):
+    mode: Literal["replace", "append"] | None
+    find: str | None
 
 
 class FileCommit(Repeatable, total=False):

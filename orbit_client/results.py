@@ -157,6 +157,11 @@ class Item(Answer):
     note: NotRequired[str | None]
 
 
+class Items(Answer):
+    items: list[Item]
+    missing: list[str]
+
+
 class Decided(Answer):
     id: str
     version: int
@@ -209,7 +214,9 @@ class TableWritten(Answer):
 
 class Rows(Answer):
     columns: list[str]
-    rows: list[dict[str, Any]]
+    # Objects, or lists with `compact`.
+    rows: list[Any]
+    deleted: NotRequired[list[Any]]
     total: int
     outdated: Outdated | None
     version: int

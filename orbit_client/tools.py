@@ -119,6 +119,10 @@ class Tools:
         """Read an item by its id, or by `ref`."""
         return cast(r.Item, self.call("get", id=id, **options))
 
+    def get_several(self, ids: Sequence[str], **options: Unpack[a.GetSeveral]) -> r.Items:
+        """Read several items in one call. They share `max_chars`."""
+        return cast(r.Items, self.call("get", ids=[*ids], **options))
+
     def decide(self, text: str | None = None, **options: Unpack[a.Decide]) -> r.Decided:
         """Record a decision, or end one with `id` and `status`."""
         return cast(r.Decided, self.call("decide", text=text, **options))
@@ -180,7 +184,7 @@ class Tools:
         """List a project's tables."""
         return cast(r.Tables, self.call("table_list", **options))
 
-    def file_put_text(self, ref: str, content: str, **options: Unpack[a.File]) -> r.Stored:
+    def file_put_text(self, ref: str, content: str, **options: Unpack[a.TextFile]) -> r.Stored:
         """Store a text file."""
         return cast(r.Stored, self.call("file_put_text", ref=ref, content=content, **options))
 

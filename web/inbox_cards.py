@@ -24,7 +24,7 @@ from app.tables.proposals import effect_of
 from app.tasks.models import Note, Task
 from mac_protocol.content import spelled_out
 from web.changed_rows import side_by_side
-from web.links import address
+from web.links import address, segment
 from web.outdated_card import outdated_values
 
 
@@ -101,6 +101,10 @@ def _table_change(session: Session, item: ItemView) -> dict[str, Any]:
     return {"effect": effect_of(session, (item.detail or {})["proposal"]), "side_by_side": side_by_side}
 
 
+def _secret(_session: Session, item: ItemView) -> dict[str, Any]:
+    return {"page": address(item.subject_id) or (item.agent_id and f"/agents/{segment(item.agent_id)}")}
+
+
 def _mac_call(session: Session, item: ItemView) -> dict[str, Any]:
     return {"call": call_detail(session, session.get_one(MacCall, item.subject_id)), "spelled_out": spelled_out}
 
@@ -119,5 +123,6 @@ _KINDS: dict[str, tuple[str, Callable[[Session, ItemView], dict[str, Any]]]] = {
     "start_request": ("inbox/kinds/start_request", _start_request),
     "outdated": ("inbox/kinds/outdated", outdated_values),
     "table_change": ("inbox/kinds/table_change", _table_change),
+    "secret": ("inbox/kinds/secret", _secret),
     "mac_call": ("mac/card", _mac_call),
 }

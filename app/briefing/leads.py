@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import and_, func, or_, select
 
+from app.core.credentials.finding import LONGEST_CHARS, mask
 from app.core.storage.session import Session
 from app.entries.models import EntryVersion
 
@@ -20,7 +21,7 @@ _EMPHASIS = re.compile(r"\*\*|`|~~")
 
 def lead_of(content: str, title: str) -> str:
     """The opening prose, without front matter, headings or code."""
-    lead = plain_text(_NOT_PROSE.sub("", content[:_READ_CHARS]), title)
+    lead = plain_text(_NOT_PROSE.sub("", mask(content)[:_READ_CHARS]), title)
     return lead if len(lead) <= _LEAD_CHARS else f"{lead[:_LEAD_CHARS].rsplit(' ', 1)[0].rstrip(' .,;:')}…"
 
 
@@ -48,5 +49,7 @@ def leads_of(session: Session, versions: Collection[tuple[str, int]]) -> dict[tu
         return {}
     key = (EntryVersion.entry_id, EntryVersion.version)
     wanted = or_(*(and_(key[0] == entry_id, key[1] == version) for entry_id, version in versions))
-    heads = select(*key, EntryVersion.title, func.substr(EntryVersion.content, 1, _READ_CHARS)).where(wanted)
+    heads = select(*key, EntryVersion.title, func.substr(EntryVersion.content, 1, _READ_CHARS + LONGEST_CHARS)).where(
+        wanted
+    )
     return {(entry_id, version): lead_of(head, title) for entry_id, version, title, head in session.execute(heads)}

@@ -10,6 +10,7 @@ from app.briefing.periods import Period, days_of_week
 from app.briefing.schemas import AgentTally, Briefing, DayTally, Tally, Totals, Upcoming
 from app.briefing.shipped import count_shipped, newest_shipped
 from app.briefing.tasks import count_done, tasks_of
+from app.core.credentials.masking import masked
 from app.core.storage.session import Session
 from app.costs.totals import SPEND
 from app.decisions.models import Decision
@@ -29,7 +30,7 @@ def build_briefing(session: Session, period: Period, cursor: str | None = None) 
     shippers = [agent.agent_id for agent in agents if agent.shipped and agent.agent_id > (cursor or "")]
     made = select(Decision).where(period.holds(Decision.created_at))
     decisions = session.scalars(made.order_by(Decision.created_at.desc()).limit(_SHOWN))
-    return Briefing(
+    briefing = Briefing(
         date=period.day,
         since=period.since,
         until=period.until,
@@ -50,6 +51,7 @@ def build_briefing(session: Session, period: Period, cursor: str | None = None) 
         ),
         next_cursor=shippers[_AGENTS_PER_PAGE - 1] if len(shippers) > _AGENTS_PER_PAGE else None,
     )
+    return masked(briefing)
 
 
 def _sums(agents: list[AgentTally]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select
 from app.citations.citing import carry_over, checked_sources, cite
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.warnings import warn
-from app.core.errors import Conflict, check_version
+from app.core.errors import Conflict, Invalid, check_version
 from app.core.ids import new_id
 from app.core.runtime import Runtime
 from app.core.storage.prepared import insert_now
@@ -72,7 +72,10 @@ def file_entry(
     """`review=False` keeps an agent's plain result out of the Inbox."""
     filing = draft.filing
     entry = _by_ref(session, actor, filing.ref) if filing.ref else None
-    if entry and _is_overtaken(session, actor, entry):
+    if filing.is_patch:
+        draft, written_at = _patched(session, actor, entry, filing), written_at or session.now
+        filing = draft.filing
+    elif entry and _is_overtaken(session, actor, entry):
         return _file_as_history(session, actor, entry, draft)
     repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
     if (same := entry or repeated) and _stays_retired(session, actor, filing, same):
@@ -135,6 +138,24 @@ def _cite_again(session: Session, actor: Actor, entry: Entry, filing: Filing) ->
         cite(session, actor, entry.id, entry.version, filing.sources)
     elif filing.sources:
         checked_sources(session, actor, filing.sources)
+
+
+def _patched(session: Session, actor: Actor, entry: Entry | None, filing: Filing) -> Draft:
+    """The whole new text, made while the ref is locked. An agent builds on a version that waits for review."""
+    check_version(filing.expected_version, entry.latest_version if entry else 0, "the entry")
+    waiting = entry and entry.pending_review and not actor.is_owner
+    base = versions.get_version(session, entry, entry.latest_version if waiting else None) if entry else None
+    if not (content := filing.patched(base.content if base else None, filing.content)).strip():
+        raise Invalid("find: that would leave the entry with no text. Nothing was changed.")
+    # Its author's change of one line does not take a conclusion back.
+    keeps_trust = base and base.author == actor.name and not actor.is_owner and not filing.trust
+    whole = {
+        "content": content,
+        "mode": None,
+        "find": None,
+        "trust": base.trust if base and keeps_trust else filing.trust,
+    }
+    return Draft.of(filing.model_copy(update=whole), given_title(base) if base and not filing.title else None)
 
 
 def _is_overtaken(session: Session, actor: Actor, entry: Entry) -> bool:

@@ -1,11 +1,12 @@
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from app.citations.schemas import SOURCES, Footing, Sources
 from app.core.arguments.fields import (
     Content,
+    ContentOrBlank,
     Name,
     ProjectOrAll,
     Ref,
@@ -20,14 +21,15 @@ from app.core.arguments.fields import (
 from app.core.arguments.inputs import Input
 from app.core.storage.paging import PageQuery
 from app.core.views import View
+from app.entries.patches import Patchable
 
 Kind = Literal["report", "note"]
 
 
-class Filing(Input):
+class Filing(Patchable):
     """What `orbit_result` and the owner's route share."""
 
-    content: Content = Field(description="Markdown.")
+    content: ContentOrBlank = Field(description="Markdown.")
     title: Title | None = Field(None, description="Default: the ref's title, or the first line.")
     trust: Trust | None = Field(None, description="Default exploratory. authoritative proposes it as knowledge.")
     kind: Kind | None = None
@@ -37,6 +39,13 @@ class Filing(Input):
     sources: Sources | None = Field(None, description=SOURCES)
     supersedes: Name | None = Field(None, description="The id of an entry that this replaces.")
     expected_version: Version | None = None
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        """With `find`, an empty text deletes the passage."""
+        if not (self.find or self.content.strip()):
+            raise ValueError("content: must not be empty")
+        return self
 
 
 class EntryCreate(Filing):

@@ -3,14 +3,15 @@
 import re
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, one_line
+from app.core.credentials.finding import mask
 from app.entries.models import EntryVersion
 
 _FIRST_LINE = re.compile(r"\S.{0,1000}")
 
 
 def first_line(content: str) -> str:
-    line = one_line(next(_FIRST_LINE.finditer(content))[0])
-    return re.sub(r"^#+ ", "", line)[:MAX_TITLE_CHARS]
+    line = one_line(found[0]) if (found := _FIRST_LINE.search(content)) else ""
+    return re.sub(r"^#+ ", "", mask(line))[:MAX_TITLE_CHARS]
 
 
 def given_title(version: EntryVersion) -> str | None:

@@ -40,14 +40,7 @@ class Kept:
 @contextmanager
 def kept(runtime: Runtime, spool: Spool) -> Iterator[Kept]:
     """Not inside a transaction. If the block fails, the claim is given up."""
-    claim = Kept(spool.sha256, spool.size, new_id("clm"))
-    with runtime.database.write() as session:
-        session.lock(f"blob:{claim.sha256}")
-        key = session.scalar(select(Blob.key).filter_by(sha256=claim.sha256))
-        if key is None:
-            key = f"{claim.sha256[:2]}/{claim.sha256}.{secrets.token_hex(4)}"
-            session.add(Blob(sha256=claim.sha256, key=key))
-        session.add(BlobClaim(id=claim.claim_id, sha256=claim.sha256, expires_at=session.now + _CLAIM))
+    claim, key = runtime.write(claim_for, spool)
     try:
         # Also when the row was there: its writer may not be done, and this mends bytes that were lost.
         store_of(runtime).put(key, spool)
@@ -55,6 +48,18 @@ def kept(runtime: Runtime, spool: Spool) -> Iterator[Kept]:
     except BaseException:
         runtime.write_later(lambda session: give_up(session, claim))
         raise
+
+
+def claim_for(session: Session, spool: Spool) -> tuple[Kept, str]:
+    """With the key to store the bytes under."""
+    claim = Kept(spool.sha256, spool.size, new_id("clm"))
+    session.lock(f"blob:{claim.sha256}")
+    key = session.scalar(select(Blob.key).filter_by(sha256=claim.sha256))
+    if key is None:
+        key = f"{claim.sha256[:2]}/{claim.sha256}.{secrets.token_hex(4)}"
+        session.add(Blob(sha256=claim.sha256, key=key))
+    session.add(BlobClaim(id=claim.claim_id, sha256=claim.sha256, expires_at=session.now + _CLAIM))
+    return claim, key
 
 
 def extend(session: Session, claim_id: str, until: datetime) -> None:

@@ -111,7 +111,7 @@ def add_file(
             created_at=at,
         )
         version = FileVersion(name=name, content_type=content_type, size=content.size, sha256=content.sha256)
-        version.searchable, version.text = (True, text.analysed.text) if text else (None, "")
+        version.searchable, version.text = (True, text.analysed.source) if text else (None, "")
         # A mail or RTF that was sent as text is searchable as it is, until its readable text replaces that.
         is_source = text and form_of(version.text[:1024].encode(), name, content_type)
         version.readers = None if is_source else READERS

@@ -10,6 +10,7 @@ from app.core.arguments.inputs import FreeText, Input
 from app.core.storage.paging import PageQuery
 from app.core.tools.registry import Output, WriteInput
 from app.core.views import View
+from app.entries.patches import Patchable
 from app.files.naming import media_type, plain_name
 
 
@@ -36,7 +37,7 @@ class Placement(Input):
     expected_version: Version | None = None
 
 
-class PutText(WriteInput, Placement):
+class PutText(WriteInput, Patchable, Placement):
     content: Annotated[str, FreeText, at_most(MAX_CONTENT_CHARS, "Upload it with orbit_file_init.")]
 
 

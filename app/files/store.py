@@ -15,6 +15,7 @@ from obstore.store import LocalStore, S3Store
 
 from app.core.errors import NotFound, Unavailable
 from app.core.runtime import Runtime
+from app.core.settings import Settings
 from orbit_client.private_files import sync, sync_folder
 
 log = logging.getLogger(__name__)
@@ -233,8 +234,8 @@ def _s3(url: str, silence: timedelta, retrying: timedelta) -> S3Store:
     )
 
 
-def _open(runtime: Runtime) -> Store:
-    url, home = runtime.settings.blob_url, runtime.settings.home
+def open_store(settings: Settings) -> Store:
+    url, home = settings.blob_url, settings.home
     with _failures():
         if not url:
             return Folder(home / "blobs")
@@ -243,6 +244,10 @@ def _open(runtime: Runtime) -> Store:
         if (folder := Path(url.removeprefix("file://")).expanduser()).is_absolute():
             return Folder(folder)
     raise Unavailable("ORBIT_BLOB_URL must look like s3://bucket/prefix, or be the full path of a folder.")
+
+
+def _open(runtime: Runtime) -> Store:
+    return open_store(runtime.settings)
 
 
 def store_of(runtime: Runtime) -> Store:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from app.core.tools.registry import Call, WriteInput, tool
 from app.files import blobs, filing, uploads
+from app.files.patching import patch_file
 from app.files.receiving import over_the_limit
 from app.files.schemas import Begun, Commit, Init, PutText, Stored
 from app.files.store import store_of
@@ -13,6 +14,8 @@ from app.runs.acting import act, reader
 def file_put_text(call: Call, args: PutText) -> Callable[[], Stored]:
     """Store a text deliverable (CSV, HTML, code) as a file. ref is a stable name such as leads.csv: the same ref again
     makes a new version. Read it with orbit_get."""
+    if args.is_patch:
+        return lambda: patch_file(call.begin(), act(call, args, args.project), args)
     data, store = args.content.encode(), store_of(call.runtime)
     if len(data) > call.runtime.settings.max_upload_bytes:
         raise over_the_limit(call.runtime)

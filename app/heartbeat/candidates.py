@@ -11,6 +11,7 @@ from sqlalchemy import Integer, bindparam, func, literal_column, select
 from app.citations.marks import outdated
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER, SCOPE_KINDS
+from app.core.credentials.finding import LONGEST_CHARS, mask
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.decisions.models import Decision
@@ -111,12 +112,14 @@ def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> li
 
 
 def knowledge_texts(session: Session, ids: list[str], excerpt_chars: int) -> Iterator[ActiveKnowledge]:
+    read_chars = excerpt_chars + LONGEST_CHARS
     for start in range(0, len(ids), _KNOWLEDGE_BATCH):
         batch = ids[start : start + _KNOWLEDGE_BATCH]
-        found = _KNOWLEDGE_TEXTS.rows(session, chars=excerpt_chars, **dict(zip_longest(_IDS, batch)))
+        found = _KNOWLEDGE_TEXTS.rows(session, chars=read_chars, **dict(zip_longest(_IDS, batch)))
         rows = {row[0]: row for row in found}
         for entry_id, title, version, size, at, text in (rows[each] for each in batch if each in rows):
-            title = excerpt(title, MAX_TITLE_CHARS)
+            title, whole = excerpt(title, MAX_TITLE_CHARS), mask(text)
+            size, text = size - len(text) + len(whole), whole[:excerpt_chars]
             yield ActiveKnowledge(
                 id=entry_id, title=title, content=text, version=version, truncated=size > len(text), updated_at=at
             )

@@ -7,6 +7,7 @@ from app.agents.models import Agent
 from app.agents.schedule import excuse_run
 from app.agents.service import hold_or_create, identify
 from app.core.arguments.warnings import warn
+from app.core.credentials.masking import masked
 from app.core.errors import Conflict
 from app.core.principal import AgentPrincipal
 from app.core.storage.session import Session
@@ -97,7 +98,8 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     if run:
         # Last, so that it takes no room from the rest.
         result.state = state_of(session, run)
-    return result
+    # These two go only to the agent that keeps them, which would write the mask back in place of the value.
+    return masked(result, but=("state", "instructions"))
 
 
 def _run_id_of_request(session: Session, by: AgentPrincipal, agent: Agent, args: HeartbeatInput) -> str | None:

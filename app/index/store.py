@@ -1,12 +1,17 @@
 """Writing to the index."""
 
+from dataclasses import fields, replace
 from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, null, select, update
 
+from app.core.arguments.slugs import OWNER
 from app.core.background.jobs import enqueue
+from app.core.credentials.finding import without
+from app.core.principal import ORBIT
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.events import CredentialsIndexed, tell_listeners
 from app.index.keywords.changes import THIS_TRANSACTION
 from app.index.keywords.mirror import UNCOMMITTED
 from app.index.meaning.encoders import chosen_model
@@ -36,9 +41,20 @@ def put(session: Session, document: Document, analysed: Analysed, *, new: bool =
     """Add or replace a document. `new` promises that its id is not in the index."""
     if not new:
         _delete(session, document.id)
+    if found := analysed.credentials:
+        document = replace(document, title=without(document.title, found))
+        about = (document.id.partition(PART_MARK)[0], None if document.author == OWNER else document.author)
+        tell_listeners(session, CredentialsIndexed(ORBIT, "", *about, document.project, found=found))
     _insert(session, IndexedDocument, vars(document) | _derived(document, analysed))
     if chosen_model(session.settings) and PART_MARK not in document.id:
         enqueue(session, EMBED, document.id)
+
+
+def put_again(session: Session, key: int) -> None:
+    """Index a document afresh from its own row, if that is still there."""
+    if row := session.get(IndexedDocument, key, with_for_update=True):
+        document = Document(**{field.name: getattr(row, field.name) for field in fields(Document)})
+        put(session, document, analyse(row.title, row.text))
 
 
 def remove(session: Session, id: str) -> None:
@@ -65,7 +81,7 @@ def rebuild(session: Session) -> None:
 
 def derived_again(row: IndexedDocument) -> dict[str, Any]:
     """The columns that would be different if the document were indexed now."""
-    derived = _derived(row, analyse(row.title, row.text))
+    derived = _derived(row, analyse(row.title, row.text, masking=False))
     return {name: value for name, value in derived.items() if value != getattr(row, name)}
 
 

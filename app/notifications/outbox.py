@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from app.core.credentials.finding import mask
 from app.core.ids import new_id
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
@@ -37,6 +38,7 @@ def queue(session: Session, **columns: Any) -> Notice:
 
 def tell(session: Session, destination_id: str, kind: str, title: str, path: str, data: dict[str, Any]) -> Notice:
     """`path` is the dashboard's page for it. The payload has the shape that Standard Webhooks recommends."""
+    data, title = {name: mask(value) if isinstance(value, str) else value for name, value in data.items()}, mask(title)
     data = data | {"title": title, "url": session.settings.base_url + path}
     data, title = (
         {name: plain_text(value) if isinstance(value, str) else value for name, value in data.items()},

@@ -9,7 +9,7 @@ from app.agents.models import DEFAULT_GRACE_SECONDS, Agent
 from app.agents.schedule import next_run_at
 from app.agents.schemas import CONDENSE, MAX_INSTRUCTIONS_CHARS, Instructions, Profile, Timing
 from app.agents.service import change_agent, get_agent, hold_or_create
-from app.core.arguments.fields import NOT_BLANK, Remark, Slug, Title, Version
+from app.core.arguments.fields import NOT_BLANK, Remark, Slug, Title, Version, one_line
 from app.core.arguments.warnings import warn
 from app.core.errors import TooLarge, check_version
 from app.core.storage.session import Session
@@ -96,11 +96,7 @@ def update_self(call: Call, args: UpdateSelfInput) -> UpdateSelfOutput:
     actor, session = act(call, args, args.project, drastic=True), call.begin()
     agent = get_agent(session, actor.name)
     check_version(args.expected_version, agent.instructions_version, "the instructions' text")
-    text = (
-        f"{agent.instructions}\n\n{args.instructions}"
-        if args.mode == "append" and agent.instructions
-        else args.instructions
-    )
+    text = _appended(agent.instructions, args.instructions) if args.mode == "append" else args.instructions
     if len(text) > MAX_INSTRUCTIONS_CHARS:
         limit = f"the limit is {MAX_INSTRUCTIONS_CHARS:,}"
         raise TooLarge(f"instructions would be {len(text):,} characters long, and {limit}. {CONDENSE}")
@@ -115,3 +111,15 @@ def update_self(call: Call, args: UpdateSelfInput) -> UpdateSelfOutput:
             session, actor.by, NewItem("instructions", agent.id, title, version, agent.id, actor.project, False, detail)
         )
     return UpdateSelfOutput(instructions=agent.instructions, version=agent.instructions_version)
+
+
+def _appended(instructions: str, more: str) -> str:
+    """Only whole lines count as a repeat: "Use tables" is not in "Do not use tables"."""
+
+    def lines(text: str) -> str:
+        return "".join(f"\n{one_line(line)}" for line in text.splitlines() if line.strip()) + "\n"
+
+    if lines(more) in lines(instructions):
+        warn("Your instructions already say this, so nothing was added.")
+        return instructions
+    return f"{instructions}\n\n{more}" if instructions else more

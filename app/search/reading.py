@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from app.core.errors import Invalid, NotFound
 from app.core.storage.session import Session
+from app.entries.differences import as_diff
 from app.entries.models import Entry
 from app.entries.sources import Readable, Source
 from app.projects.service import no_such_ref
@@ -21,7 +22,9 @@ def read_one(session: Session, reader: Actor, args: GetInput) -> Readable:
     found = source and source.read(session, reader, subject_id, args.version)
     if not found:
         raise NotFound(f"There is nothing with the id {subject_id!r}. Take an id from orbit_search, or send ref.")
-    return found
+    # Version 0 is what a client puts in a gap.
+    earlier = source and args.changed_since and source.read(session, reader, subject_id, args.changed_since)
+    return as_diff(earlier, found) if earlier else found
 
 
 def _id_of_ref(session: Session, reader: Actor, args: GetInput) -> str:

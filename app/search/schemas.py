@@ -19,7 +19,7 @@ from app.core.arguments.fields import (
     Trust,
     Version,
 )
-from app.core.arguments.inputs import Input
+from app.core.arguments.inputs import Input, Words
 from app.core.tools.registry import RunInput
 
 Kind = Literal["report", "note", "knowledge", "decision", "file", "table", "task"]
@@ -71,6 +71,8 @@ class GetInput(RunInput):
     ref: Ref | None = None
     project: Slug | None = None
     kind: Literal[Kind, "entry"] | None = None
+    ids: Annotated[list[Name], Words, Field(max_length=20)] | None = None
+    changed_since: Version | None = Field(None, description="A version: content is then a diff.")
     version: Version | None = None
     offset: Annotated[int, Field(ge=0, le=MAX_INTEGER)] = 0
     max_chars: Annotated[int, Field(ge=1, le=MAX_CONTENT_CHARS)] = 20_000

@@ -1,6 +1,7 @@
 from app.citations.footing import footing_of
 from app.citations.schemas import Footing
 from app.core.arguments.warnings import warn
+from app.core.errors import Conflict, Invalid, NotFound
 from app.core.principal import find_visible
 from app.core.tools.registry import Call, Output, tool
 from app.entries.sources import Readable
@@ -25,6 +26,11 @@ class GetOutput(Output, Footing, Readable):
     next_offset: int | None
 
 
+class SeveralOutput(Output):
+    items: list[GetOutput]
+    missing: list[str]
+
+
 @tool("search", writes=False)
 def search(call: Call, args: SearchInput) -> SearchOutput:
     """Search earlier results, knowledge, decisions, files and tables by keyword and meaning, before you start work. It
@@ -39,9 +45,32 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
 
 
 @tool("get", writes=False)
-def get(call: Call, args: GetInput) -> GetOutput:
+def get(call: Call, args: GetInput) -> GetOutput | SeveralOutput:
     """Read an entry, decision, task, file, table or message in full, by id, or by ref with project and kind. If
     next_offset is set, there is more: call again with it as offset."""
+    return _get_several(call, args, args.ids) if args.ids else _get_one(call, args)
+
+
+def _get_several(call: Call, args: GetInput, ids: list[str]) -> SeveralOutput:
+    if args.id or args.ref or args.version or args.changed_since or args.offset:
+        raise Invalid("With ids, leave out id, ref, version, changed_since and offset. They are for one item.")
+    items, missing = [], []
+    for each in dict.fromkeys(ids):
+        try:
+            items.append(_get_one(call, args.model_copy(update={"id": each, "version": None})))
+        except (NotFound, Conflict) as error:
+            missing.append(each)
+            warn(error.detail)
+    # They share max_chars evenly, and what a short one leaves goes to the longer ones.
+    room = args.max_chars
+    for done, item in enumerate(sorted(items, key=lambda item: item.total_chars)):
+        item.content = item.content[: room // (len(items) - done)]
+        item.next_offset = len(item.content) if len(item.content) < item.total_chars else None
+        room -= len(item.content)
+    return SeveralOutput(items=items, missing=missing)
+
+
+def _get_one(call: Call, args: GetInput) -> GetOutput:
     with call.runtime.database.read(snapshot=True) as session:
         actor = reader(session, call.by, args, args.project, by_id=args.id is not None)
         found = read_one(session, actor, args)

@@ -4,7 +4,8 @@ import operator
 from calendar import monthrange
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -71,6 +72,8 @@ class Judge:
     key: str | None
     # Every value of a column, also in the rows that other conditions have left out.
     whole_column: Callable[[str], Collection[Any]]
+    # Each of many groups asks for them.
+    _column_styles: dict[str, list[Style]] = field(default_factory=dict)
 
     def passing(self, rows: list[Row], tests: Sequence[Test]) -> list[Row]:
         """A row that fails one test is out, whatever the others make of it."""
@@ -99,10 +102,32 @@ class Judge:
             rows = first
         return rows
 
+    def amounts(self, rows: list[Row], column: str, subject: str) -> list[Decimal]:
+        """The numbers to add up. A cell that says it has no value, as n/a does, is left out."""
+        values = {row.cells[column] for row in rows}
+        first, *others = (meanings_of(values, style) for style in self._styles(column, values))
+        if blanks := sorted(shortened(value) for value, cell in first.items() if cell.kind == "none"):
+            warn(f"Left out the rows with {', '.join(blanks[:_MOST_NAMED])} in {column!r}, as they have no value.")
+        numbers = {value: cell for value, cell in first.items() if cell.kind != "none"}
+        mixed = _units_clash({cell.unit for cell in numbers.values()}) or any(c.compound for c in numbers.values())
+        others = [other for other in others if all(cell.kind != "version" for cell in other.values())]
+        for reason, odd in (
+            ("they are not numbers", {value for value, cell in numbers.items() if cell.kind != "number"}),
+            (_TWO_WAYS, {value for value in numbers if any(other[value] != first[value] for other in others)}),
+            (_UNITS, {value for value, cell in numbers.items() if mixed and cell.unit}),
+        ):
+            if odd:
+                raise self._refusal(subject, reason, column, [row for row in rows if row.cells[column] in odd], "added")
+        return [Decimal(numbers[row.cells[column]].size) for row in rows if row.cells[column] in numbers]
+
     def _styles(self, column: str, values: Collection[Any], operands: Collection[Any] = ()) -> list[Style]:
         if not any(map(depends_on_style, (*values, *operands))):
             return [Style()]
-        return styles_of(column, self.whole_column(column), operands)
+        if operands:
+            return styles_of(column, self.whole_column(column), operands)
+        if column not in self._column_styles:
+            self._column_styles[column] = styles_of(column, self.whole_column(column))
+        return self._column_styles[column]
 
     def _check(self, test: Test, rows: list[Row]) -> Callable[[Any], Verdict]:
         if test.column == self.key and test.word not in RANGES:
@@ -121,7 +146,7 @@ class Judge:
             return ways[0]
         return lambda value: verdicts.pop() if len(verdicts := {way(value) for way in ways}) == 1 else _TWO_WAYS
 
-    def _refusal(self, subject: str, reason: str, column: str, rows: Sequence[Row]) -> Invalid:
+    def _refusal(self, subject: str, reason: str, column: str, rows: Sequence[Row], verb: str = "compared") -> Invalid:
         first: dict[Any, Row] = {}
         for row in rows:
             first.setdefault(row.cells.get(column), row)
@@ -131,7 +156,7 @@ class Judge:
             for value, row in list(first.items())[:_MOST_NAMED]
         ]
         more = f" and {len(first) - len(named):,} more" if len(first) > len(named) else ""
-        return Invalid(f"{subject}: some cells cannot be compared, since {reason}: {', '.join(named)}{more}. {_FIX}.")
+        return Invalid(f"{subject}: some cells cannot be {verb}, since {reason}: {', '.join(named)}{more}. {_FIX}.")
 
 
 def _range_check(test: Test, values: Collection[Any], style: Style) -> Callable[[Any], Verdict]:

@@ -14,10 +14,12 @@ from app.core.arguments.fields import MAX_INTEGER
 from app.core.arguments.jsontext import MAX_BODY_BYTES, compact
 from app.core.errors import Invalid, NotFound
 from app.core.storage.session import Session
+from app.tables.changed import Changed, changed_rows
 from app.tables.checks import MAX_COLUMNS, known_column
 from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms
-from app.tables.judging import Judge, Row, Term
+from app.tables.grouping import aggregates_of, grouped
+from app.tables.judging import Judge, Row
 from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion, rows_before_import
 from app.tables.plain_columns import PlainColumns
 from app.tables.schemas import RowQuery
@@ -57,11 +59,20 @@ class RowPage:
     total: int
     offset: int
     next_cursor: str | None
+    as_lists: bool | None = False
+    deleted: list[Any] | None = None
 
     def answer(self) -> dict[str, Any]:
         table = self.snapshot.table
         named = {"table_ref": table.ref, "project": table.project, "title": table.title}
-        page = {"columns": self.columns, "rows": self.rows, "total": self.total, "next_cursor": self.next_cursor}
+        rows = [[row.get(column) for column in self.columns] for row in self.rows] if self.as_lists else self.rows
+        page = {
+            "columns": self.columns,
+            "rows": rows,
+            "deleted": self.deleted,
+            "total": self.total,
+            "next_cursor": self.next_cursor,
+        }
         return named | page | {"key": self.snapshot.key, "version": self.snapshot.version}
 
 
@@ -104,6 +115,9 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
     seal = _seal(table, query, text)
     place = _decode(query.cursor, seal, query.version) if query.cursor else None
     shown = snapshot(session, table, place.version if place else query.version)
+    if query.group_by or query.aggregate:
+        return _read_groups(session, shown, query, text, place.offset if place else skip)
+    changed = _changed(session, shown, query.changed_since)
     filters = Filters(shown.columns, shown.key, query.where or {}, text)
     order = order_terms(query.order_by, shown.columns) if query.order_by else []
     columns = _chosen(query.columns, shown.columns)
@@ -116,8 +130,9 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
         plain = PlainColumns(session, shown.rows, shown.key, table.id, shown.version)
         filters.hand_over(plain.condition)
         sql_order = [] if filters.tests else plain.order(order) or []
-    if filters.tests or (order and not sql_order):
-        positions = _judged(session, shown, filters, order)
+    if filters.tests or changed or (order and not sql_order):
+        judge, passing = _passing(session, shown, filters, [each.column for each in order], changed)
+        positions = [row.position for row in judge.ordered(passing, order)]
         total, positions = len(positions), positions[offset : offset + query.limit]
     else:
         matching = select(TableRow.position).where(shown.rows, *filters.conditions)
@@ -137,12 +152,49 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
             break
     more = rows and offset + len(rows) < total
     cursor = _encode(_Place(shown.version, total, offset + len(rows), position), seal) if more else None
-    return RowPage(shown, columns, rows, row_ids, total, offset, cursor)
+    deleted = ([] if place else changed.deleted) if changed else None
+    return RowPage(shown, columns, rows, row_ids, total, offset, cursor, query.compact, deleted)
 
 
-def _judged(session: Session, shown: Snapshot, filters: Filters, order: list[Term]) -> list[int]:
-    """The positions of all rows that match, in order. Only the cells that are compared are held in memory."""
-    names = {each.column for each in filters.tests} | {each.column for each in order} | {shown.key or ""}
+def _read_groups(session: Session, shown: Snapshot, query: RowQuery, text: str | None, offset: int) -> RowPage:
+    """`order_by`, `columns` and `limit` are about the groups."""
+    groups = _chosen(query.group_by, shown.columns, "group_by") if query.group_by else []
+    aggregates = aggregates_of(query.aggregate, shown.columns, groups)
+    needed = [*groups, *(each.column for each in aggregates if each.column)]
+    found = grouped(*matching_rows(session, shown, query, text, needed), groups, aggregates)
+    names = [*groups, *(each.name for each in aggregates)]
+    if query.order_by:
+        judge = Judge(None, lambda column: {group[column] for group in found})
+        in_order = judge.ordered([Row(*each) for each in enumerate(found)], order_terms(query.order_by, names))
+        found = [row.cells for row in in_order]
+    columns, end = _chosen(query.columns, names), offset + query.limit
+    rows = [{column: group[column] for column in columns} for group in found[offset:end]]
+    place = _Place(shown.version, len(found), end, 0)
+    cursor = _encode(place, _seal(shown.table, query, text)) if end < len(found) else None
+    return RowPage(shown, columns, rows, [], len(found), offset, cursor, query.compact)
+
+
+def matching_rows(
+    session: Session, shown: Snapshot, query: RowQuery, text: str | None, columns: list[str]
+) -> tuple[Judge, list[Row]]:
+    filters = Filters(shown.columns, shown.key, query.where or {}, text)
+    return _passing(session, shown, filters, columns, _changed(session, shown, query.changed_since))
+
+
+def _changed(session: Session, shown: Snapshot, since: int | None) -> Changed | None:
+    """Version 0 is what a client puts in a gap, and every row is newer than it."""
+    if not since:
+        return None
+    if version_of(session, shown.table, since).version > shown.version:
+        raise Invalid(f"changed_since is {since}, which is later than the version that is read, {shown.version}.")
+    return changed_rows(session, shown.table.id, shown.rows, shown.key, since, shown.version)
+
+
+def _passing(
+    session: Session, shown: Snapshot, filters: Filters, columns: list[str], changed: Changed | None
+) -> tuple[Judge, list[Row]]:
+    """All rows that match. Only the cells that are compared, and those of `columns`, are held in memory."""
+    names = {each.column for each in filters.tests} | {*columns, shown.key or ""}
 
     def scan(*conditions: ColumnElement[bool]) -> list[Row]:
         statement = select(TableRow.position, TableRow.cells).where(shown.rows, *conditions).order_by(TableRow.position)
@@ -152,7 +204,8 @@ def _judged(session: Session, shown: Snapshot, filters: Filters, order: list[Ter
     rows = scan(*filters.conditions)
     all_rows = cache(lambda: scan() if filters.conditions else rows)
     judge = Judge(shown.key, lambda column: {row.cells[column] for row in all_rows()})
-    return [row.position for row in judge.ordered(judge.passing(rows, filters.tests), order)]
+    wanted = [row for row in rows if row.position in changed.positions] if changed else rows
+    return judge, judge.passing(wanted, filters.tests)
 
 
 def _hashable(value: Any) -> Any:
@@ -177,14 +230,15 @@ def _by_key(shown: Snapshot, where: dict[str, Any]) -> list[ColumnElement[bool]]
     return [TableRow.handle == keyed_handle(shown.table, key)]
 
 
-def _chosen(names: list[str] | None, columns: list[str]) -> list[str]:
+def _chosen(names: list[str] | None, columns: list[str], argument: str = "columns") -> list[str]:
     if names and len(names) == 1 and names[0] not in columns:
         names = names[0].split(",", MAX_COLUMNS)
-    return list(dict.fromkeys(known_column(name, columns, "columns") for name in dict.fromkeys(names or columns)))
+    return list(dict.fromkeys(known_column(name, columns, argument) for name in dict.fromkeys(names or columns)))
 
 
 def _seal(table: Table, query: RowQuery, text: str | None) -> str:
-    asked = json.dumps([table.id, query.where or {}, query.order_by, text], sort_keys=True)
+    more = [each for each in (query.group_by, query.aggregate, query.changed_since) if each]
+    asked = json.dumps([table.id, query.where or {}, query.order_by, text, *more], sort_keys=True)
     return hashlib.blake2b(asked.encode(), digest_size=4).hexdigest()
 
 

@@ -67,6 +67,10 @@ class RowQuery(InProject):
     columns: Annotated[list[str], Field(max_length=MAX_COLUMNS)] | None = None
     limit: Annotated[int, Field(ge=1, le=MAX_ROWS)] = 100
     cursor: str | None = Field(None, description="next_cursor of the same query.")
+    group_by: Annotated[list[str], Field(max_length=MAX_COLUMNS)] | None = None
+    aggregate: dict[str, Any] | None = Field(None, description='{"value": "sum"}; or count, avg, min, max.')
+    changed_since: Version | None = Field(None, description="A version.")
+    compact: bool | None = Field(None, description="Rows as lists.")
     version: Version | None = None
 
 
@@ -97,7 +101,8 @@ class RowsRead(Output):
     title: str
     key: str | None
     columns: list[str]
-    rows: list[Cells]
+    rows: list[Cells] | list[list[Any]]
+    deleted: list[Any] | None = Field(None, exclude_if=lambda deleted: deleted is None)
     total: int
     version: int
     next_cursor: str | None

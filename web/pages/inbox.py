@@ -30,6 +30,7 @@ _DONE = {
     "approve": "Approved",
     "reject": "Rejected",
     "dismiss": "Dismissed",
+    "redact": "Redacted",
     "reply": "Replied to",
     "answer": "Answered",
     "cancel": "Cancelled",

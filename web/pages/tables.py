@@ -16,6 +16,7 @@ from app.tables import history, service
 from app.tables.comparing import as_text
 from app.tables.reading import RowPage, read_page, snapshot
 from app.tables.schemas import ChangesQuery, OwnerRowQuery, TableQuery
+from app.tables.totals import Totals, column_totals, groups_with_totals
 from web.changed_rows import side_by_side
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -23,6 +24,7 @@ from web.visit import CurrentVisit, Visit
 router = page_router()
 
 PAGE_ROWS = 50
+_TOTALS = {"sum": "Sum", "avg": "Average", "min": "Lowest", "max": "Highest", "count": "Count"}
 _TESTS = {
     "contains": "contains",
     "eq": "is",
@@ -52,19 +54,27 @@ def list_tables(visit: CurrentVisit) -> Response:
 @router.get("/tables/{table_id}")
 def grid(visit: CurrentVisit, table_id: str) -> Response:
     query = visit.from_query(OwnerRowQuery, where=_where(visit), limit=PAGE_ROWS)
+    if (function := visit.query.get("total") or "sum") not in _TOTALS:
+        raise Invalid(f"total must be one of {', '.join(_TOTALS)}.")
+    totals = Totals()
     with visit.runtime.database.read(snapshot=True) as session:
         table = service.table_with_id(session, visit.owner, table_id)
         try:
             with collect_warnings() as notes:
-                page, refusal = read_page(session, table, query, text=query.q, skip=query.offset), None
+                if query.group_by:
+                    page, refusal = groups_with_totals(session, table, query, function), None
+                else:
+                    page, refusal = read_page(session, table, query, text=query.q, skip=query.offset), None
+                    totals = column_totals(session, page, query, function)
         except Invalid as error:
             # The filter stays on the page, so that it can be changed.
             shown = snapshot(session, table, query.version)
             page, refusal = RowPage(shown, shown.columns, [], [], 0, 0, None), error.detail
         footing = footing_of(session, as_owner(visit.owner), table.id, table.version)
-    editable = page.snapshot.version == table.version and not table.archived_at
+    editable = page.snapshot.version == table.version and not table.archived_at and not query.group_by
     values: dict[str, Any] = {"tests": _TESTS.items(), "page_rows": PAGE_ROWS, "text_of": as_text}
     values |= {"refusal": refusal, "notes": notes, "footing": footing}
+    values |= {"totals": totals, "functions": _TOTALS, "function": function}
     return visit.render("tables/grid.html", table=table, page=page, editable=editable, **values)
 
 

@@ -9,12 +9,15 @@ from app.cli.owner import owner_client
 def command(
     id: Annotated[str, typer.Argument(help="The id that `orbit search` shows.")],
     version: Annotated[int | None, typer.Option(help="Default: the current one.")] = None,
+    changed_since: Annotated[int | None, typer.Option(help="Show a diff from this version.")] = None,
     as_json: Json = False,
 ) -> None:
     with owner_client() as orbit:
-        item = orbit.get(id, version=version)
+        item = orbit.get(id, version=version, changed_since=changed_since)
         while item["next_offset"] is not None:
-            more = orbit.get(id, version=item["version"], offset=item["next_offset"], max_chars=200_000)
+            more = orbit.get(
+                id, version=item["version"], offset=item["next_offset"], max_chars=200_000, changed_since=changed_since
+            )
             item["content"] += more["content"]
             item["next_offset"] = more["next_offset"]
     if as_json:

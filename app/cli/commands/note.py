@@ -15,12 +15,17 @@ def command(
     trust: Annotated[str | None, typer.Option(help="exploratory, conclusion, or authoritative for knowledge.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Repeatable.")] = None,
     ref: Annotated[str | None, typer.Option(help="Write a new version of the entry with this ref.")] = None,
+    append: Annotated[bool, typer.Option("--append", help="Add to the end of the entry that --ref names.")] = False,
+    find: Annotated[str | None, typer.Option(help="Replace only this passage of it.")] = None,
     as_json: Json = False,
 ) -> None:
     content = " ".join(text) if text and text != ["-"] else _piped_text()
+    if find is not None and not find.strip():
+        raise CommandError("--find is empty. Give the passage to replace, or leave it out.")
+    how = {"mode": "append" if append else None, "find": find} if append or find else {"kind": "note"}
     with owner_client() as orbit:
         note = orbit.api.post(
-            "/entries", content=content, kind="note", title=title, project=project, trust=trust, tags=tag, ref=ref
+            "/entries", content=content, title=title, project=project, trust=trust, tags=tag, ref=ref, **how
         )
     if as_json:
         print_json(note)

@@ -13,15 +13,21 @@ def command(
     project: Annotated[str | None, typer.Option(help="Needed if several projects have this ref.")] = None,
     where: Annotated[str | None, typer.Option(metavar="JSON", help='Such as {"stage": "won"}.')] = None,
     order_by: Annotated[str | None, typer.Option(help="A column; -name descends.")] = None,
+    group_by: Annotated[list[str] | None, typer.Option(help="A row for each value of this column. Repeatable.")] = None,
+    aggregate: Annotated[str | None, typer.Option(metavar="JSON", help='Such as {"value": "sum"}.')] = None,
+    changed_since: Annotated[int | None, typer.Option(help="Only the rows changed after this version.")] = None,
     limit: Annotated[int, typer.Option(help="How many rows to show.")] = 100,
     as_json: Json = False,
 ) -> None:
     if not ref and (where or order_by):
         raise CommandError("--where and --order-by are for one table, so give its ref too.")
+    if not ref and (group_by or aggregate or changed_since):
+        raise CommandError("--group-by, --aggregate and --changed-since are for one table, so give its ref too.")
     with owner_client() as orbit:
         if ref:
             query = {"project": project or _project_of(orbit, ref), "where": where, "order_by": order_by}
-            answer = orbit.api.get(f"/tables/{segment(ref)}/rows", limit=limit, **query)
+            query |= {"group_by": json.dumps(group_by) if group_by else None, "aggregate": aggregate}
+            answer = orbit.api.get(f"/tables/{segment(ref)}/rows", limit=limit, changed_since=changed_since, **query)
         else:
             answer = {"items": list(orbit.api.items("/tables", project=project, limit=500))}
     if as_json:
@@ -47,6 +53,8 @@ def _project_of(orbit: Orbit, ref: str) -> str | None:
 def _show_rows(page: dict[str, Any]) -> None:
     rows = ([_cell(row.get(column)) for column in page["columns"]] for row in page["rows"])
     print_table(page["columns"], rows, empty="No row matches.")
+    if deleted := page.get("deleted"):
+        say(f"Deleted: {', '.join(_cell(each) or '' for each in deleted)}")
     if page["total"] > len(page["rows"]):
         say(f"{len(page['rows']):,} of {page['total']:,} rows. Raise --limit to see more.")
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from app.core.arguments.inputs import FreeText, Words
 from app.core.arguments.slugs import EVERY_PROJECT, MAX_NAME_CHARS, normal_scope, slugify
+from app.core.credentials.finding import mask_start
 from app.core.errors import TooLarge
 from app.core.times import known_zone, moment
 
@@ -44,6 +45,7 @@ def one_line(text: str) -> str:
 
 def excerpt(text: str, limit: int) -> str:
     """For showing a text that is stored whole. A longer one gives its start and "…", in `limit` characters together."""
+    text = mask_start(text, limit)
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
@@ -67,7 +69,8 @@ Tags = Annotated[
 Phrase = Annotated[str, FreeText, at_most(MAX_PHRASE_CHARS)]
 Title = Annotated[Phrase, AfterValidator(one_line)]
 Remark = Annotated[str, FreeText, at_most(MAX_REMARK_CHARS, "Shorten it, and file the whole text as a result.")]
-Content = Annotated[str, FreeText, at_most(MAX_CONTENT_CHARS, "Split it, or upload it as a file."), NOT_BLANK]
+ContentOrBlank = Annotated[str, FreeText, at_most(MAX_CONTENT_CHARS, "Split it, or upload it as a file.")]
+Content = Annotated[ContentOrBlank, NOT_BLANK]
 # Checked here, and read with `session.moment` once the workspace's zone is at hand.
 TimeText = Annotated[str, AfterValidator(_time_text)]
 Zone = Annotated[str, AfterValidator(known_zone)]

@@ -13,7 +13,7 @@ from app.core.errors import Forbidden, OrbitError
 from app.core.http.observing import TOOL_CALLS
 from app.core.principal import AgentPrincipal
 from app.core.runtime import Runtime
-from app.core.tools.registry import Call, NewsSource, Output, Tool
+from app.core.tools.registry import Call, NewsSource, Output, Tool, WriteCheck
 from app.core.tools.repeats import AlreadyAnswered, Request
 
 _QUICKLY_PARSED_BYTES = 16 * 1024
@@ -74,6 +74,8 @@ def _prepare(
         ExitStack(),
         request.claim if request else lambda _session: None,
     )
+    checks = runtime.wiring.of(WriteCheck).values() if tool.writes and not tool.needs_mac_access else ()
+    reports = [report for check in checks if (report := check.look(call, args))]
     with call.until_done:
         work: Any = tool.function(call, args) if tool.slow else partial(tool.function, call, args)
         call.until_done = call.until_done.pop_all()
@@ -81,7 +83,10 @@ def _prepare(
     def transact() -> tuple[Input, Answer]:
         try:
             with call.until_done:
-                answer = _answer(work(), warnings, _news(call))
+                output = work()
+                for report in reports:
+                    report(output)
+                answer = _answer(output, warnings, _news(call))
                 if request and call.session:
                     request.record(call.session, answer.json)
         except AlreadyAnswered as repeat:

@@ -86,6 +86,14 @@ class Tool:
         return f"orbit_{self.name}"
 
 
+@dataclass(frozen=True)
+class WriteCheck:
+    """Looks at a writing call's arguments before the lock. What it returns is given the result, before the commit."""
+
+    name: str
+    look: Callable[[Call, Input], Callable[[Output], None] | None]
+
+
 def tool(
     name: str, *, writes: bool, needs_mac_access: bool = False, finish: Finish | None = None, slow: bool | str = False
 ) -> Callable[[Function], Tool]:

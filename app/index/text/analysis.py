@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.core.credentials.finding import Credential, find, without
 from app.index.arrays import run_starts
 from app.index.text.likeness import sketch
 from app.index.text.passages import in_context, split
@@ -25,11 +26,16 @@ class Analysed:
     postings: bytes
     sketch: bytes
     inline_tags: tuple[str, ...]
+    # The text as it was given. In `text`, and in all that follows from it, the credentials are masked.
+    source: str
+    credentials: tuple[Credential, ...]
 
 
-def analyse(title: str, text: str) -> Analysed:
+def analyse(title: str, text: str, *, masking: bool = True) -> Analysed:
     """Pure, and slow for a long text: call it before taking the write lock."""
-    text = text[:_MAX_CHARS]
+    source = text[:_MAX_CHARS]
+    found = (*find(title), *find(source)) if masking else ()
+    title, text = without(title, found), without(source, found)
     passages, postings = [], []
     for number, passage in enumerate(split(text)):
         indexed = in_context(title, text, passage)
@@ -41,7 +47,8 @@ def analyse(title: str, text: str) -> Analysed:
         rows["count"] = np.minimum(terms.searchsorted(rows["term"], "right") - starts, 255)
         passages.append((passage.start, passage.end, len(counted)))
         postings.append(rows.tobytes())
-    return Analysed(text, np.array(passages, PASSAGE).tobytes(), b"".join(postings), sketch(text), inline_tags(text))
+    stored = np.array(passages, PASSAGE).tobytes(), b"".join(postings)
+    return Analysed(text, *stored, sketch(text), inline_tags(text), source, found)
 
 
 def with_labels(postings: bytes, labels: str) -> bytes:
