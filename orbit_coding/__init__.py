@@ -4,3 +4,5 @@ A hook starts many times in a session, so this package imports only the standard
 """
 
 CLIENTS = {"claude-code": "Claude Code", "codex": "Codex"}
+# Begins the run_id of an interactive session, which may be idle for as long as its user likes.
+SESSION_PREFIX = "interactive-session-"

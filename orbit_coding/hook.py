@@ -93,7 +93,7 @@ class Hook:
             agent_id=connection["agent_id"],
             project=project,
             task=task,
-            run_id=new_run_id(self._client),
+            run_id=new_run_id(),
             started_at=now(),
             used_before=asdict(self._usage()),
             conversation="" if connection["transcripts"] else None,

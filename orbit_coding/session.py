@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from orbit_coding import SESSION_PREFIX
 from orbit_coding.briefing import briefing
 from orbit_coding.usage import Usage
 
@@ -35,8 +36,8 @@ def now() -> str:
     return datetime.now().astimezone().isoformat()
 
 
-def new_run_id(client: str) -> str:
-    return f"{client}-{os.urandom(6).hex()}"
+def new_run_id() -> str:
+    return f"{SESSION_PREFIX}{os.urandom(6).hex()}"
 
 
 @dataclass
@@ -102,7 +103,7 @@ class Session:
                 raise
             # The model or the owner has closed it, and the session goes on in a new one.
             self.used_before = asdict(Usage(**self.used_before).plus(Usage(**self.used)))
-            self.run_id, self.started_at, self.is_open = new_run_id(self.client), now(), False
+            self.run_id, self.started_at, self.is_open = new_run_id(), now(), False
             self.used, self.told, self.told_chars, self.may_have_missed = {}, [], 0, False
             is_running = self._open()
         was_turned_away, self.is_turned_away = self.is_turned_away, not is_running

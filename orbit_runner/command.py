@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from orbit_coding.recognising import Sessions
 from orbit_runner.adapter import Adapter, Outcome
 from orbit_runner.process import find_program
 from orbit_runner.settings import AgentSettings, Check, texts
@@ -40,12 +41,21 @@ class Command(Adapter):
             work.agent.options["command"], {"ORBIT_CONTEXT": str(context), "ORBIT_STATE": str(state.path)}
         )
         process.close_input()
+        sessions = Sessions()
         for chunk in process.chunks():
             stdout.feed(chunk)
+            sessions.feed(chunk)
         stdout.feed(b"")
-        status, answer = process.wait(), stdout.result()
-        if stdout.needs_file:
+        status = process.wait()
+        sessions.finish()
+        if sessions:
+            work.note_usage(work.spent_before.plus(sessions.usage))
+        has_answer = bool(sessions) and sessions.is_whole
+        answer = sessions.text if has_answer else stdout.result()
+        if stdout.needs_file and not has_answer:
             work.attach(stdout.recording)
+        if failure := sessions.outcome().get("summary"):
+            return Outcome("failed", failure, answer)
         if status:
             return Outcome("failed", ": ".join(filter(None, [describe_exit(status), process.last_error])), answer)
         try:

@@ -40,5 +40,8 @@ def runner_id_of(home: Path) -> str:
 
 def greeting(settings: RunnerSettings) -> dict[str, Any]:
     """Commands, folders and variables stay on this machine."""
-    agents = [{name: getattr(agent, name) for name in _TOLD} for agent in settings.agents.values()]
+    agents = [
+        {name: getattr(agent, name) for name in _TOLD} | {"model": agent.options.get("model")}
+        for agent in settings.agents.values()
+    ]
     return {"name": settings.name, "max_parallel": settings.max_parallel, "agents": agents}

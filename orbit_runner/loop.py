@@ -79,7 +79,8 @@ class Runner:
         trouble = None
         while True:
             try:
-                self._orbit.api.post("/runner/hello", **self._who, **greeting(self._settings))
+                for note in self._orbit.api.post("/runner/hello", **self._who, **greeting(self._settings))["notes"]:
+                    complain(note)
                 complain(f"The runner is waiting at {self._orbit.api.url}, for {', '.join(self._settings.agents)}.")
                 trouble = None
                 while True:

@@ -17,6 +17,7 @@ from app.decisions.models import Decision
 from app.decisions.service import decision_view
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import count_items, list_items
+from app.runs.interactive import IS_INTERACTIVE
 from app.runs.models import Run
 from app.runs.schemas import RunView
 from app.runs.service import run_view
@@ -65,13 +66,14 @@ def _day(session: Session, day: Period) -> DayTally:
 def _tallies(session: Session, period: Period) -> list[AgentTally]:
     shipped = count_shipped(session, period)
     tallies = {agent_id: AgentTally(agent_id=agent_id, shipped=count) for agent_id, count in shipped.items()}
-    counts = select(Run.agent_id, Run.status, func.count(), *SPEND).group_by(Run.agent_id, Run.status)
+    watched = func.count().filter(~IS_INTERACTIVE)
+    counts = select(Run.agent_id, Run.status, func.count(), watched, *SPEND).group_by(Run.agent_id, Run.status)
     for ended in _endings(session, period):
-        for agent_id, status, count, cost, lacking in session.execute(counts.where(ended)):
+        for agent_id, status, count, unattended, cost, lacking in session.execute(counts.where(ended)):
             tally = tallies.setdefault(agent_id, AgentTally(agent_id=agent_id))
             tally.runs += count
             tally.failed += count * (status == "failed")
-            tally.incomplete += count * (status in ("incomplete", "running"))
+            tally.incomplete += unattended * (status in ("incomplete", "running"))
             tally.cost_usd = round(tally.cost_usd + cost, 6)
             tally.runs_without_cost += lacking
     return [tallies[agent_id] for agent_id in sorted(tallies)]
@@ -85,8 +87,12 @@ def _endings(session: Session, period: Period) -> tuple[ColumnElement[bool], Col
 
 def _broken_runs(session: Session, period: Period) -> list[RunView]:
     ended, silent = _endings(session, period)
-    marked = select(Run).where(ended, Run.status.in_(("failed", "incomplete"))).order_by(Run.ended_at.desc())
-    runs = [*session.scalars(select(Run).where(silent).limit(_SHOWN)), *session.scalars(marked.limit(_SHOWN))]
+    broken = Run.status.in_(("failed", "incomplete")) & ((Run.status == "failed") | ~IS_INTERACTIVE)
+    marked = select(Run).where(ended, broken).order_by(Run.ended_at.desc())
+    runs = [
+        *session.scalars(select(Run).where(silent, ~IS_INTERACTIVE).limit(_SHOWN)),
+        *session.scalars(marked.limit(_SHOWN)),
+    ]
     return [run_view(session, run) for run in runs[:_SHOWN]]
 
 

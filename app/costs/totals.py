@@ -12,7 +12,7 @@ from app.core.storage.session import Session
 from app.runs.models import PING, Run
 
 # Where a job is taken to use no model, until its agent reports one or the owner says otherwise.
-_PLAIN_SURFACES = ("cron", PING, "mac")
+_PLAIN_SURFACES = ("cron", "runner", PING, "mac")
 
 _USES_MODEL = select(Agent.uses_model).where(Agent.id == Run.agent_id).correlate(Run).scalar_subquery()
 _NOT_PLAIN = ~or_(*(func.coalesce(Run.surface, "") == surface for surface in _PLAIN_SURFACES))

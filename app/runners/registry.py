@@ -11,6 +11,7 @@ from app.core.principal import ORBIT, AgentPrincipal, Owner
 from app.core.storage.session import Session
 from app.events import AgentCreated, RunnerChanged, publish
 from app.projects.service import ensure_project, visible_slug
+from app.runners.limits import unheld_limits
 from app.runners.models import TOPIC, Launch, Posting, Runner
 from app.runners.schemas import Checked, Greeting, Hello, PostingInput, Who
 from app.runs.acting import default_project
@@ -28,13 +29,15 @@ def check_greeting(session: Session, by: AgentPrincipal, greeting: Greeting) -> 
             raise Invalid(f"runner.toml names the agent {agent_id} twice, once as {wanted.name}. Remove one.")
         seen.add(agent_id)
         try:
-            visible_slug(session, by, wanted.project or default_project(by, agent))
+            project = visible_slug(session, by, wanted.project or default_project(by, agent))
         except NotFound as error:
             raise Forbidden(f"{agent_id}: {error.detail}") from None
         if agent and agent.project and not by.sees(agent.project):
             raise Forbidden(f"The agent {agent_id} is not in this key's projects. Give it another name.")
         if agent and (agent.paused or agent.archived):
             notes.append(f"{agent_id} is {'archived' if agent.archived else 'paused'}, so it will not be started.")
+        if unheld := unheld_limits(session, wanted, agent, project, wanted.model):
+            notes.append(f"{unheld} Set one in the dashboard, under Settings → Costs.")
     return Checked(notes=notes)
 
 

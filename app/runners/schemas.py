@@ -33,6 +33,7 @@ class PostingInput(Input):
     timezone: Zone | None = None
     accept_from: Annotated[list[Annotated[str, AfterValidator(_sender)]], Field(max_length=200)] = Field([OWNER])
     max_usd: Annotated[float, Field(gt=0, le=1e12)] | None = None
+    model: ModelName | None = None
 
 
 class Greeting(Input):
@@ -147,6 +148,8 @@ class PostingView(BaseModel):
     held_for: str | None
     held_until: datetime | None
     running: list[str] = Field(description="The ids of its runs on this runner.")
+    run_titles: dict[str, str | None] = Field(exclude=True)
+    unheld_limits: str | None = Field(description="Why its max_usd or a budget cannot stop it, if that is so.")
     queue: list[Queued] = Field(description="The first 20.")
     queued: int
 

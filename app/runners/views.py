@@ -12,6 +12,7 @@ from app.inbox.models import InboxItem
 from app.inbox.service import short_title
 from app.messages.models import Message
 from app.projects.service import is_over_budget
+from app.runners.limits import unheld_limits
 from app.runners.models import OFFLINE_AFTER, Launch, Posting, Runner
 from app.runners.queue import Queue
 from app.runners.registry import postings_of
@@ -49,6 +50,7 @@ def _posting_view(session: Session, posting: Posting) -> PostingView:
     queue = Queue.of(session, posting)
     launches = select(Launch.run_key).filter_by(runner_id=posting.runner_id, name=posting.name, ended_at=None)
     running = launches.join(Run, Run.id == Launch.run_key).where(Run.status == "running").order_by(Launch.run_key)
+    titles = {run.run_key: run.task for run in session.execute(running.add_columns(Run.task))}
     may_start = queue.message_is_accepted() & ~queue.message_is_in_a_loop()
     elsewhere = select(Task).where(IN_QUEUE, Task.assignee == f"agent:{posting.agent_id}")
     served = exists().where(Posting.agent_id == posting.agent_id, Posting.project == Task.project)
@@ -82,7 +84,9 @@ def _posting_view(session: Session, posting: Posting) -> PostingView:
         next_at=posting.next_at,
         held_for=posting.held_for if is_held else None,
         held_until=posting.held_until if is_held else None,
-        running=list(session.scalars(running)),
+        running=list(titles),
+        run_titles=titles,
+        unheld_limits=unheld_limits(session, posting, queue.agent, posting.project),
         queue=items,
         queued=queued,
     )

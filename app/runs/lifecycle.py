@@ -26,6 +26,7 @@ from app.events import (
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem, short_title
 from app.runs.choosing import old_name
+from app.runs.interactive import is_interactive
 from app.runs.models import PING, Run
 
 
@@ -149,6 +150,9 @@ def _raise_failure(session: Session, agent: Agent, run: Run, summary: str | None
 
 def mark_incomplete(session: Session, agent: Agent, run: Run) -> None:
     run.status, run.ended_at = "incomplete", run.deadline_at
+    if is_interactive(run):
+        publish(session, _about(run, RunWentSilent, ORBIT, "A session is idle"))
+        return
     publish(session, _about(run, RunWentSilent, ORBIT, "A run went silent", "warning"))
     if not (agent.paused or agent.archived):
         item = NewItem("incomplete_run", run.id, f"A run of {agent.id} went silent", 1, agent.id, run.project)

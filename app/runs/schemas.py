@@ -7,6 +7,7 @@ from app.core.arguments.fields import Slug, TimeText
 from app.core.arguments.inputs import Input
 from app.core.storage.paging import PageQuery
 from app.core.views import View
+from orbit_coding import SESSION_PREFIX
 
 RunStatus = Literal["running", "completed", "failed", "incomplete"]
 
@@ -47,6 +48,10 @@ class RunView(View):
     started_at: datetime
     last_call_at: datetime
     ended_at: datetime | None
+
+    @property
+    def is_idle_session(self) -> bool:
+        return self.status == "incomplete" and self.run_id.startswith(SESSION_PREFIX)
 
 
 class Item(BaseModel):

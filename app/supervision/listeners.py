@@ -13,6 +13,7 @@ from app.costs.totals import month_spend
 from app.events import AgentChanged, RunClosed, RunCostReported, RunOpened
 from app.inbox.problems import PROBLEM_KINDS, clear_problems, raise_problem
 from app.inbox.service import NewItem
+from app.runs.interactive import is_interactive
 from app.runs.models import PING, Run, RunItem
 from app.supervision.missed import forget_unanswered
 from app.tasks.models import Claim
@@ -51,8 +52,10 @@ def clear_failures_to_start(session: Session, opened: RunOpened) -> None:
 
 def check_for_empty_runs(session: Session, closed: RunClosed) -> None:
     agent = session.get_one(Agent, closed.agent_id)
-    # A ping cannot file anything.
-    if not agent.alert_on_empty or agent.paused or session.get_one(Run, closed.run_key).surface == PING:
+    if not agent.alert_on_empty or agent.paused:
+        return
+    # A ping cannot file anything, and the owner's own session need not.
+    if (ended := session.get_one(Run, closed.run_key)).surface == PING or is_interactive(ended):
         return
     runs = _LAST_RUNS.rows(session, agent=agent.id)
     if any(run.filed and run.status != "failed" for run in runs):

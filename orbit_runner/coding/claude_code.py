@@ -31,8 +31,8 @@ _SECONDS_BETWEEN_READINGS = 15
 # The first may only mean that its token is due to be renewed. It would go on trying for three minutes.
 _MOST_REFUSED_SIGN_INS = 3
 _NO_SANDBOX = (
-    "Claude Code's sandbox needs the programs bwrap and socat. Until they are installed, a command that you allow "
-    "can read the keys in Orbit's home folder."
+    "Claude Code's sandbox needs {missing}. Without it, a command that you allow could read your key and answer its "
+    "own asks. Install the packages bubblewrap and socat, or accept that risk with sandbox = false in runner.toml."
 )
 
 
@@ -48,24 +48,29 @@ class ClaudeCode(Client):
     }
     first_settings: ClassVar[Mapping[str, Any]] = {"permission_mode": "acceptEdits"}
 
+    def mistakes(self, agent: AgentSettings) -> Mapping[str, str]:
+        problem = _why_no_sandbox(agent)
+        return {**super().mistakes(agent), **({"sandbox": problem} if problem else {})}
+
     def diagnose(self, agent: AgentSettings) -> list[str]:
-        problems = [_NO_SANDBOX] if _lacks_sandbox(agent) else []
         command, variables = [self.program_for(agent), "auth", "status"], without_orbits_variables() | agent.env
         with suppress(OSError, subprocess.TimeoutExpired, *MISSHAPEN):
             done = subprocess.run(command, cwd=agent.folder, env=variables, input=b"", capture_output=True, timeout=30)
             if not json.loads(done.stdout)["loggedIn"]:
-                problems.append("Claude Code is not signed in. Run `claude auth login`.")
-        return problems
+                return ["Claude Code is not signed in. Run `claude auth login`."]
+        return []
 
     def run(self, work: Work) -> Outcome:
-        if _lacks_sandbox(work.agent):
-            work.event(_NO_SANDBOX, "warning")
+        # They may have been removed since the runner started.
+        if problem := _why_no_sandbox(work.agent):
+            return Outcome("failed", problem)
         return _Session(work, [self.program_for(work.agent), *_arguments(work)]).follow()
 
 
-def _lacks_sandbox(agent: AgentSettings) -> bool:
-    wanted = agent.options.get("sandbox", True) and sys.platform == "linux"
-    return wanted and not all(find_program(name, agent) for name in ("bwrap", "socat"))
+def _why_no_sandbox(agent: AgentSettings) -> str | None:
+    needed = ("bwrap", "socat") if agent.options.get("sandbox", True) and sys.platform == "linux" else ()
+    missing = [name for name in needed if not find_program(name, agent)]
+    return _NO_SANDBOX.format(missing=" and ".join(missing)) if missing else None
 
 
 def _arguments(work: Work) -> list[str]:
@@ -104,7 +109,7 @@ def _settings(work: Work) -> dict[str, Any]:
             ],
         }
     }
-    if options.get("sandbox", True) and not _lacks_sandbox(work.agent):
+    if options.get("sandbox", True):
         settings["sandbox"] = {
             "enabled": True,
             "failIfUnavailable": True,

@@ -230,3 +230,20 @@ def test_a_runner_that_wakes_ends_what_another_has_taken_over(orbit, machine, tm
         eventually(lambda: not machine.living("pids"))
         eventually(lambda: {run["status"] for run in owner.get("/runs")["items"]} == {"completed", "failed"})
     assert owner.get(f"/tasks/{task['id']}")["outcome"] == "From the desk"
+
+
+def test_a_command_lacks_no_cost_and_a_coding_agents_json_is_read(live, machine):
+    script = """
+        if task["title"] == "Count":
+            sys.exit(print("Seven"))
+        used = {"m": {"costUSD": 0.5, "inputTokens": 9}}
+        result = {"type": "result", "subtype": "success", "session_id": "a", "result": "Triaged", "num_turns": 1}
+        denied = [] if task["attempts"] else [{"tool_use_id": "t", "tool_name": "Bash", "tool_input": {}}]
+        result |= {"uuid": "u", "modelUsage": used, "permission_denials": denied}
+        print(json.dumps(result))
+    """
+    machine.configure(coder=machine.script(script))
+    machine.start(owner := live.owner)
+    assert task_when(owner, add(owner, "Count"), "done")["runs_without_cost"] == 0
+    task = task_when(owner, add(owner, "Triage"), "done", "failed")
+    assert (task["outcome"], task["attempts"], task["cost_usd"]) == ("Triaged", 1, 1.0)

@@ -8,6 +8,7 @@ import pytest
 from orbit_client import NotConfigured
 from orbit_runner.config import load
 from tests.cli.conftest import cli, database, user_home  # noqa: F401
+from tests.support import needs
 
 GOOD = '''max_parallel = 2
 
@@ -78,3 +79,21 @@ def test_init_writes_a_file_that_check_accepts_and_a_service_can_run(cli, orbit,
 
     monkeypatch.setenv("ORBIT_KEY", owner.key)
     assert "role runner, not owner" in cli("runner", "check", status=1).err
+
+
+def test_claude_code_starts_without_its_sandbox_only_if_the_file_says_so(cli, orbit, tmp_path, monkeypatch):  # noqa: F811
+    (programs := tmp_path / "bin").mkdir()
+    for name in ("claude", "bwrap"):
+        (programs / name).touch(0o755)
+    (programs / "git").symlink_to(needs.program("git"))
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setattr(sys, "platform", "linux")
+    for words in (("init", "--folder", programs), ("check",), ()):
+        refusal = cli("runner", *words, status=1).err
+        assert all(each in refusal for each in ("line 5", "sandbox needs socat.", "sandbox = false"))
+    path = orbit.home / "runner.toml"
+    path.write_text((written := path.read_text()) + "sandbox = false\n")
+    assert load(orbit.home).agents["coder"].options["sandbox"] is False
+    path.write_text(written)
+    (programs / "socat").touch(0o755)
+    assert "sandbox" not in load(orbit.home).agents["coder"].options

@@ -34,7 +34,7 @@ def test_the_owner_follows_approves_stops_and_reviews_a_runners_work(page, orbit
         ["Queued Fix the rounding in the cart", "Not approved Update the prices"]
     )
     run = runner.start()
-    expect(page.locator("#runners")).to_contain_text("Running")
+    expect(page.locator("#runners")).to_contain_text("Running Fix the rounding in the cart", use_inner_text=True)
 
     branch = {"name": "orbit/fix-the-rounding", "folder": "/code/shop-worktrees/fix", "base": "a1", "head": "b2"}
     runner.end(run, answer="Rounded once, at the end.", session_id="session-7", branch=branch | {"diff": DIFF})
@@ -64,9 +64,29 @@ def test_the_owner_follows_approves_stops_and_reviews_a_runners_work(page, orbit
     expect(page.locator(".runner-queue")).to_contain_text("Run now")
     assert runner.start()["reason"] == "run_now"
     runner.api.post("/runner/bye", **runner.who)
+    page.get_by_role("button", name="Run now").click()
+    expect(page.get_by_text("coder starts when its runner is online again")).to_be_visible()
     page.goto("/agents")
     expect(page.locator("#runners")).to_contain_text("Offline")
     page.get_by_role("button", name="Forget").click()
     page.get_by_role("dialog").get_by_role("button", name="Forget").click()
     expect(page.locator("#runners")).not_to_contain_text("laptop")
     assert owner.get("/runners")["items"] == []
+
+
+def test_a_limit_that_cannot_hold_is_told_until_the_model_has_a_price(page, orbit, owner):
+    runner = StandIn(orbit, max_usd=2)
+    [note] = runner.hello()["notes"]
+    assert "max_usd cannot stop it until its model has a price" in note
+    owner.put("/prices/other", blended_usd=1)
+    assert runner.hello()["notes"] == []
+    assert "until big has a price" in StandIn(orbit, max_usd=2, model="big").hello()["notes"][0]
+
+    owner.post("/agents/coder/wake")
+    runner.end(runner.start(), model="big", tokens=900)
+    owner.patch("/agents/coder", monthly_budget_usd=20)
+    page.goto("/agents/coder")
+    expect(page.locator("#runner")).to_contain_text("max_usd and its monthly budget cannot stop it until big has")
+    owner.put("/prices/big", blended_usd=1)
+    expect(page.locator("#runner")).not_to_contain_text("cannot stop")
+    assert runner.hello()["notes"] == []

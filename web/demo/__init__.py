@@ -1,7 +1,8 @@
 """The sample workspace of `orbit demo`.
 
-The agents are `scout`, `pipeline`, `bookkeeper`, `support`, `writer`, `reviewer`, `uptime` and `chief-of-staff`, and
-the projects `launch`, `sales`, `finance`, `support` and `platform`. Sample data names no people.
+The agents are `scout`, `pipeline`, `bookkeeper`, `support`, `writer`, `reviewer`, `uptime`, `coder` and
+`chief-of-staff`, and the projects `launch`, `sales`, `finance`, `support`, `platform` and `importer`.
+Sample data names no people.
 """
 
 import json

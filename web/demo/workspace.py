@@ -1,7 +1,7 @@
 """Filling the sample workspace, one part after the other."""
 
 from app.core.runtime import Runtime
-from web.demo import Demo, DemoClock, conflicts, corrections, files, mac, morning, tables, tasks, team, week
+from web.demo import Demo, DemoClock, conflicts, corrections, files, mac, morning, runner, tables, tasks, team, week
 from web.visit import Workspace
 
 # The Mac comes last, because an agent with a key of its own can no longer be called with the shared one.
@@ -15,6 +15,7 @@ PARTS = [
     morning.fill,
     conflicts.fill,
     tasks.fill,
+    runner.fill,
     mac.fill,
 ]
 

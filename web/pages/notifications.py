@@ -19,6 +19,7 @@ from app.notifications.schemas import (
     NewDestination,
     Topic,
 )
+from app.runners.schemas import RunRequested
 from app.supervision.wake_listeners import run_now
 from web.routing import page_router
 from web.visit import CurrentVisit, Visit
@@ -78,7 +79,9 @@ def retry_delivery(visit: CurrentVisit, notice_id: str) -> Response:
 
 @router.post("/agents/{agent_id}/wake")
 def wake_agent(visit: CurrentVisit, agent_id: Slug) -> Response:
-    visit.runtime.write(run_now, visit.owner, agent_id)
+    asked = visit.runtime.write(run_now, visit.owner, agent_id)
+    if isinstance(asked, RunRequested) and not asked.runners:
+        return visit.back(f"{agent_id} starts when its runner is online again")
     return visit.back(f"Waking {agent_id}")
 
 

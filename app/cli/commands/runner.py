@@ -52,7 +52,10 @@ def init(
     text, found = first_config(folder, project)
     write_private(path, text.encode())
     agents = " and ".join(found) or "an example command, since neither claude nor codex is on the PATH"
-    say(f"Wrote {path}, with {agents}.\nStart it with `orbit runner`, or `orbit service install --runner`.")
+    say(f"Wrote {path}, with {agents}.")
+    # Says at once what this machine still lacks, such as the programs of a sandbox.
+    load(home())
+    say("Start it with `orbit runner`, or `orbit service install --runner`.")
 
 
 @command.command()
