@@ -50,7 +50,8 @@ def pending_ask(owner):
 
 
 def closed_runs(owner, count):
-    return eventually(lambda: len(done := [run for run in runs(owner) if run["ended_at"]]) >= count and done)
+    eventually(lambda: sum(bool(run["ended_at"]) for run in owner.get("/runs")["items"]) >= count)
+    return [run for run in runs(owner) if run["ended_at"]]
 
 
 def test_a_task_goes_from_the_dashboard_through_an_ask_to_a_reviewed_branch(

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.runner.machines import StandIn
+from tests.web.browser import accessibility_faults
 
 DIFF = """diff --git a/cart b/total.py b/cart b/total.py
 index 1..2 100644
@@ -46,7 +47,7 @@ def test_the_owner_follows_approves_stops_and_reviews_a_runners_work(page, orbit
     expect(page.locator(".branch")).to_contain_text("session-7")
     expect(page.locator(".branch summary")).to_have_text(["cart b/total.py +1 −1", "new.txt +0 −0"])
     expect(page.locator(".branch ins")).to_contain_text("<script>alert(1)</script>")
-    assert page.url.endswith(task["id"])
+    assert page.url.endswith(task["id"]) and accessibility_faults(page) == []
 
     run = runner.start()
     page.goto(f"/runs/{run['run_id']}")
@@ -87,6 +88,7 @@ def test_a_limit_that_cannot_hold_is_told_until_the_model_has_a_price(page, orbi
     owner.patch("/agents/coder", monthly_budget_usd=20)
     page.goto("/agents/coder")
     expect(page.locator("#runner")).to_contain_text("max_usd and its monthly budget cannot stop it until big has")
+    assert accessibility_faults(page) == []
     owner.put("/prices/big", blended_usd=1)
     expect(page.locator("#runner")).not_to_contain_text("cannot stop")
     assert runner.hello()["notes"] == []
