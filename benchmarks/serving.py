@@ -68,6 +68,8 @@ class Served:
 
     def wait_until_embedded(self) -> None:
         while warnings := self.call("/tools/search", query="ready")["warnings"]:
+            if "keyword only" not in warnings[0]:
+                break
             if "unavailable" in warnings[0]:
                 sys.exit(warnings[0])
             time.sleep(0.2)

@@ -13,6 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from mac_protocol.errors import Invalid
 from orbit_formats.dates import WEEKDAYS
 from orbit_formats.dates_in_words import days_named, elapsed, split_time
+from orbit_formats.dates_relative import span_named
 
 DAY = timedelta(days=1)
 YEARS = range(1800, 3000)
@@ -67,10 +68,11 @@ def add_days(moment: datetime, days: int, zone: tzinfo | None) -> datetime:
 
 
 def parse(text: str, now: datetime, argument: str = "date") -> When:
-    """Reads one date argument; `argument` names it in the error."""
+    """Reads one date argument; `argument` names it in the error. In `since` and `until`, `7d` and `monday` are past."""
     if len(text) <= MAX_CHARACTERS:
         with suppress(ValueError, OverflowError):
-            when = _read(" ".join(text.split()), now)
+            read = _read_back if argument in ("since", "until") else _read
+            when = read(" ".join(text.split()), now)
             if when.start.year in YEARS:
                 return when
     raise Invalid(f"{argument}: {text[:MAX_CHARACTERS]!r} is not a date that can be read in only one way. {HELP}")
@@ -100,6 +102,14 @@ def show(moment: datetime, zone: tzinfo | None) -> str:
 
 def iso(moment: datetime, zone: tzinfo | None) -> str:
     return local(moment, zone).isoformat(timespec="seconds")
+
+
+def _read_back(text: str, now: datetime) -> When:
+    try:
+        first, last = (local(each, now.tzinfo) for each in span_named(text, now))
+    except ValueError:
+        return _read(text, now)
+    return When(first, first if first == last else at(last.date() + DAY, now.tzinfo))
 
 
 def _read(text: str, now: datetime) -> When:

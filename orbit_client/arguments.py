@@ -68,6 +68,7 @@ class Result(Write, total=False):
     find: str | None
     supersedes: str | None
     expected_version: int | None
+    expires_at: Time | None
 
 
 class Search(InProject, total=False):
@@ -79,6 +80,8 @@ class Search(InProject, total=False):
     since: Time | None
     until: Time | None
     limit: int | None
+    sort: Literal["relevance", "newest"] | None
+    max_chars: int | None
 
 
 class List(InProject, total=False):

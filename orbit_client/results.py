@@ -125,11 +125,22 @@ class Filed(Answer):
     trust: str
     pending_review: bool
     duplicate: bool
+    # Earlier conclusions that this one may outdate, each with `id`, `title` and `hint`.
+    similar: list[dict[str, str]]
+
+
+class Period(TypedDict):
+    words: str
+    since: str | None
+    until: str | None
+    order: str | None
 
 
 class Found(Answer):
     project: str
     hits: list[Hit]
+    period: Period | None
+    elsewhere: list[str]
 
 
 class Listed(Answer):
@@ -155,6 +166,8 @@ class Item(Answer):
     download_url: NotRequired[str | None]
     status: NotRequired[str | None]
     note: NotRequired[str | None]
+    successor: NotRequired[dict[str, str] | None]
+    expires_at: NotRequired[str | None]
 
 
 class Items(Answer):

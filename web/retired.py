@@ -61,6 +61,8 @@ def _of_kind(session: Session, kind: str, status: str) -> Select[Any]:
         author = case((Decision.source == OWNER, OWNER), else_=Decision.author)
         trust = case((Decision.source == OWNER, "authoritative"), else_="conclusion")
         decisions = _select(Decision, Decision.text, author, trust)
+        if status == "expired":
+            return decisions.where(has_status(session, "expired"))
         return decisions.where(ended if status == "archived" else Decision.status == status)
     model, title, writer = (File, File.name, File.author) if kind == "file" else (Table, Table.title, Table.updated_by)
     everything = _select(model, title, writer, literal("exploratory"))

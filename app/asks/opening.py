@@ -23,7 +23,7 @@ def open_ask(session: Session, actor: Actor, wanted: AskCreate) -> Ask:
     if not wanted.question:
         raise Invalid("question is required. To go on waiting for an earlier ask, send its id.")
     options = wanted.options or (_FOR_A_DRAFT if wanted.draft else [])
-    expires_at = session.moment(wanted.expires_at, end_of_day=True)
+    expires_at = session.moment(wanted.expires_at, end_of_day=True, ahead=True)
     if expires_at and expires_at <= session.now:
         now = session.now.astimezone(session.settings.zone).isoformat(timespec="seconds")
         raise Invalid(f"expires_at is in the past, so the owner could never answer. It is now {now}.")

@@ -166,7 +166,7 @@ def _project_of(scope: str) -> str | None:
 
 
 def _expiry(session: Session, text: str | None) -> datetime | None:
-    expires_at = session.moment(text, end_of_day=True)
+    expires_at = session.moment(text, end_of_day=True, ahead=True)
     if expires_at and expires_at <= session.now:
         warn("expires_at is in the past, so no run will be given this decision.")
     return expires_at

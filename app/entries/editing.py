@@ -7,6 +7,7 @@ from app.core.errors import Conflict, Invalid, check_version
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.entries import versions
+from app.entries.expiry import read_expiry
 from app.entries.filing import Draft, file_entry
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryEdits, EntryUpdate, Filed
@@ -40,8 +41,15 @@ def update_entry(session: Session, owner: Owner, entry_id: str, change: EntryUpd
     served = versions.get_version(session, entry)
     restored = change.restore_version is not None
     source = versions.get_version(session, entry, change.restore_version)
-    # Restoring brings back the words. Whether they are trusted is a separate decision.
-    edits = ({"trust": served.trust} if restored else {}) | edited_fields(source, change)
+    # Restoring brings back the words. Whether they are trusted, and for how long, is a separate decision.
+    edits = ({"trust": served.trust, "expires_at": served.expires_at} if restored else {}) | edited_fields(
+        source, change
+    )
+    if (
+        "expires_at" in change.model_fields_set
+        and (expiry := read_expiry(session, change.expires_at)) != served.expires_at
+    ):
+        edits["expires_at"] = expiry
     if edits:
         settled = {"proposed_trust": None, "supersedes": None}
         meant_for_all = entry.workspace_wide or (entry.lowered_from_workspace and not entry.is_knowledge)

@@ -16,6 +16,7 @@ from app.core.runtime import Runtime
 from app.core.storage.prepared import insert_now
 from app.core.storage.session import Session
 from app.entries import protection, versions
+from app.entries.expiry import expiry_of_filing, read_expiry
 from app.entries.models import Entry, EntryVersion
 from app.entries.repeats import repeated_entry
 from app.entries.schemas import Filed, Filing
@@ -44,10 +45,15 @@ class Draft:
     @classmethod
     def of(cls, filing: Filing, likely_title: str | None = None) -> Self:
         title = filing.title or first_line(filing.content)
-        said = (title, filing.trust or "exploratory", filing.kind or "report", filing.tags or [], filing.supersedes)
-        fingerprint = hashlib.blake2b(f"{said!r}{filing.content}".encode(), digest_size=16).hexdigest()
+        fingerprint = _fingerprint(filing, filing.supersedes)
         title = likely_title or title
         return cls(filing, title, index.analyse(title, filing.content), fingerprint)
+
+
+def _fingerprint(filing: Filing, supersedes: str | None) -> str:
+    title = filing.title or first_line(filing.content)
+    said = (title, filing.trust or "exploratory", filing.kind or "report", filing.tags or [], supersedes)
+    return hashlib.blake2b(f"{said!r}{filing.content}".encode(), digest_size=16).hexdigest()
 
 
 def prepare_draft(runtime: Runtime, filing: Filing) -> Draft:
@@ -82,10 +88,10 @@ def file_entry(
         warn(f"This text is already filed, and is {same.status}. It stays so, and search does not find it.")
         return _shipped(session, actor, same, same.version, same.trust, duplicate=True)
     if repeated:
-        if not filing.reasoning or filing.reasoning == _newest(session, repeated).reasoning:
+        if not _adds_to(session, filing, repeated):
             _cite_again(session, actor, repeated, filing)
             return _shipped(session, actor, repeated, repeated.version, repeated.trust, duplicate=True)
-        # New reasoning makes a new version, so that the earlier reasoning is kept as well.
+        # What it adds makes a new version, so that the earlier reasoning or expiry is kept as well.
         session.refresh(entry := repeated, with_for_update=True)
     replaced = _replaced(session, actor, filing, entry)
     compared = entry if filing.ref else replaced
@@ -107,6 +113,7 @@ def file_entry(
         "run_key": actor.run_key,
         "proposed_trust": proposed_trust,
         "supersedes": replaced.id if replaced else None,
+        "expires_at": expiry_of_filing(session, filing.expires_at, continued, replaces=bool(replaced)),
         "content": filing.content,
         "created_at": written_at or session.now,
     }
@@ -173,6 +180,7 @@ def _file_as_history(session: Session, actor: Actor, entry: Entry, draft: Draft)
         "trust": filing.trust or "exploratory",
         "author": actor.name,
         "run_key": actor.run_key,
+        "expires_at": read_expiry(session, filing.expires_at),
         "content": filing.content,
         "created_at": actor.late_from,
     }
@@ -191,6 +199,11 @@ def _repeated(
     session: Session, actor: Actor, draft: Draft, workspace_wide: bool, written_at: datetime | None
 ) -> Entry | None:
     entry = repeated_entry(session, actor, draft.fingerprint, written_at)
+    if entry is None and draft.filing.supersedes:
+        # An agent that was told of a similar entry files its text again, now with `supersedes`. That makes no copy.
+        entry = repeated_entry(session, actor, _fingerprint(draft.filing, None), written_at)
+        if entry and (entry.status != "active" or entry.id == draft.filing.supersedes):
+            return None
     if entry is None:
         return None
     # The fingerprint is that of the first version, which may have been edited since.
@@ -203,6 +216,24 @@ def _repeated(
     wanted = ("active", filing.trust or "exploratory", draft.title, filing.tags or [])
     differs = (entry.status, entry.trust, entry.title, entry.tags) != wanted
     return None if actor.is_owner and differs and not written_at else entry
+
+
+def _adds_to(session: Session, filing: Filing, repeated: Entry) -> bool:
+    """Whether the same text comes with something new. Saying it again after it has expired is new too."""
+    if not (filing.reasoning or filing.supersedes or filing.expires_at or repeated.expires_at):
+        return False
+    newest = _newest(session, repeated)
+    if filing.reasoning not in (None, "", newest.reasoning):
+        return True
+    if filing.supersedes not in (None, repeated.id, newest.supersedes):
+        return _replaced_by(session, filing.supersedes) != repeated.id
+    if filing.expires_at:
+        return read_expiry(session, filing.expires_at) != newest.expires_at
+    return repeated.status_at(session.now) == "expired"
+
+
+def _replaced_by(session: Session, entry_id: str | None) -> str | None:
+    return session.scalar(select(Entry.superseded_by).filter_by(id=entry_id))
 
 
 def _stays_retired(session: Session, actor: Actor, filing: Filing, entry: Entry) -> bool:

@@ -59,6 +59,7 @@ class Entry(Base):
     superseded_by: Mapped[str | None]
     # The version that last brought it back from being archived or superseded. The texts before it were put away.
     revived_in: Mapped[int | None]
+    expires_at: Mapped[datetime | None]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
     # Not stored. The version and `shown_project` that readers had until `versions.serve` put another in its place.
@@ -77,6 +78,9 @@ class Entry(Base):
     def shown_kind(self) -> str:
         return "knowledge" if self.is_knowledge else self.kind
 
+    def status_at(self, now: datetime) -> str:
+        return "expired" if self.status == "active" and self.expires_at and self.expires_at <= now else self.status
+
     @hybrid_property
     def shown_project(self) -> str | None:
         return None if self.workspace_wide else self.project
@@ -85,6 +89,16 @@ class Entry(Base):
     @classmethod
     def _shown_project(cls) -> ColumnElement[str | None]:
         return case((~cls.workspace_wide, cls.project))
+
+
+def is_current(now: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
+    return (Entry.status == "active") & (Entry.expires_at.is_(None) | (Entry.expires_at > now))
+
+
+def has_status(status: str, now: datetime) -> ColumnElement[bool]:
+    if status == "expired":
+        return (Entry.status == "active") & (Entry.expires_at <= now)
+    return is_current(now) if status == "active" else Entry.status == status
 
 
 class EntryVersion(Base):
@@ -108,6 +122,7 @@ class EntryVersion(Base):
     # The trust that it gets if the owner approves it, when it waits for that.
     proposed_trust: Mapped[str | None]
     supersedes: Mapped[str | None]
+    expires_at: Mapped[datetime | None]
     created_at: Mapped[datetime]
     # Last, so that SQLite reads the other columns without walking through a long text.
     content: Mapped[str]

@@ -39,6 +39,7 @@ class Filing(Patchable):
     sources: Sources | None = Field(None, description=SOURCES)
     supersedes: Name | None = Field(None, description="The id of an entry that this replaces.")
     expected_version: Version | None = None
+    expires_at: TimeText | None = Field(None, description="When it stops being true: 2031-01-31, 7d.")
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
@@ -65,10 +66,11 @@ class EntryEdits(Input):
 
 
 class EntryUpdate(EntryEdits):
-    never_empty = ("project", "expected_version")
+    never_empty = ("project", "expected_version", "expires_at")
 
     project: ProjectOrAll | None = Field(None, description="Moves it. * makes knowledge workspace-wide.")
     archived: bool | None = None
+    expires_at: TimeText | None = Field(None, description="null for never.")
     restore_version: Version | None = Field(None, description="Serve this earlier version's text again.")
     expected_version: Version | None = None
 
@@ -79,7 +81,7 @@ class EntryQuery(PageQuery):
     trust: Trust | None = None
     author: Slug | None = None
     ref: Ref | None = None
-    status: Literal["active", "archived", "superseded"] = "active"
+    status: Literal["active", "archived", "superseded", "expired"] = "active"
     since: TimeText | None = None
     until: TimeText | None = None
 
@@ -108,6 +110,7 @@ class EntryView(View):
     latest_version: int
     pending_review: bool
     superseded_by: str | None
+    expires_at: datetime | None
     created_at: datetime
     updated_at: datetime
 
@@ -124,6 +127,7 @@ class VersionView(View):
     run_key: str | None
     proposed_trust: str | None
     supersedes: str | None
+    expires_at: datetime | None
     created_at: datetime
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from app.core.storage.session import Session
 from app.entries.schemas import AttachmentView
+from app.entries.successors import Successor
 from app.runs.acting import Actor
 
 
@@ -40,6 +41,9 @@ class Readable(BaseModel):
     latest_version: int | None = None
     pending_review: bool = False
     superseded_by: str | None = None
+    # What stands in its place now, which is not `superseded_by` if that was replaced in turn.
+    successor: Successor | None = None
+    expires_at: datetime | None = None
     attachments: list[AttachmentView] = []
     # For an entry: what its text links to, and the entries that link to it.
     links: list[Linked] | None = Field(None, exclude_if=lambda links: links is None)

@@ -1,9 +1,12 @@
 from collections.abc import Callable
 
+from pydantic import Field
+
 from app.core.arguments.fields import Slug
 from app.core.tools.registry import Call, Output, WriteInput, tool
 from app.entries.filing import file_entry, prepare_draft
 from app.entries.schemas import Filed, Filing
+from app.entries.similar import Conclusions, Similar, still_standing
 from app.runs.acting import act
 
 
@@ -12,7 +15,7 @@ class ResultInput(WriteInput, Filing):
 
 
 class ResultOutput(Output, Filed):
-    pass
+    similar: list[Similar] = Field([], description="Earlier conclusions that this one may outdate.")
 
 
 @tool("result", writes=True, slow=True)
@@ -21,4 +24,13 @@ def result(call: Call, args: ResultInput) -> Callable[[], ResultOutput]:
     verified. A proposal of knowledge, or a change to the owner's text or to more trusted work, waits for the owner
     (pending_review). A repeat of your latest result returns that entry."""
     draft = prepare_draft(call.runtime, args)
-    return lambda: ResultOutput(**dict(file_entry(call.begin(), act(call, args, args.project), draft)))
+    conclusions = call.runtime.component(Conclusions) if args.trust in ("conclusion", "authoritative") else None
+
+    def file() -> ResultOutput:
+        session, actor = call.begin(), act(call, args, args.project)
+        alike = conclusions.like(session, actor.project, draft.title, args.content) if conclusions else []
+        filed = file_entry(session, actor, draft)
+        others = [each for each in alike if each not in (filed.id, args.supersedes)]
+        return ResultOutput(**dict(filed), similar=still_standing(session, actor.project, others))
+
+    return file

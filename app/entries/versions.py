@@ -24,6 +24,7 @@ _COPIED = (
     "run_key",
     "proposed_trust",
     "supersedes",
+    "expires_at",
     "content",
 )
 
@@ -66,7 +67,7 @@ def serve(entry: Entry, version: EntryVersion) -> None:
     entry.served_before = (entry.version, entry.shown_project) if entry.version else None
     entry.version, entry.kind, entry.title, entry.trust = version.version, version.kind, version.title, version.trust
     entry.tags, entry.author, entry.size = version.tags, version.author, len(version.content)
-    entry.updated_at = version.created_at
+    entry.updated_at, entry.expires_at = version.created_at, version.expires_at
     entry.workspace_wide = entry.workspace_wide and entry.is_knowledge
 
 
@@ -92,6 +93,7 @@ def reindex(session: Session, entry: Entry, analysed: index.Analysed | None = No
         entry.updated_at,
         entry.version,
         tuple(entry.tags),
+        entry.expires_at,
     )
     index.put(session, document, analysed or index.analyse(entry.title, get_version(session, entry).content), new=new)
 

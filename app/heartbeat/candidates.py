@@ -15,7 +15,7 @@ from app.core.credentials.finding import LONGEST_CHARS, mask
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.decisions.models import Decision
-from app.entries.models import Entry, EntryVersion
+from app.entries.models import Entry, EntryVersion, is_current
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun, OwnResult
 from app.messages.delivery import Waiting
 from app.runs.acting import Actor
@@ -37,7 +37,7 @@ _DECISIONS = Prepared(
 )
 _KNOWLEDGE = (
     select(Entry.id)
-    .where(Entry.trust == literal_column("'authoritative'"), Entry.status == "active")
+    .where(Entry.trust == literal_column("'authoritative'"), is_current(bindparam("now")))
     .where(Entry.workspace_wide | (Entry.project == bindparam("project")))
     .order_by(Entry.updated_at.desc())
     .subquery()
@@ -73,7 +73,7 @@ _LAST_SUCCESS = Prepared(
 _CONCLUSIONS = Prepared(
     select(Entry.id, Entry.title)
     .where(Entry.author == bindparam("agent"), Entry.project == bindparam("project"))
-    .where(Entry.trust == literal_column("'conclusion'"), Entry.status == "active")
+    .where(Entry.trust == literal_column("'conclusion'"), is_current(bindparam("now")))
     .order_by(Entry.updated_at.desc(), Entry.id.desc())
     .limit(_OWN_RESULTS)
 )
@@ -107,7 +107,7 @@ def decisions_for(session: Session, actor: Actor) -> Decisions:
 
 def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> list[str]:
     """Those that bear on the task, and then the rest, newest first."""
-    newest_first = dict.fromkeys((_KNOWLEDGE_IDS.scalar(session, project=project) or "").split())
+    newest_first = dict.fromkeys((_KNOWLEDGE_IDS.scalar(session, project=project, now=session.now) or "").split())
     return list(dict.fromkeys(each for each in by_relevance if each in newest_first) | newest_first)
 
 
@@ -154,7 +154,7 @@ def last_success_before(session: Session, run: Run, previous: list[LastRun]) -> 
 
 
 def own_results(session: Session, actor: Actor, run: Run) -> Iterator[OwnResult]:
-    rows = _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id)
+    rows = _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id, now=session.now)
     marks = outdated(session, actor, [row.id for row in rows])
     for entry_id, title in rows:
         yield OwnResult(id=entry_id, title=excerpt(title, MAX_TITLE_CHARS), outdated=marks.get(entry_id))

@@ -11,6 +11,7 @@ from app.heartbeat import candidates
 from app.heartbeat.budget import Part, Turns, chars, share_out
 from app.heartbeat.changes import SinceLastRun
 from app.heartbeat.excerpts import ever_shorter, grow_excerpts, with_short_rationale, with_short_summary
+from app.heartbeat.related import Related
 from app.heartbeat.schemas import HeartbeatInput, Omitted, Opened
 from app.inbox.problems import clear_problems, raise_problem, standing_problems
 from app.inbox.service import NewItem
@@ -94,7 +95,8 @@ class Giving:
         last_success = Part(with_short_summary(each, excerpt_chars) for each in succeeded)
         tasks = Part(ready_for(session, self.actor, _TASKS_OFFERED))
         own_results = Part(candidates.own_results(session, self.actor, self.run))
-        projects, related = Part(project_slugs(session, by)), Part(relevant.hits)
+        projects = Part(project_slugs(session, by))
+        related = Related(relevant.hits, {*knowledge_ids, *(each.id for each in decisions.every)})
         from_agents = Turns(messages.values())
         unanswered = Part(unanswered_for(session, self.actor, excerpt_chars) if args.deliver == "all" else [])
         own = Part(since.annotate(with_short_rationale(decisions.own, excerpt_chars)))
@@ -124,6 +126,8 @@ class Giving:
         result.active_decisions = [*binding.taken, *own.taken, *others.taken]
         result.withdrawn = withdrawn.taken
         result.pending_messages += from_owner.taken + sorted(from_agents.taken, key=lambda each: each.sent_at)
+        held = {each.id for part in (result.active_decisions, knowledge.taken, tasks.taken) for each in part}
+        room = related.settle(held, room) if not left_out else room
         result.active_knowledge, result.known_projects, result.related = knowledge.taken, projects.taken, related.taken
         result.answers, result.unanswered = answers.taken, unanswered.taken
         result.last_run = last_run.taken[0] if last_run.taken else None

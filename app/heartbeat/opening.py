@@ -1,6 +1,7 @@
 """A heartbeat with status `running`."""
 
 import hashlib
+from dataclasses import replace
 from datetime import datetime
 
 from app.agents.models import Agent
@@ -14,6 +15,7 @@ from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.costs.usage import USAGE_FIELDS, Usage, report_usage
 from app.heartbeat.context import Giving, Relevant
+from app.heartbeat.related import MOST_RELATED
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.heartbeat.task_warnings import warn_of_tasks_elsewhere
 from app.index import service as index
@@ -29,7 +31,8 @@ from app.runs.state import save_state, state_of
 from app.search.schemas import Search
 from app.search.searching import run_search
 
-_RELATED = 3
+# More than are given, since those that the heartbeat holds anyway are passed over.
+_RELATED = 3 * MOST_RELATED
 # No knowledge entry takes fewer characters of the result than this.
 _SMALLEST_ENTRY_CHARS = 100
 
@@ -149,5 +152,7 @@ def search_for_task(call: Call, args: HeartbeatInput) -> Relevant:
             index.rank(
                 session, call.runtime.component(LiveIndex), query, knowledge, args.max_chars // _SMALLEST_ENTRY_CHARS
             ),
-            run_search(session, call.runtime.component(LiveIndex), actor, wanted, query).hits,
+            run_search(
+                session, call.runtime.component(LiveIndex), actor, wanted, replace(query, only_relevant=True)
+            ).hits,
         )

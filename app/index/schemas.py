@@ -1,5 +1,6 @@
 """What other features give the index, and what they get back."""
 
+import math
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 
 from app.core.arguments.slugs import EVERYONE
 from app.core.principal import Principal
+from app.index.arrays import Array
 
 PART_MARK = "#"
 
@@ -71,6 +73,36 @@ class Filters:
     until: datetime | None = None
     # Of some ids, gives those that should rank lower. They still pass.
     lowered: Callable[[list[str]], Container[str]] | None = None
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The time that a query asks about. Unlike a filter it only favours, since words can be misread."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    order: Literal["newest", "oldest"] | None = None
+    # What a text about the period would call it, such as `september`.
+    name: str | None = None
+    # Whether the name was left in the query, as a date is: the index knows its other spellings.
+    name_is_searched: bool = False
+    # False if the query asks for anything at all from that time.
+    has_topic: bool = True
+    # The words of the query that this was read from.
+    words: str = ""
+
+    @property
+    def is_period(self) -> bool:
+        return bool(self.since or self.until)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.since.timestamp() if self.since else -math.inf, self.until.timestamp() if self.until else math.inf
+
+    def covers(self, timestamps: Array) -> Array:
+        first, last = self.bounds
+        inside: Array = (first <= timestamps) & (timestamps <= last)
+        return inside
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The index, as other features use it."""
 
-from app.index.ranking.finding import find, rank
+from app.index.ranking.finding import better_projects, find, rank
 from app.index.ranking.query import Query, embed, prepare
 from app.index.ranking.snippets import highlights
 from app.index.status import status
@@ -11,6 +11,7 @@ __all__ = [
     "Analysed",
     "Query",
     "analyse",
+    "better_projects",
     "embed",
     "find",
     "highlights",

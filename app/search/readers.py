@@ -10,6 +10,7 @@ from app.decisions.service import binds
 from app.entries.models import Entry
 from app.entries.service import entry_detail
 from app.entries.sources import Readable, Source
+from app.entries.successors import successor_of
 from app.entries.versions import get_version
 from app.inbox.service import short_title
 from app.links.resolving import MOST_FOR_AGENTS, backlinks_of, links_of
@@ -20,6 +21,7 @@ from app.runs.acting import Actor
 _RETIRED = {
     "archived": "The owner has archived this entry. Do not rely on it.",
     "superseded": "This entry has been replaced. Read the one that superseded_by names.",
+    "expired": "This entry has expired. Do not rely on it.",
 }
 
 
@@ -31,7 +33,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
     outsider = not reader.by.sees(entry.project)
     if outsider and number not in (None, entry.version):
         raise NotFound(f"This key can read only the current version of this entry, which is {entry.version}.")
-    detail = entry_detail(session, entry, number)
+    detail, successor = entry_detail(session, entry, number), successor_of(session, reader.by, entry)
+    replaced = successor and f"This entry has been replaced. Read its successor, {successor.id}."
     return Readable(
         **dict(detail)
         | {
@@ -39,7 +42,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
             "attachments": [each for each in detail.attachments if reader.by.sees(each.project)],
             "links": links_of(session, reader.by, entry, detail.content)[:MOST_FOR_AGENTS],
             "backlinks": backlinks_of(session, reader.by, entry)[:MOST_FOR_AGENTS],
-            "note": _RETIRED.get(entry.status),
+            "successor": successor,
+            "note": replaced or _RETIRED.get(detail.status),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})
     )
@@ -71,6 +75,7 @@ def read_decision(session: Session, reader: Actor, decision_id: str, number: int
         run_key=decision.run_key,
         reasoning=version.rationale,
         latest_version=decision.version,
+        expires_at=version.expires_at,
     )
 
 

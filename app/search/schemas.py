@@ -33,9 +33,11 @@ class Search(Input):
     author: Slug | None = None
     tags: Tags | None = None
     folder: Phrase | None = Field(None, description="Of the owner's notes: Clients/Harbour.")
-    since: TimeText | None = Field(None, description="A day or a time: 2031-01-31.")
+    since: TimeText | None = Field(None, description="2031-01-31, 7d, 36h, monday, last week.")
     until: TimeText | None = None
     limit: Annotated[int, Field(ge=1, le=50)] = 10
+    sort: Literal["relevance", "newest"] = "relevance"
+    max_chars: Annotated[int, Field(ge=1, le=MAX_CONTENT_CHARS)] | None = None
 
 
 class SearchInput(RunInput, Search):
@@ -61,9 +63,20 @@ class Hit(BaseModel):
     outdated: Outdated | None = Field(None, description="It rests on something that the owner has corrected.")
 
 
+class Period(BaseModel):
+    """What the query was understood to say about time."""
+
+    words: str
+    since: datetime | None
+    until: datetime | None
+    order: Literal["newest", "oldest"] | None
+
+
 class Found(BaseModel):
     project: str
     hits: list[Hit]
+    period: Period | None = None
+    elsewhere: list[str] = Field([], description="Other projects that have better hits.")
 
 
 class GetInput(RunInput):

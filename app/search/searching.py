@@ -1,12 +1,16 @@
 """A search on someone's behalf: which projects it covers, and its hits."""
 
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from app.citations.marks import outdated
 from app.conflicts.disputes import disputed
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.arguments.warnings import did_you_mean, warn
+from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.service import binds
 from app.index import service as index
@@ -18,13 +22,26 @@ from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
 from app.runs.acting import Actor
 from app.runs.schemas import Item
-from app.search.schemas import Found, Hit, Search
+from app.search.schemas import Found, Hit, Period, Search
+from app.search.time_words import read_time
+
+NOTHING_RELEVANT = "Nothing relevant was found."
+_MOST_ELSEWHERE = 3
+# A hit this relevant is the answer, so no time is spent on looking in other projects.
+_GOOD_ENOUGH = 0.85
+
+
+def prepare_search(runtime: Runtime, wanted: Search) -> index.Query:
+    """Slow, so it comes before the transaction."""
+    asked = read_time(wanted.query, runtime.clock().astimezone(runtime.settings.zone))
+    query = index.prepare(runtime, asked.topic)
+    return replace(query, timing=asked.timing, only_relevant=True, newest_first=wanted.sort == "newest")
 
 
 def run_search(
     session: Session, live: LiveIndex, reader: Actor, wanted: Search, query: index.Query, *, asked: bool = False
 ) -> Found:
-    """`query` is `index.prepare(runtime, wanted.query)`, which is slow and so comes before the transaction.
+    """`query` is from `prepare_search`, or from `index.prepare` for a text that is no question.
 
     Only a reader who `asked` to search is shown other projects' decisions. What a heartbeat offers has none.
     """
@@ -58,7 +75,34 @@ def run_search(
         warn("Orbit is indexing its texts again after an upgrade, and finds some words only once that is done.")
     if not hits and not everywhere:
         _explain_no_hits(session, reader)
-    return Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)
+    found = Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)
+    if timing := query.timing:
+        since, until = (each and each.astimezone(session.settings.zone) for each in (timing.since, timing.until))
+        found.period = Period(words=timing.words, since=since, until=until, order=timing.order)
+    if (
+        asked
+        and not everywhere
+        and not query.lists_newest
+        and (query.timing or not hits or hits[0].relevance < _GOOD_ENOUGH)
+    ):
+        others = replace(filters, projects=None, without_projects=_archived_beside(session, reader))
+        found.elsewhere = index.better_projects(session, live, query, others, filters)[:_MOST_ELSEWHERE]
+    if asked:
+        _say_what_is_missing(found, query)
+    return found
+
+
+def _archived_beside(session: Session, reader: Actor) -> tuple[str, ...]:
+    return tuple(slug for slug in project_slugs(session, reader.by, archived=True) if slug != reader.project)
+
+
+def _say_what_is_missing(found: Found, query: index.Query) -> None:
+    timing, filed = query.timing, np.array([hit.created_at.timestamp() for hit in found.hits])
+    if not found.hits and (timing or not query.lists_newest):
+        there = f" Search again with project {' or '.join(found.elsewhere)}." if found.elsewhere else ""
+        warn(NOTHING_RELEVANT + there)
+    elif timing and not timing.name and not timing.covers(filed).any():
+        warn("Nothing relevant was filed in that period. These hits are from other times.")
 
 
 def _hit(match: Match, reader: Actor, is_disputed: bool) -> Hit:

@@ -6,14 +6,14 @@ from app.core.principal import find_visible
 from app.core.tools.registry import Call, Output, tool
 from app.entries.sources import Readable
 from app.index.ranking.query import LiveIndex
-from app.index.service import prepare
 from app.runs.acting import reader
 from app.runs.items import record_read
 from app.runs.models import Run
 from app.runs.schemas import Item
+from app.search.fitting import fit_within
 from app.search.reading import read_one
 from app.search.schemas import Found, GetInput, SearchInput
-from app.search.searching import as_items, run_search, source_kind
+from app.search.searching import as_items, prepare_search, run_search, source_kind
 
 
 class SearchOutput(Output, Found):
@@ -35,13 +35,16 @@ class SeveralOutput(Output):
 def search(call: Call, args: SearchInput) -> SearchOutput:
     """Search earlier results, knowledge, decisions, files and tables by keyword and meaning, before you start work. It
     covers your project and workspace-wide knowledge. Trust authoritative hits over conclusions, and those over
-    exploratory ones. A decision binds only its scope. Read a hit in full with orbit_get."""
-    query = prepare(call.runtime, args.query)
+    exploratory ones. A decision binds only its scope. It understands "latest" and "last week". elsewhere names projects
+    with better hits. Read a hit in full with orbit_get."""
+    query = prepare_search(call.runtime, args)
     with call.runtime.database.read() as session:
         actor = reader(session, call.by, args, args.project)
         found = run_search(session, call.runtime.component(LiveIndex), actor, args, query, asked=True)
+    if args.max_chars:
+        fit_within(found, args.max_chars, call.warnings)
     record_read(call.runtime, actor, as_items(found.hits) if actor.run else [], "found")
-    return SearchOutput(project=found.project, hits=found.hits)
+    return SearchOutput(**dict(found))
 
 
 @tool("get", writes=False)

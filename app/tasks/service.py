@@ -60,7 +60,7 @@ def conditions_of(session: Session, by: Principal, query: TaskQuery) -> list[Col
     if query.until:
         conditions.append(Task.updated_at <= session.moment(query.until, end_of_day=True))
     if query.due_by:
-        conditions.append(Task.due <= session.moment(query.due_by, end_of_day=True))
+        conditions.append(Task.due <= session.moment(query.due_by, end_of_day=True, ahead=True))
     return conditions
 
 

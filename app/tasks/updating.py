@@ -134,7 +134,7 @@ def _stored_values(session: Session, actor: Actor, task: Task, edits: dict[str, 
     elif "assignee" in values:
         values["assignee"] = f"project:{project}"
     for name in values.keys() & {"due", "not_before"}:
-        values[name] = session.moment(values[name], end_of_day=name == "due")
+        values[name] = session.moment(values[name], end_of_day=name == "due", ahead=True)
     if "details" in values and not (values["details"] or "").strip():
         values["details"] = None
     if values.get("entry_id"):

@@ -118,6 +118,7 @@ def _entry(session: Session, paths: _Paths, entry: Entry) -> Member:
         "updated": entry.updated_at.isoformat(),
         "workspace_wide": entry.workspace_wide,
         "superseded_by": entry.superseded_by,
+        "expires": entry.expires_at and entry.expires_at.isoformat(),
         "reasoning": version.reasoning,
         "attachments": [f"{each.kind} {each.project}/{each.ref}" for each in attachments_of(session, entry.id)],
         **_footing(session, entry.id, entry.version),

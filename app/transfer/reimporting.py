@@ -67,6 +67,7 @@ class _Entry(_Exported):
     updated: Moment
     workspace_wide: bool = False
     superseded_by: Name | None = None
+    expires: Moment | None = None
     reasoning: str | None = None
 
 
@@ -139,6 +140,7 @@ def _entry(
     )
     entry = versions.get_entry(session, owner, filed.id)
     entry.author = versions.get_version(session, entry).author = was.author
+    entry.expires_at = versions.get_version(session, entry).expires_at = was.expires
     entry.created_at, entry.ref = was.created, entry.ref if was.ref else None
     _cite(session, owner, entry.id, was)
     _end(session, owner, entry, was)

@@ -6,8 +6,8 @@ from tests.support.transports import mcp_request
 
 # Every agent pays for the list in context, in every run.
 LIMIT = 20_000
-# For arguments that are still to come: `sources`, editing in place, sorting a search and grouping a table.
-KEPT_FREE = 1_600
+# For arguments that are still to come: `sources`, editing in place and grouping a table.
+KEPT_FREE = 1_300
 
 
 @pytest.fixture

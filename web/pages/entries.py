@@ -17,6 +17,7 @@ from app.entries import editing, service
 from app.entries.filing import prepare_draft
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
+from app.entries.successors import successor_of
 from app.entries.versions import get_entry, get_version
 from app.inbox.schemas import InboxQuery
 from app.inbox.service import list_items
@@ -60,6 +61,7 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
             "vault/entry.html",
             entry=EntryView.model_validate(entry),
             shown=shown,
+            successor=successor_of(session, visit.owner, entry),
             written=get_version(session, entry, version),
             part=part_of(without_title(shown.content, shown.title), visit.offset("from")),
             items=list_items(session, InboxQuery(subject_id=entry.id, group="needs_action", limit=5)).items
@@ -136,6 +138,8 @@ def _change(visit: Visit, content: str) -> EntryUpdate:
     if moved and project == EVERY_PROJECT and visit.form.get("trust", "authoritative") != "authoritative":
         raise Invalid("Only knowledge can be for the whole workspace. Name a project, or set Trust to Authoritative.")
     untouched = ["content"] if visit.form.get("content") == content.replace("\r\n", "\n") else []
+    # The form shows an expiry's day only, so one that was left alone must keep its time.
+    untouched += ["expires_at"] if visit.form.get("expires_at") == visit.form.get("_expires_at") else []
     return visit.from_form(EntryUpdate, without=untouched, project=project if moved else None, **_tags(visit))
 
 

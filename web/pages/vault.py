@@ -10,14 +10,15 @@ from app.core.arguments.fields import Name, Phrase
 from app.core.arguments.inputs import Input
 from app.core.arguments.warnings import collect_warnings
 from app.core.storage.paging import Page
-from app.entries.models import Entry
+from app.entries.models import Entry, has_status
 from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
 from app.links.folders import in_folder, parts_of, subfolders
 from app.projects.aliases import current_slug
 from app.runs.acting import as_owner
 from app.search.routes import owner_search
-from app.search.schemas import Hit, Search
+from app.search.schemas import Found, Hit, Search
+from app.search.searching import NOTHING_RELEVANT
 from web import choices
 from web.retired import Retired, list_retired
 from web.routing import page_router
@@ -42,9 +43,10 @@ def browse(visit: CurrentVisit) -> Response:
     words, kind = visit.query.get("q", "").strip(), visit.query.get("kind", "")
     is_current = visit.query.get("status", "") in ("", "active")
     hits: Page[Hit] | Page[Retired] | None = None
+    found = None
     with collect_warnings() as warnings:
         if is_current and (words or kind in _NOT_ENTRIES):
-            hits = _hits(visit, words or "*")
+            hits, found = _hits(visit, words or "*")
     with visit.runtime.database.read() as session:
         wanted = words.split()[:_MOST_WORDS]
         if not is_current and kind in _NOT_ENTRIES:
@@ -56,7 +58,7 @@ def browse(visit: CurrentVisit) -> Response:
         within: list[ColumnElement[bool]] = [Entry.id.in_(in_folder(folder))] if folder else []
         within += [has_tag(session, tag)] if tag else []
         entries = None if hits else list_entries(session, query, wanted, *within)
-        within.append(Entry.status == query.status)
+        within.append(has_status(query.status, session.now))
         within += [Entry.project == current_slug(session, "project", query.project)] if query.project else []
         ids = [one.id for page in (hits, entries) if page for one in page.items]
         if visit.query.get("cursor") and not ids:
@@ -65,7 +67,8 @@ def browse(visit: CurrentVisit) -> Response:
             "vault/list.html",
             words=words,
             hits=hits,
-            warnings=warnings,
+            found=found,
+            warnings=[each for each in warnings if not each.startswith(NOTHING_RELEVANT)],
             opened=parts_of(folder),
             folders=[] if hits else subfolders(session, folder, *within),
             tags=tag_counts(session, *within) if visit.query.get("browse") == "tags" else None,
@@ -78,7 +81,7 @@ def browse(visit: CurrentVisit) -> Response:
         )
 
 
-def _hits(visit: Visit, words: str) -> Page[Hit]:
+def _hits(visit: Visit, words: str) -> tuple[Page[Hit], Found]:
     start, trust = visit.offset("cursor"), visit.query.get("trust")
     end = start + _PER_PAGE
     # Search filters by least trust, and this page by one level, so it may have to pass over hits.
@@ -88,4 +91,4 @@ def _hits(visit: Visit, words: str) -> Page[Hit]:
         visit.runtime, visit.owner, visit.from_query(Search, query=words, min_trust=trust, limit=limit, **tags)
     )
     hits = [hit for hit in found.hits if not trust or hit.trust == trust]
-    return Page(items=hits[start:end], next_cursor=str(end) if end < len(hits) else None)
+    return Page(items=hits[start:end], next_cursor=str(end) if end < len(hits) else None), found

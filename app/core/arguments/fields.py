@@ -9,7 +9,7 @@ from app.core.arguments.inputs import FreeText, Words
 from app.core.arguments.slugs import EVERY_PROJECT, MAX_NAME_CHARS, normal_scope, slugify
 from app.core.credentials.finding import mask_start
 from app.core.errors import TooLarge
-from app.core.times import known_zone, moment
+from app.core.times import known_zone, moment, system_clock
 
 MAX_CONTENT_CHARS = 2_000_000
 MAX_REMARK_CHARS = 200_000
@@ -35,7 +35,7 @@ def _not_blank(text: str) -> str:
 
 
 def _time_text(text: str) -> str:
-    moment(text, ZoneInfo("UTC"))
+    moment(text, ZoneInfo("UTC"), now=system_clock())
     return text
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, orm
 from sqlalchemy.dialects import postgresql, sqlite
 
+from app.core.errors import Invalid
 from app.core.settings import Settings
 from app.core.times import moment
 from app.core.wiring import Wiring
@@ -48,5 +49,9 @@ class Session(orm.Session):
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
-    def moment(self, text: str | None, *, end_of_day: bool = False) -> datetime | None:
-        return moment(text, self.settings.zone, end_of_day=end_of_day) if text else None
+    def moment(self, text: str | None, *, end_of_day: bool = False, ahead: bool = False) -> datetime | None:
+        """`ahead` is for a time that is still to come, where `7d` means in seven days."""
+        try:
+            return moment(text, self.settings.zone, end_of_day=end_of_day, now=self.now, ahead=ahead) if text else None
+        except ValueError as error:
+            raise Invalid(f"{error}.") from None

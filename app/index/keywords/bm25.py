@@ -34,6 +34,8 @@ class KeywordScores:
     # By slot: whether the document has a word of the query, and what share of its identifiers.
     shares_a_word: Array
     exactness: Array
+    # By slot: what share of the query's words it has, in any form. A rare word counts for more.
+    coverage: Array
     # What to look for in a passage to find the place that matched, each with its weight.
     needles: dict[str, float]
 
@@ -58,6 +60,9 @@ class _Found:
         self.document_counts = np.add.reduceat(self.counts, starts)
         self.frequency = np.bincount(self.document_which, minlength=len(terms))
 
+    def slots_of(self, term: int) -> Array:
+        return self.slots[self.document_which == term]
+
     def slots_with(self, wanted: Array) -> Array:
         return self.slots[wanted.take(self.document_which)]
 
@@ -71,6 +76,8 @@ class _Scorer:
         self._per_passage = _K1 * _B * int(corpus.passage_count.view.sum(where=passing)) / length
         self.by_passage, self.by_slot = np.zeros(len(corpus.passages)), np.zeros(len(passing))
         self.shares_a_word = np.zeros(len(passing), bool)
+        # By word of the query, the slots that have it in another form or spelling.
+        self.having: dict[str, Array] = {}
 
     def look_up(self, terms: Array, groups: Array | None = None) -> _Found:
         return _Found(self._corpus, self._passing, terms, groups)
@@ -109,14 +116,16 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     admitting = {*stems.values(), *map(words.opening, unknown), *filter(is_date_term, wording.phrases)}
     scorer.add(found, rarity * list(asked.values()), np.array([term in admitting for term in asked], bool))
     needles = {word: float(rarity[place[stem]]) for word, stem in stems.items()} | form_rarity
+    worth = {word: needles[word] for word in stems}
     suspects = sorted(
         set(unknown).intersection(wording.doubtful).difference(forms),
         key=lambda w: (w not in wording.names, -len(w), w),
     )
     for word in suspects[:_MOST_CORRECTED]:
-        if corrected := _add_corrections(scorer, *typos.corrections(word, word in wording.names)):
+        if corrected := _add_corrections(scorer, word, *typos.corrections(word, word in wording.names)):
             del needles[word]
             needles |= corrected
+            worth[word] = sum(corrected.values())
 
     by_passage = (scorer.by_passage + scorer.by_slot.take(corpus.slot_of.view)) / 2
     by_slot = corpus.best_of_each(by_passage)
@@ -125,7 +134,18 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     exactness = np.zeros(len(passing), np.float32)
     for identifier in wording.identifiers:
         exactness += _exactness(found, place, identifier, len(passing)) / len(wording.identifiers)
-    return KeywordScores(by_passage / full, by_slot / full, scorer.shares_a_word, exactness, needles)
+    coverage = np.zeros(len(passing), np.float32)
+    for word, stem in stems.items():
+        term = words.opening(word) if word in unknown else None
+        coverage[scorer.having[word] if word in scorer.having else found.slots_of(place[term or stem])] += worth[word]
+    coverage /= sum(worth.values()) or 1
+    return KeywordScores(by_passage / full, by_slot / full, scorer.shares_a_word, exactness, coverage, needles)
+
+
+def having(corpus: Corpus, passing: Array, wording: Wording) -> Array:
+    """The slots of the documents that have a date of the wording or, if it has none, its first word."""
+    terms = list(filter(is_date_term, wording.phrases)) or [words.stem(word) for word in wording.words[:1]]
+    return _Found(corpus, passing, words.hashed(terms[:1])).slots
 
 
 def _weighted_terms(wording: Wording) -> dict[str, float]:
@@ -168,16 +188,18 @@ def _add_forms(
     # Where no document has the word as it was typed, its other forms are all that could be meant.
     weights = [1 if word in unknown else _HALF for word in forms]
     scorer.add(found, rarity * weights, np.zeros(len(groups), bool))
+    scorer.having |= {word: found.slots_of(number) for number, word in enumerate(forms)}
     return dict(zip(forms, rarity.tolist(), strict=True))
 
 
-def _add_corrections(scorer: _Scorer, spellings: list[str], terms: Array) -> dict[str, float]:
+def _add_corrections(scorer: _Scorer, word: str, spellings: list[str], terms: Array) -> dict[str, float]:
     found = scorer.look_up(terms)
     if not found.frequency.any():
         return {}
     # All the spellings are taken as one word, so that the least likely does not weigh the most.
     weight = _CORRECTION_WEIGHT * float(scorer.rarity(np.array(len(np.unique(found.slots)))))
     scorer.add(found, np.full(len(terms), weight), np.ones(len(terms), bool))
+    scorer.having[word] = np.unique(found.slots)
     present = np.flatnonzero(found.frequency)
     return {spellings[each]: weight / len(present) for each in present}
 

@@ -31,6 +31,10 @@ class _Labels:
         wanted[[self._codes[label] for label in labels if label in self._codes]] = True
         return wanted.take(self._column.view)
 
+    def at(self, slots: Array) -> list[str | None]:
+        labels = list(self._codes)
+        return [labels[code] for code in self._column.view.take(slots).tolist()]
+
     def where(self, test: Callable[[str | None], bool]) -> Array:
         return self.among(filter(test, self._codes))
 
@@ -84,6 +88,9 @@ class Catalog:
         wholes = self.wholes.view.take(slots)
         order = np.lexsort((-scores, wholes))
         return order.take(run_starts(wholes.take(order)))
+
+    def projects_of(self, slots: Array) -> list[str | None]:
+        return self._labels["project"].at(slots)
 
     def current(self) -> Array:
         return self._expires.view > -math.inf

@@ -1,6 +1,6 @@
 """Fusing keywords, meaning and trust into one order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from app.core.storage.session import Session
 from app.index.arrays import Array, best, ranges
 from app.index.keywords import bm25
 from app.index.keywords.corpus import Corpus
+from app.index.keywords.wording import parse
 from app.index.meaning.vectors import Probe
 from app.index.ranking.query import LiveIndex, Query
-from app.index.schemas import Filters
+from app.index.schemas import Filters, Timing
 
 # By level of trust. A factor, so that what is hardly relevant gains hardly anything.
 _TRUST = np.array([0.8, 0.9, 1.0])
@@ -23,6 +24,12 @@ _MEANING_SHARE = 0.5
 _CLOSE = 0.22
 # Large enough that no trust or likeness puts another document before one with the identifier.
 _IDENTIFIER_SHARE = 0.7
+# Few texts are from the period that a query names, so less closeness will do for one of those.
+_CLOSE_IN_PERIOD = 0.1
+# The fit of any text from the period, when the query names nothing but the period.
+_OF_THE_PERIOD = 0.5
+# Of the matches by keyword, those with this share of the best score may be the newest that is asked for.
+_CONTENDING = 0.5
 
 
 @dataclass
@@ -37,6 +44,13 @@ class Ranking:
     exactness: Array
     # What relevance is multiplied by.
     trust: Array
+    # The share of the query's words that each has, and how close it is in meaning: NaN where that is not known.
+    coverage: Array
+    closeness: Array
+    # Whether it has the name of the period that the query asks about.
+    names_period: Array
+    # What relevance is also multiplied by, for a query that names a period.
+    timeliness: Array
     needles: dict[str, float] = field(default_factory=dict)
     # Whether a greater depth would bring more.
     cut: bool = False
@@ -50,35 +64,42 @@ class Ranking:
 
     @property
     def scores(self) -> Array:
-        scores: Array = self.trust * self.relevance
+        scores: Array = self.trust * self.timeliness * self.relevance
         return scores
 
     @property
     def identifier_scores(self) -> Array:
         """The part of each score that is owed to an identifier."""
-        scores: Array = self.trust * _IDENTIFIER_SHARE * self.exactness
+        scores: Array = self.trust * self.timeliness * _IDENTIFIER_SHARE * self.exactness
         return scores
 
     @property
     def created(self) -> Array:
         return self.corpus.catalog.created.view.take(self.slots)
 
+    def only(self, kept: Array) -> "Ranking":
+        return replace(self, **{name: each[kept] for name, each in vars(self).items() if isinstance(each, np.ndarray)})
+
     def order(self, scores: Array) -> Array:
         """Best first, and the newest of equals."""
         return np.lexsort((self.corpus.catalog.keys.view[self.slots], self.created, scores))[::-1]
 
 
-def newest(session: Session, live: LiveIndex, filters: Filters, limit: int) -> Ranking:
+def newest(session: Session, live: LiveIndex, filters: Filters, limit: int, timing: Timing | None = None) -> Ranking:
     with live.mirror.current(session) as corpus:
         slots = np.flatnonzero(corpus.catalog.passing(filters, session.now) & ~corpus.catalog.is_part.view)
-    created = corpus.catalog.created.view[slots]
+    if timing:
+        slots = slots[timing.covers(corpus.catalog.created.view[slots])]
+    created = corpus.catalog.created.view[slots] * (-1 if timing and timing.order == "oldest" else 1)
     slots = slots[created >= created[best(created, limit)].min(initial=np.inf)]
     return _unranked(corpus, slots)
 
 
 def _unranked(corpus: Corpus, slots: Array) -> Ranking:
     ones = np.ones(len(slots))
-    return Ranking(corpus, slots, corpus.first_passage.view[slots], ones, np.zeros(len(slots)), ones)
+    return Ranking(
+        corpus, slots, corpus.first_passage.view[slots], ones, np.zeros(len(slots)), ones, ones, ones, ones < 0, ones
+    )
 
 
 def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters, depth: int) -> Ranking:
@@ -88,14 +109,24 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
         if not passing.any():
             return _unranked(corpus, np.zeros(0, np.intp))
         by_word = bm25.score(corpus, passing, query.wording)
+        naming = np.zeros(len(passing), bool)
+        if query.timing and query.timing.name:
+            naming[bm25.having(corpus, passing, parse(query.timing.name))] = True
     sharing = np.flatnonzero(by_word.shares_a_word)
     promise = by_word.by_slot[sharing] * _TRUST[corpus.catalog.trust.view[sharing]] + 2 * by_word.exactness[sharing]
     distinct = corpus.catalog.best_parts(sharing, promise)
     chosen = sharing[distinct[best(promise[distinct], depth)]]
+    timely = _timely(corpus, query, passing, by_word, sharing[distinct], depth)
+    if len(named := sharing[naming[sharing]]):
+        chosen = np.union1d(chosen, named[best(by_word.by_slot[named], depth)])
 
-    near, closeness = _by_meaning(session, live, corpus, query, passing, chosen, depth)
+    near, closeness = _by_meaning(session, live, corpus, query, passing, np.union1d(chosen, timely), depth)
     near_slots = corpus.slot_of.view[near]
     slots = np.union1d(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
+    anything = bool(query.timing and not query.timing.has_topic)
+    if len(timely):
+        close = np.isin(timely, near_slots[closeness >= _CLOSE_IN_PERIOD])
+        slots = np.union1d(slots, timely[by_word.shares_a_word[timely] | close | anything])
     counts = corpus.passage_count.view[slots]
     passages, starts = ranges(corpus.first_passage.view[slots], counts), np.cumsum(counts) - counts
     by_meaning = np.zeros(len(by_word.by_passage))
@@ -110,12 +141,40 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     best_passages = passages[np.lexsort((-fused, np.repeat(slots, counts)))[starts]]
     exactness = by_word.exactness[slots] / (by_word.exactness.max() or 1)
     fit = _fused(word_fit, meaning_fit)
+    if anything:
+        fit = np.maximum(fit, _OF_THE_PERIOD * np.isin(slots, timely))
     kept = corpus.catalog.best_parts(slots, fit + 2 * exactness)
     wholes, cut = corpus.catalog.wholes.view[slots[kept]], len(distinct) > depth
     trust = _trust_factors(corpus.catalog.trust.view[wholes], meaning_fit[kept])
     if filters.lowered and (lowered := filters.lowered(ids := [corpus.catalog.ids[slot] for slot in wholes.tolist()])):
         trust[[each in lowered for each in ids]] *= _LOWERED
-    return Ranking(corpus, wholes, best_passages[kept], fit[kept], exactness[kept], trust, by_word.needles, cut)
+    evidence = (
+        by_word.coverage[slots[kept]],
+        np.where(embedded, meaning_fit, np.nan)[kept],
+        naming[slots[kept]],
+        np.ones(len(kept)),
+    )
+    return Ranking(
+        corpus, wholes, best_passages[kept], fit[kept], exactness[kept], trust, *evidence, by_word.needles, cut
+    )
+
+
+def _timely(
+    corpus: Corpus, query: Query, passing: Array, by_word: bm25.KeywordScores, sharing: Array, depth: int
+) -> Array:
+    """The documents that are candidates for their dates, which years of a daily report would otherwise crowd out."""
+    if not (query.timing or query.newest_first):
+        return np.zeros(0, np.intp)
+    timing, created = query.timing or Timing(), corpus.catalog.created.view[: len(passing)]
+    inside, lateness = passing & timing.covers(created), -created if timing.order == "oldest" else created
+    sharing = sharing[inside[sharing]]
+    scores = by_word.by_slot[sharing]
+    contending = sharing[scores >= _CONTENDING * scores.max(initial=0)]
+    picked = [sharing[best(scores, depth)], contending[best(lateness[contending], depth)]]
+    if timing.is_period:
+        wholes = np.flatnonzero(inside & ~corpus.catalog.is_part.view[: len(passing)])
+        picked.append(wholes[best(lateness[wholes], depth)])
+    return np.unique(np.concatenate(picked))
 
 
 def _trust_factors(levels: Array, closeness: Array) -> Array:

@@ -9,6 +9,7 @@ from app.index.arrays import Array
 from app.index.keywords.mirror import Mirror
 from app.index.keywords.wording import Wording, parse
 from app.index.meaning.loaded_models import Meaning
+from app.index.schemas import Timing
 
 # A model that is already on disk loads within this time of a start, and is worth waiting for.
 _PATIENCE_SECONDS = 2
@@ -22,6 +23,11 @@ class Query:
     wording: Wording
     vector: Array | None = field(default=None, repr=False)
     keyword_only_reason: str | None = None
+    timing: Timing | None = None
+    # Whether to leave out what has only a stray word in common with it.
+    only_relevant: bool = False
+    # Whether the hits are wanted in the order of their dates, however well each matches.
+    newest_first: bool = False
 
     @property
     def lists_newest(self) -> bool:
