@@ -12,6 +12,8 @@ _FORMS = {
     UP: dict(zip("0123456789+-−–=()ne", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿᵉ", strict=True)),
     DOWN: dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True)),
 }
+# What is taken for a power or an index where someone has only moved it up or down by hand.
+EXPONENT = re.compile(r"[-−–+]?[\d.,]{0,6}[-−+]?")
 _ORDINAL_ENDINGS = frozenset("st nd rd th er re ère ème".split())
 _STRETCH = re.compile(f"([{UP}{DOWN}])((?:[^{UP}{DOWN}{LEVEL}\n\t]|{LEVEL}\\1)*)")
 

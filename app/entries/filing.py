@@ -41,6 +41,7 @@ class Draft:
     title: str
     analysed: index.Analysed
     fingerprint: str
+    note_path: str | None = None
 
     @classmethod
     def of(cls, filing: Filing, likely_title: str | None = None) -> Self:
@@ -118,6 +119,7 @@ def file_entry(
         "created_at": written_at or session.now,
     }
     entry = entry or _new_entry(actor, draft, written_at or session.now)
+    entry.note_path = draft.note_path or entry.note_path
     version = versions.next_version(session, entry, actor.name, **fields)
     entry.pending_review, entry.revision = proposed_trust is not None, entry.revision + 1
     if not held_back:

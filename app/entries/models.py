@@ -34,6 +34,8 @@ class Entry(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     ref: Mapped[str | None]
+    # Of an imported note, as it was written. Its ref has lost the capitals and symbols.
+    note_path: Mapped[str | None]
     # Where it was filed, and where its ref is unique. Knowledge may also be read from every other project.
     project: Mapped[str] = mapped_column(ProjectSlug)
     workspace_wide: Mapped[bool]

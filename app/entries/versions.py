@@ -94,6 +94,7 @@ def reindex(session: Session, entry: Entry, analysed: index.Analysed | None = No
         entry.version,
         tuple(entry.tags),
         entry.expires_at,
+        note_path=entry.note_path,
     )
     index.put(session, document, analysed or index.analyse(entry.title, get_version(session, entry).content), new=new)
 

@@ -25,6 +25,7 @@ class IndexedDocument(Base):
     kind: Mapped[str]
     title: Mapped[str]
     ref: Mapped[str | None]
+    note_path: Mapped[str | None]
     trust: Mapped[str]
     project: Mapped[str | None] = mapped_column(ProjectSlug)
     author: Mapped[str] = mapped_column(AgentSlug)

@@ -39,6 +39,8 @@ class Document:
     expires_at: datetime | None = None
     # A scope such as `agent:scout`, for a decision that only some agents are meant to read.
     audience: str | None = None
+    # The path that a note was imported from.
+    note_path: str | None = None
 
     @property
     def scope(self) -> str | None:

@@ -1,6 +1,7 @@
 """Writing to the index."""
 
 from dataclasses import fields, replace
+from posixpath import splitext
 from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, null, select, update
@@ -86,12 +87,13 @@ def derived_again(row: IndexedDocument) -> dict[str, Any]:
 
 
 def _derived(document: Document | IndexedDocument, analysed: Analysed) -> dict[str, Any]:
-    """An entry is also found by its tags and its ref, which holds an imported note's file name."""
+    """An entry is also found by its tags, its ref, and the path that it was imported from."""
     tags, postings = list(document.tags), analysed.postings
     if document.kind in _ENTRY_KINDS:
         tags = list(dict.fromkeys([*tags, *analysed.inline_tags]))
         given = [tag for tag in tags if tag not in analysed.inline_tags]
-        postings = with_labels(postings, " ".join(filter(None, [document.ref, *given])))
+        path = splitext(document.note_path or "")[0].replace("/", " ")
+        postings = with_labels(postings, " ".join(filter(None, [document.ref, path, *given])))
     return {name: getattr(analysed, name) for name in ("text", "passages", "sketch")} | {
         "postings": postings,
         "tags": tags,

@@ -1,6 +1,6 @@
 """Applying what a sync found. Each change commits together with its item, so a sync can break off at any moment."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -12,7 +12,7 @@ from app.core.storage.session import Session
 from app.entries.filing import Draft, file_entry
 from app.entries.models import Entry
 from app.entries.schemas import Filing
-from app.entries.versions import get_version
+from app.entries.versions import get_version, reindex
 from app.files import blobs
 from app.files.filing import add_file, relabel
 from app.files.models import File
@@ -87,7 +87,8 @@ def _prepare(change: Change) -> _Prepared:
             note = read_note(change.text, PurePosixPath(change.path))
             if note.content:
                 fields = {"title": note.title, "content": note.content, "tags": note.tags, "kind": "note"}
-                prepared.draft, prepared.written = Draft.of(Filing.parse(fields)), note.written
+                prepared.draft = replace(Draft.of(Filing.parse(fields)), note_path=change.path)
+                prepared.written = note.written
             else:
                 prepared.change = change.model_copy(update={"action": "archive"})
         except (Invalid, TooLarge, ValueError) as refusal:
@@ -134,6 +135,9 @@ def _follow(session: Session, owner: Owner, folder: SyncedFolder, item: SyncedIt
     revived, subject = subjects.revive(session, owner, item), subjects.subject_of(session, item)
     trust, relabelled = item.trust, False
     if isinstance(subject, Entry) and subjects.is_current(subject):
+        if subject.note_path != seen.path:
+            subject.note_path = seen.path
+            reindex(session, subject)
         title = now.stem if subject.title == " ".join(before.stem.split()) else None
         relabelled = relabel_entry(session, owner, subject, title, folder.trust if folder.trust != trust else None)
     elif isinstance(subject, File) and subjects.is_current(subject) and before.name != now.name:

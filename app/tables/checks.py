@@ -66,11 +66,11 @@ def key_of(cells: Cells, key: str, label: str) -> str:
 
 
 def matching_column(name: str, columns: Sequence[str]) -> str | None:
-    """The column of this name, or else the one that differs only in letter case or outer spaces."""
+    """The column of this name, or else the one that differs only in letter case or spacing."""
     if name in columns:
         return name
-    folded = fold(name)
-    alike = [column for column in columns if fold(column) == folded]
+    words = fold(name).split()
+    alike = [column for column in columns if fold(column).split() == words]
     if len(alike) > 1:
         raise Invalid(f"{name[:200]!r} could be any of the columns {listed(alike)}. Spell it as one of them.")
     return alike[0] if alike else None

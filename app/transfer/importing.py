@@ -1,5 +1,6 @@
 """Filing one file of a folder: a note as an entry, anything else as a file."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -53,7 +54,7 @@ def import_one(runtime: Runtime, owner: Owner, wanted: ImportCreate, spool: Spoo
 def _note(runtime: Runtime, owner: Owner, wanted: ImportCreate, note: Note, sha256: str) -> ImportOutcome:
     fields = {"title": note.title, "content": note.content, "tags": note.tags, "kind": "note"}
     entry = EntryCreate.parse(fields | {"ref": ref_for(str(PurePosixPath(wanted.path).with_suffix("")))})
-    draft = Draft.of(entry)
+    draft = replace(Draft.of(entry), note_path=wanted.path)
     with runtime.database.write() as session:
         project, earlier, outcome = _earlier(session, owner, Entry, wanted, sha256)
         if outcome:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from orbit_formats.documents import symbols
-from orbit_formats.raised import DOWN, LEVEL, UP
+from orbit_formats.raised import DOWN, EXPONENT, LEVEL, UP
 
 _TOKEN = re.compile(rb"(\{\s*\\\*\s*)?\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[\r\n]+|[^\\{}]+", re.S)
 _CHARACTERS = frozenset(b"u tab emdash endash bullet lquote rquote ldblquote rdblquote".split())
@@ -16,6 +16,8 @@ _SHIFTS = {b"super": UP, b"sub": DOWN, b"nosupersub": LEVEL}
 @dataclass
 class _Group:
     shift: str = LEVEL
+    # Moved up or down by hand.
+    moved: str = LEVEL
     font: bytes | None = None
     deleted: bool = False
     hidden: bool = False
@@ -27,7 +29,7 @@ class _Group:
 def prepare(source: bytes) -> bytes:
     written: list[bytes] = []
     fonts = {number: name.decode() for number, name in _SYMBOL_FONT.findall(source)}
-    after_unicode = False
+    after_unicode = after_level_text = False
     groups, marked, at = [_Group()], LEVEL, 0
     while token := _TOKEN.match(source, at):
         at, piece, word = token.end(), token[0], token[2]
@@ -46,14 +48,33 @@ def prepare(source: bytes) -> bytes:
             piece = _symbols(piece, fonts[group.font])
         elif piece == b"}" and len(groups) > 1:
             piece = groups.pop().ending + piece
+        wanted = group.shift if is_text and not group.is_data else LEVEL if word or piece.endswith(b"}") else marked
+        if is_text and not group.is_data:
+            # Converters from PDF move whole lines, so a power must be short and follow text that was not moved.
+            if group.moved == LEVEL:
+                after_level_text = True
+            elif after_unicode and not word:
+                wanted = marked
+            elif after_level_text and _may_be_a_power(token, source[at : at + 1]):
+                wanted = group.moved
+            else:
+                after_level_text = False
+        elif word in (b"par", b"cell", b"line"):
+            after_level_text = False
         # What follows a Unicode character stands in for it in old programs.
         after_unicode = word == b"u"
-        wanted = group.shift if is_text and not group.is_data else LEVEL if word or piece.endswith(b"}") else marked
         if wanted != marked:
             written.append(_escaped(wanted))
             marked = wanted
         written.append(piece)
     return b"".join(written)
+
+
+def _may_be_a_power(token: re.Match[bytes], following: bytes) -> bool:
+    if token[2]:
+        return token[2] == b"endash" or token[2] + (token[3] or b"") == b"u8722"
+    text = token[0].decode("latin-1").strip()
+    return bool(EXPONENT.fullmatch(text)) or (len(text) == 1 and following == b"}")
 
 
 def _escaped(text: str) -> bytes:
@@ -75,6 +96,9 @@ def _follow(group: _Group, word: bytes, number: bytes | None) -> bytes | None:
     is_on = number != b"0"
     if word in _SHIFTS:
         group.shift = _SHIFTS[word] if is_on else LEVEL
+    elif word in (b"up", b"dn"):
+        # In half points. Without a number it is 6.
+        group.moved = LEVEL if int(number or 6) < 2 else UP if word == b"up" else DOWN
     elif word == b"f":
         group.font = number
     elif word == b"deleted":
@@ -82,7 +106,7 @@ def _follow(group: _Group, word: bytes, number: bytes | None) -> bytes | None:
     elif word == b"v":
         group.hidden = is_on
     elif word in (b"plain", b"footnote"):
-        group.shift, group.font, group.hidden = LEVEL, None, False
+        group.shift, group.moved, group.font, group.hidden = LEVEL, LEVEL, None, False
         group.deleted &= word == b"footnote"
         group.is_data &= word == b"plain"
     elif word in (b"stylesheet", b"fonttbl", b"pict", b"listtext", b"pntext"):

@@ -1,5 +1,7 @@
 """Gets a Word document ready for anydoc."""
 
+from itertools import islice
+
 from lxml import etree
 
 from orbit_formats import mime
@@ -8,7 +10,7 @@ from orbit_formats.documents.layout import TAB
 from orbit_formats.documents.mail import mail_text
 from orbit_formats.documents.package import Element, Package, attribute, comment_line
 from orbit_formats.html_text import text_of
-from orbit_formats.raised import DOWN, LEVEL, UP
+from orbit_formats.raised import DOWN, EXPONENT, LEVEL, UP
 
 _SHIFTS = {"superscript": UP, "subscript": DOWN}
 # In half points.
@@ -117,6 +119,25 @@ def _is_moved(run: Element) -> bool:
     return run is None or not _text(run) or attribute(run.find("{*}rPr/{*}position"), "val") not in ("", "0")
 
 
+def _shift_by_hand(run: Element) -> str:
+    """Converters from PDF move whole lines, so it must be short. A slight move needs digits of another size."""
+    moved, text = attribute(run.find("{*}rPr/{*}position"), "val"), _text(run)
+    if not moved.removeprefix("-").isdecimal() or _is_moved(before := _run_before(run)):
+        return ""
+    size, size_before = (attribute(each.find("{*}rPr/{*}sz"), "val") for each in (run, before))
+    is_number = bool(EXPONENT.fullmatch(text.strip()))
+    least = _LEAST_MOVE // 2 if is_number and size not in ("", size_before) else _LEAST_MOVE
+    if abs(int(moved)) < least or not (is_number or len(text) <= 3):
+        return ""
+    return DOWN if int(moved) < 0 else UP
+
+
+def _run_before(run: Element) -> Element:
+    """Word puts bookmarks and spelling marks between runs, and may cut a power such as -12 into several."""
+    earlier = (each for each in run.itersiblings(run.tag, preceding=True) if _text(each))
+    return next((each for each in islice(earlier, 4) if not (_is_moved(each) and _text(each).endswith(LEVEL))), None)
+
+
 def _spell_out(run: Element, styles: dict[str, Element]) -> None:
     shift = font = ""
     if (properties := run.find("{*}rPr")) is not None and len(properties):
@@ -124,10 +145,7 @@ def _spell_out(run: Element, styles: dict[str, Element]) -> None:
         if hidden is not None and attribute(hidden, "val") not in _OFF:
             run[:] = [child for child in run if not child.tag.endswith("}t")]
         shift = _SHIFTS.get(attribute(_setting(properties, "{*}vertAlign", styles), "val"), "")
-        # Some raise a power by hand. Converters from PDF move whole lines like this, so it must be short.
-        moved = attribute(properties.find("{*}position"), "val")
-        if not shift and moved.lstrip("-").isdigit() and abs(int(moved)) >= _LEAST_MOVE and len(_text(run)) <= 3:
-            shift = "" if _is_moved(run.getprevious()) else DOWN if int(moved) < 0 else UP
+        shift = shift or _shift_by_hand(run)
         font = attribute(_setting(properties, "{*}rFonts", styles), "ascii")
     for child in run:
         namespace, _, name = child.tag.rpartition("}")

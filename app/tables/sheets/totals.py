@@ -38,6 +38,9 @@ def without_totals(body: list[Line], choice: str | None) -> list[Line]:
     if _has_only_figures(body[-1].cells) and min(body[-1].cells) > min(body[-2].cells):
         labels[body[-1].number] = ""
     proven, doubtful = _judge(body, labels) if labels else ([], [])
+    # Formulas that were never calculated leave a total's label alone in its row.
+    if len(last := body[-1].cells) == 1 < len(body[-2].cells) and _LABEL.fullmatch(fold(*last.values())):
+        doubtful.append(body[-1])
     if choice == "skip":
         proven, doubtful = sorted([*proven, *doubtful]), []
     if proven:

@@ -43,13 +43,13 @@ def read_workbook(data: bytes, sheet: str | None) -> tuple[list[Line], dict[int,
         warn(f"The formula in {some_of(cells)} has no saved value, so the cell is empty. {remedy}")
     if cells := found["zeros"]:
         warn(f"The formula in {some_of(cells)} is saved as 0, and seems never to have been calculated. {remedy}")
-    if not answer["is_xlsx"]:
+    if not answer["has_formats"]:
         warn(
-            "Only in xlsx can Orbit see error cells, formulas with no value, and zeros that a format adds, and in ods "
-            "it cannot see merged cells either. If the sheet has any, save it as xlsx and import it again."
+            "In this kind of file Orbit cannot see error cells, formulas with no value, or zeros that a format adds. "
+            "If the sheet has any, save it as xlsx and import it again."
         )
     lines = list(_merged_in(sheets[tables[0]], found["merged"])) if found["merged"] else sheets[tables[0]]
-    return lines, {int(index): row for index, row in found["as_text"].items()} if answer["is_xlsx"] else None
+    return lines, {int(index): row for index, row in found["as_text"].items()} if answer["has_formats"] else None
 
 
 def _read_in_a_process(data: bytes, sheet: str | None) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from app.core.errors import TooLarge
 from app.tables.sheets.formats import plain
 from app.tables.sheets.lines import MOST_CELLS, Allowance, Filled
+from app.tables.sheets.ods import OpenWorkbook
+from app.tables.sheets.xls import OldWorkbook
 from app.tables.sheets.xlsx import Package, Remarks, Workbook
 from orbit_formats.limited import Unreadable
 
@@ -22,7 +24,7 @@ _STRAY_CELL = "A sheet has a stray cell far from the rest. Delete it, or save th
 
 
 class _OtherWorkbook:
-    """xls, xlsb and ods. calamine lays a sheet out as one rectangle, and gives no formats, formulas or errors."""
+    """xlsb, and xls that xlrd refuses. calamine lays a sheet out as a rectangle, and gives no formats or errors."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._workbook = CalamineWorkbook.from_filelike(file)
@@ -40,6 +42,9 @@ class _OtherWorkbook:
             yield number, {index: plain(value) for index, value in filled}
 
 
+_AnyWorkbook = Workbook | OpenWorkbook | OldWorkbook | _OtherWorkbook
+
+
 def read_sheets(file: IO[bytes], wanted: str, most_columns: int) -> dict[str, Any]:
     try:
         return _sheets(_open(io.BytesIO(file.read())), wanted.strip().casefold(), most_columns)
@@ -53,11 +58,19 @@ def read_sheets(file: IO[bytes], wanted: str, most_columns: int) -> dict[str, An
         raise Unreadable("it is damaged, is protected by a password, or is not a spreadsheet") from None
 
 
-def _open(file: io.BytesIO) -> Workbook | _OtherWorkbook:
+def _open(file: io.BytesIO) -> _AnyWorkbook:
     if not file.getvalue().startswith(b"PK"):
-        return _OtherWorkbook(file)
+        try:
+            return OldWorkbook(file.getvalue())
+        except MemoryError:
+            raise
+        except Exception:
+            # xlrd fails with errors of any type. calamine forgives more, or else tells the cause.
+            return _OtherWorkbook(file)
     if (package := Package(file)).main_part.endswith(".xml"):
         return Workbook(package)
+    if "content.xml" in package:
+        return OpenWorkbook(package)
     # calamine refuses a zip whose two directories differ in details that office programs ignore.
     with zipfile.ZipFile(file) as untidy, zipfile.ZipFile(tidy := io.BytesIO(), "w") as copy:
         for name in dict.fromkeys(untidy.namelist()):
@@ -66,7 +79,7 @@ def _open(file: io.BytesIO) -> Workbook | _OtherWorkbook:
     return _OtherWorkbook(tidy)
 
 
-def _sheets(workbook: Workbook | _OtherWorkbook, wanted: str, most_columns: int) -> dict[str, Any]:
+def _sheets(workbook: _AnyWorkbook, wanted: str, most_columns: int) -> dict[str, Any]:
     """Each row is JSON of its own, so that the server never holds all the cells as objects."""
     read: dict[str, Any] = {}
     for name, is_visible in workbook.sheets.items():
@@ -77,4 +90,4 @@ def _sheets(workbook: Workbook | _OtherWorkbook, wanted: str, most_columns: int)
                     allowance.take(number, cells)
                     rows.append(json.dumps([number, [*cells], [*cells.values()]], ensure_ascii=False))
             read[name] = {"rows": rows, **vars(remarks)}
-    return {"names": list(workbook.sheets), "sheets": read, "is_xlsx": isinstance(workbook, Workbook)}
+    return {"names": list(workbook.sheets), "sheets": read, "has_formats": not isinstance(workbook, _OtherWorkbook)}

@@ -42,6 +42,9 @@ class Package:
         self._archive = zipfile.ZipFile(file)
         self._members = {each.filename.replace("\\", "/").lstrip("/").lower(): each for each in self._archive.filelist}
 
+    def __contains__(self, path: str) -> bool:
+        return path.lower() in self._members
+
     def open(self, path: str) -> IO[bytes]:
         return self._archive.open(self._members[path.lower()])
 
