@@ -157,6 +157,8 @@ def follow_item(session: Session, event: Written | Changed) -> None:
 
 
 def review_marks(session: Session, item_id: str, *, by_owner: bool = False) -> None:
+    if not _CORRECTED.scalar(session, item=item_id):
+        return
     hold_corrections(session)
     item = find_subject(session, SEEING_ALL, item_id)
     for mark in session.scalars(select(Mark).filter_by(item_id=item_id, state=STANDING)).all():

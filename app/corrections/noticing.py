@@ -115,7 +115,8 @@ def _reject(session: Session, by: Principal, item: InboxItem) -> None:
         wrong = Wrong(entry.id, item.version, entry.project, was_served=False)
         record(session, by, wrong, "rejected", _between(rejected, get_version(session, entry)))
         return
-    is_result = item.kind == "result"
+    # The Inbox calls a plain rejection of a result Archive, and it is often used for tidying up.
+    is_result = (item.kind, item.resolution) == ("result", "reject")
     changes = _withdrawal(rejected, needs_value=is_result)
     wrong = Wrong(entry.id, item.version, entry.shown_project)
     record(session, by, wrong, "rejected", changes, spared_author=rejected.author if is_result else None)

@@ -71,6 +71,7 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
     marks = select(Mark).filter_by(correction_id=correction.id)
     for mark in session.scalars(marks.filter_by(state="dismissed")).all():
         mark.state = correction.state = STANDING
+        session.flush()
         review_marks(session, mark.item_id)
     if not session.scalar(marks.filter_by(state=STANDING).limit(1)):
         raise Conflict("Every one of these items has been brought up to date since, so there is nothing to undo.")

@@ -8,10 +8,12 @@ from sqlalchemy import Select, delete, exists, select
 from sqlalchemy.orm import aliased
 
 from app.asks.models import Ask
+from app.citations.models import Citation, Correction
 from app.conflicts.models import Dispute
 from app.core.feed.reading import newest_position, position_column
 from app.core.storage.models import FeedItem, Job
 from app.core.storage.session import Session
+from app.corrections.marking import review_marks
 from app.decisions.models import DecisionVersion
 from app.entries.models import Attachment, Entry, EntryVersion
 from app.inbox.models import InboxItem
@@ -25,6 +27,7 @@ _ENTRY_ID = re.compile(r"\bent_[0-9a-z]{20}")
 _TEXTS = (
     *(EntryVersion.content, EntryVersion.reasoning, DecisionVersion.text, DecisionVersion.rationale),
     *(Task.entry_id, Task.title, Task.details, Task.outcome, Note.text, Ask.question, Ask.draft, Ask.text),
+    *(Citation.source_id, Correction.subject_id, Correction.successor_id),
 )
 
 
@@ -69,6 +72,8 @@ def delete_results(session: Session, agent_id: str, before: datetime, entry_ids:
         index.remove(session, entry.id)
         for model in (InboxItem, RunItem, Job):
             session.execute(delete(model).filter_by(subject_id=entry.id))
+        session.execute(delete(Citation).filter_by(item_id=entry.id))
+        review_marks(session, entry.id)
         _delete_from_feed(session, entry, session.now)
 
 
@@ -81,6 +86,8 @@ def _delete_old_versions(session: Session, entry: Entry, before: datetime) -> No
     for model in (InboxItem, RunItem):
         of_old = model.version.in_(select(EntryVersion.version).where(*old))
         session.execute(delete(model).where(model.subject_id == entry.id, of_old))
+    cited_by_old = Citation.version.in_(select(EntryVersion.version).where(*old))
+    session.execute(delete(Citation).where(Citation.item_id == entry.id, cited_by_old))
     session.execute(delete(EntryVersion).where(*old))
     _delete_from_feed(session, entry, before)
 

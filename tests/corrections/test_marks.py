@@ -170,3 +170,19 @@ def test_marks_follow_a_rename_and_a_purge_erases_the_purged_words(orbit, owner,
     assert item["title"] == "2 items rest on something that was purged"
     owner.resolve(item, "dismiss")
     assert marked() == set()
+
+
+@only_sqlite
+def test_deleting_old_results_spares_a_source_and_takes_the_marks_of_the_rest_along(orbit, owner, scout, writer, clock):
+    fact = owner.post("/entries", content=OLD, trust="authoritative")["id"]
+    source, stale = scout.result(content="Raw figures")["id"], scout.result(content="All well", sources=[fact])["id"]
+    writer.result(content="Summary", sources=[source])
+    owner.patch(f"/entries/{fact}", content=NEW)
+    orbit.work()
+    assert len(outdated_items(owner)) == 1
+
+    owner.patch("/agents/scout", keep_days=30)
+    clock.advance(days=60)
+    orbit.sweep("delete_what_is_old")
+    left = [each["id"] for each in owner.get("/entries")["items"]]
+    assert (source in left, stale in left, outdated_items(owner)) == (True, False, [])

@@ -19,6 +19,8 @@ _MOST_IN_A_CLAIM = 3
 # Sentences that share less of their words than this are about different things.
 _RELATED = 0.3
 _LIMITS = frozenset(map(key_of, "more longer than over above limit least less fewer later".split()))
+# With these, a sentence can rule something out without a "not".
+_RULE_OUT = frozenset("only outside except optional without forbidden prohibited banned".split())
 _BEFORE_A_VALUE = frozenset("a an the in on at by to via with from as is are be use uses through for our of".split())
 
 
@@ -116,7 +118,7 @@ def _in_sentence(old: list[Token], new: list[Token], nearby: list[Token]) -> Ite
     if contrary := [(one, other) for one in gone for other in added if other.key in opposites(one.key)]:
         if is_negated(old) == is_negated(new):
             yield from (Change(one.sentence, now, one.text, one.start, other.text) for one, other in contrary[:2])
-    elif is_negated(old) != is_negated(new) and not (gone and added and "only" in fold(old[0].sentence + now)):
+    elif is_negated(old) != is_negated(new) and _RULE_OUT.isdisjoint(fold(each.text) for each in old + new):
         yield _whole(old, now, values=False)
     elif swapped := _one_swap(old, new, gone, added):
         yield Change(old[0].sentence, now, _text(swapped[0]), swapped[0][0].start, _text(swapped[1]))

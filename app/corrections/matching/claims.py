@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Self
 
 from app.corrections.matching.changes import Change, is_negated
-from app.corrections.matching.tokens import Token, clause_of, keys_in, neighbours, tokenize
-from app.corrections.matching.vocabulary import GENERAL, LIGHT, ORDERS, opposites
+from app.corrections.matching.tokens import Token, clause_of, counted_by, keys_in, neighbours, tokenize
+from app.corrections.matching.vocabulary import GENERAL, LIGHT, ORDERS, TIME_ZONES, opposites
 
 NAME, WORD, SLIGHT = 1.5, 1.0, 0.35
 
@@ -31,7 +31,7 @@ class Claim:
     # Words that stand side by side, such as "staging cluster".
     pairs: list[tuple[str, str]]
     # What a plain number counts.
-    counted: str | None
+    counted: set[str]
     # The word that a value follows directly, as in "Node 18".
     label: str | None
     is_negated: bool
@@ -40,7 +40,7 @@ class Claim:
     def of(cls, change: Change) -> Self:
         tokens = tokenize(change.was)
         value = [each for each in tokens if change.at <= each.start < change.at + len(change.old)]
-        rest = [each for each in tokens if each.is_telling and each not in value]
+        rest = [each for each in tokens if each.is_telling and each not in value and each.key not in TIME_ZONES]
         central = _central(tokens, value, rest)
         framing = [each for each in tokenize(change.context) if each.is_telling and not each.is_value]
         if len(central) < 2:
@@ -53,7 +53,8 @@ class Claim:
         if subject and not names:
             # Any of its words earns this, and each further one a little more.
             anchors |= {frozenset([key]): SLIGHT for key in subject} | {subject: NAME}
-        counted = (b.key for a, b in neighbours(tokens) if a in value and a.kind == "amount" and not a.unit)
+        is_plain_number = len(value) == 1 and value[0].kind == "amount" and not value[0].unit
+        counted = {each.key for each in counted_by(tokens, value[0])} if is_plain_number else set()
         return cls(
             value=[each for each in value if each.is_telling] or value,
             new=[each for each in tokenize(change.new) if each.is_telling],
@@ -62,7 +63,7 @@ class Claim:
             is_named=bool(names),
             known={key for each in tokens for key in each.keys} | keys_in(change.context),
             pairs=[(a.key, b.key) for a, b in neighbours(tokens) if a in central and b not in value],
-            counted=next(counted, None),
+            counted=counted,
             label=next((a.key for a, b in neighbours(tokens, values=True) if b in value and a.key not in LIGHT), None),
             is_negated=is_negated(tokens),
         )
@@ -115,6 +116,7 @@ def _names(tokens: list[Token]) -> Iterator[frozenset[str]]:
     for token, following in pairwise([*filter(_is_proper, tokens), None]):
         assert token
         run.add(token.key)
-        if not (following and following.start == token.end + 1):
+        joins = following and token.sentence[token.end : following.start] in (" ", " & ", "-")
+        if not (following and joins) or (following.text.isupper() and len(following.text) > 2):
             yield frozenset(run)
             run = set()

@@ -6,23 +6,19 @@ history. The commoner the value, the more of those words must agree.
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
+from app.corrections.matching.agreement import agreement, doubts
 from app.corrections.matching.changes import Change, is_negated
 from app.corrections.matching.claims import WORD, Claim
 from app.corrections.matching.mentions import Mention, Text
 from app.corrections.matching.passages import Passage, passages
-from app.corrections.matching.rivals import has_own_subject, has_rival
+from app.corrections.matching.rivals import has_rival
 from app.corrections.matching.tokens import MONEY, Token, neighbours, tokenize
-from app.corrections.matching.vocabulary import GENERAL, LIGHT, PAST, key_of
+from app.corrections.matching.vocabulary import PAST
 
-# What a word counts for when it is not in the passage, but just around it, or only somewhere in the text.
-_AROUND, _FAR = 0.85, 0.4
-# A long sentence is not repeated word for word, so this much agreement counts as all.
-_ENOUGH = 3.5
 # The share that must agree: for a rare value, a distinctive one, any other, and a claim that has none.
 _FOR_RARE, _FOR_DISTINCTIVE, _FOR_COMMON, _FOR_WHOLE = 0.25, 0.36, 0.42, 0.8
-# By how much each further sign moves that.
+# By how much each doubt raises that.
 _STEP = 0.2
 _HISTORY = re.compile(r"\b(?:used to|no longer|back (?:in|when|then)|at the time|last year|until (?:last|recently))\b")
 _DENIAL = re.compile(
@@ -30,7 +26,6 @@ _DENIAL = re.compile(
 )
 _MOVED = re.compile(r"→|->|\b(?:from|was|were|now|not|instead|replac\w+|chang\w+|mov\w+|correct\w+|switch\w+)\b")
 _ADDRESS = re.compile(r"https?:|.+@|[+(\d][\d ()-]{8}")
-_COST = key_of("cost")
 
 
 class Sought:
@@ -66,6 +61,9 @@ class Sought:
         return None
 
     def _says_old(self, text: Text, passage: Passage) -> bool:
+        near = f"{text.project} {text.title} {passage.heading} {passage.columns} {passage.before} {passage.text}"
+        if not (self._is_address or self._on_topic.search(near.lower())):
+            return False
         claim, tokens = self._claim, tokenize(passage.text)
         if not claim.value:
             agrees = tokens and is_negated(tokens) == claim.is_negated and not _HISTORY.search(passage.text.lower())
@@ -96,62 +94,12 @@ class Sought:
         return bool(_HISTORY.search(lower[: clause[-1].end]) and not _HISTORY.search(was))
 
     def _fits(self, mention: Mention, needed: float) -> bool:
-        claim, text = self._claim, mention.text
+        claim = self._claim
         if has_rival(claim, mention):
             return False
         if self._is_address:
             return True
-        here = mention.keys | ({_COST} if mention.found and mention.found.measure in MONEY else set())
-        places = ((here, 1), (mention.around, _AROUND), (text.keys, _FAR))
-        shares = {
-            words: next((share for keys, share in places if not words.isdisjoint(keys)), 0) for words in claim.anchors
-        }
-        if claim.subject and claim.subject.isdisjoint(here | mention.around):
-            is_elsewhere = claim.is_named and not text.is_at_home and claim.subject.isdisjoint(text.keys)
-            needed += _STEP * (3 if is_elsewhere or has_own_subject(claim, mention) else 0.5)
-        elif claim.subject and not mention.passage.columns and has_own_subject(claim, mention):
-            opening = {key for each in mention.before for key in each.keys}
-            is_framed = not claim.subject.isdisjoint(opening | mention.framing)
-            needed += (
-                0 if is_framed else _STEP * (0.5 if any(each.key in claim.subject for each in mention.clause) else 1.5)
-            )
-        if not (text.is_at_home or claim.is_named):
-            needed += _STEP
-        earned = sum(shares[words] * weight for words, weight in claim.anchors.items())
-        full = min(sum(claim.anchors.values()), _ENOUGH)
-        return earned > 0 and earned >= min(needed + _STEP * self._doubts(mention), 1.01 + _STEP) * full
-
-    def _doubts(self, mention: Mention) -> float:
-        """Judges the words that the value is attached to. Negative where they are the claim's own."""
-        claim, found = self._claim, mention.found
-        if found is None:
-            return 0
-        if mention.passage.columns:
-            return -0.5
-        weighty = [each for each in mention.clause if each.is_telling and not each.is_value and each.key not in LIGHT]
-        before = [each for each in weighty if each.end <= found.start and not _among(each, claim.value)][-1:]
-        after = next((b for a, b in neighbours(mention.tokens) if a is found and not _among(b, claim.value)), None)
-        glued = next((a for a, b in neighbours(mention.tokens, values=True) if b is found), None)
-        if glued and glued.key == claim.label:
-            return -1
-        if found.kind == "amount" and not found.unit:
-            following = [each for each in mention.clause if each.start > found.end and not each.is_value][:2]
-            counted = list(takewhile(lambda each: each.is_telling or each.text == "new", following))
-            if any(each.text.endswith("s") for each in counted) and claim.counted not in {each.key for each in counted}:
-                return 4 if claim.value[0].unit or claim.label or not claim.is_foreign(counted[-1]) else 1.5
-        if found.unit and claim.counted and found.kind == "amount":
-            return 4
-        if after and after.key not in LIGHT | GENERAL and not claim.is_foreign(after):
-            return -1
-        if before and not claim.is_foreign(before[0]):
-            return -0.5 if not after or after.key in LIGHT | GENERAL else 0.5
-        if glued and before and (found.kind == "code" or claim.label):
-            return 2 if found.kind == "code" else 1
-        return 0.75 if after and after.key not in LIGHT | GENERAL and found.is_value else 0
-
-
-def _among(token: Token, value: list[Token]) -> bool:
-    return any(token.key == each.key for each in value)
+        return agreement(claim, mention) >= needed + _STEP * doubts(claim, mention)
 
 
 def _finder(spellings: set[str]) -> re.Pattern[str]:

@@ -36,16 +36,16 @@ def _is_another_kind(claim: Claim, mention: Mention, in_clause: set[str]) -> boo
     """The claim says "production cluster" or "Team plan", and this says "staging cluster" or "team lunch"."""
     for first, second in neighbours(mention.clause):
         for word, head in claim.pairs:
-            if second.key == head and word not in in_clause and _could_be_a_noun(claim, first):
+            if second.key == head and word not in in_clause and could_be_a_noun(claim, first):
                 return True
             is_plain_word = word in claim.subject and claim.is_named and first.text.islower()
-            if first.key == word and is_plain_word and head not in in_clause and _could_be_a_noun(claim, second):
+            if first.key == word and is_plain_word and head not in in_clause and could_be_a_noun(claim, second):
                 return True
     missing = {key for words, weight in claim.anchors.items() for key in words if weight >= WORD} - mention.keys
     return any(not opposites(key).isdisjoint(in_clause - claim.known) for key in missing)
 
 
-def _could_be_a_noun(claim: Claim, token: Token) -> bool:
+def could_be_a_noun(claim: Claim, token: Token) -> bool:
     is_plain = not (token.is_value or token.key in LIGHT | GENERAL or token.text.endswith(("ed", "ly")))
     return claim.is_foreign(token) and (token.is_name or is_plain)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from app.corrections.matching.vocabulary import COMMON, FILLERS, LIGHT, MONTHS, WEEKDAYS, forms_of, key_of
 from app.index.text.folding import fold
@@ -82,7 +82,9 @@ _SCHEME = re.compile(r"^https?://(?:www\.)?|^www\.|/$")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _DIGITS = re.compile(r"\d+")
 _TRAILING_NUMBER = re.compile(r"[a-z]-?(\d+(?:\.\d+)*)$")
-_NO_NAME = re.compile(r"(?:ing|ed|ly|ment|tion|sion|ity|ance|ence|age|ery|ness|ship|[^su]s)$")
+_NO_NAME = re.compile(r"(?:ing|ed|ly|ment|tion|sion|ity|ance|ence|age|ery|ness|ship)$")
+_PLURAL = re.compile(r"[^su]s$")
+_AFTER_A_SINGULAR = re.compile(r"['’]s\b| (?!(?:as|this|its|his|across|plus|always)\b)[a-z]+s\b")
 _CLAUSE_END = re.compile(r"[;,] | (?:and|but|while|whereas|versus|vs\.?|unlike) | [—–] ")
 _OPENS = re.compile(r"(?:^|[.!?:|>*#•(\"“-])[\s\"“(*_]*$")
 _AFTER_A_NAME = re.compile(r"['’]s\b|\s*[:|,]| (?:[A-Z]|\d|(?:[a-z]+(?:s|ed)|will|still|also|now|can|and|only)\b)")
@@ -127,7 +129,8 @@ class Token:
             return False
         if not self.opens or (not text.istitle() and not self.sentence[self.end :].startswith("_")):
             return self.sentence[self.start - 1 : self.start] != "_"
-        ordinary = self.key in COMMON or self.key in LIGHT or _NO_NAME.search(text)
+        is_plural = _PLURAL.search(text) and not _AFTER_A_SINGULAR.match(self.sentence, self.end)
+        ordinary = self.key in COMMON or self.key in LIGHT or is_plural or _NO_NAME.search(text)
         return not ordinary and _AFTER_A_NAME.match(self.sentence, self.end) is not None
 
     @property
@@ -210,6 +213,12 @@ def neighbours(tokens: list[Token], *, values: bool = False) -> Iterator[tuple[T
         is_joined = first.sentence[first.end : second.start] in (" ", "-", "_", "==", "@")
         if is_joined and first.is_telling and second.is_telling and (values or not second.is_value):
             yield first, second
+
+
+def counted_by(tokens: list[Token], number: Token) -> list[Token]:
+    """The words that follow it directly, as in "40 cold emails"."""
+    following = [each for each in clause_of(tokens, number) if each.start > number.end][:2]
+    return list(takewhile(lambda each: not each.is_value and (each.is_telling or each.text == "new"), following))
 
 
 def clause_of(tokens: list[Token], token: Token) -> list[Token]:

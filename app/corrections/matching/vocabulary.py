@@ -83,11 +83,11 @@ NEGATIONS = frozenset("not no never cannot nobody none nothing avoid stop t".spl
 # Verbs that tie a subject to its value. A text that says the same often has another.
 LIGHT = _keys(
     "use run ran get got take took make made give gave given come came set put stay remain sit stand live happen occur "
-    "need keep send hold say said rely depend base locate host last prefer want work handle offer provide include "
+    "need send hold say said rely depend base locate host last prefer want work handle offer provide include "
     "schedule pin allow apply carry look ensure sure note confirm amount equal contain place"
 )
 ORDERS = _keys(
-    "pay post write reply answer book charge limit publish address ask file report sign review escalate route"
+    "keep pay post write reply answer book charge limit publish address ask file report sign review escalate route"
 )
 # Words that any text in a workspace may hold.
 GENERAL = _keys(
@@ -95,6 +95,7 @@ GENERAL = _keys(
     "business service client hour day week month quarter year weekday thing number value default long "
     "right good next time limit least"
 )
+TIME_ZONES = _keys("utc gmt cet cest bst est edt et pst pdt pt")
 # What stands beside a value that is told as history.
 PAST = frozenset(
     "previously formerly former originally earlier old outdated obsolete superseded retired legacy prior".split()
