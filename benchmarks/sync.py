@@ -6,12 +6,15 @@ python -m benchmarks.sync [--database postgresql] [--notes N ...]
 import argparse
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 from benchmarks.serving import DATABASES, Served, empty_storage, serving
 
@@ -34,10 +37,19 @@ def write_notes(root: Path, count: int) -> None:
         (folder / f"Note {number}.md").write_text(f"---\ntags: [{chance.choice(words[:50])}]\n---\n{text}\n\n{links}\n")
 
 
-def timed(command: list[str], environment: dict[str, str]) -> float:
-    started = time.perf_counter()
+def timed(served: Served, command: list[str], environment: dict[str, str]) -> tuple[float, float]:
+    """The seconds that passed, and those that the command and the server computed, which other load changes less."""
+
+    def computed() -> float:
+        return float(
+            sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + sum(psutil.Process(served.pid).cpu_times()[:2])
+        )
+
+    started, before = time.perf_counter(), computed()
     subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    # The server has dropped the idle connection by now. The next call opens another.
+    served.close()
+    return time.perf_counter() - started, computed() - before
 
 
 def seconds_until_found(served: Served, root: Path, number: int) -> float:
@@ -59,9 +71,9 @@ def measure(database: str, count: int) -> tuple[float, float, float]:
         served.wait_until_embedded()
         command = [str(Path(sys.executable).with_name("orbit")), "sync", folder]
         environment = os.environ | {"ORBIT_HOME": str(storage.home)}
-        first = timed(command, environment)
+        first, first_cpu = timed(served, command, environment)
         served.wait_until_embedded()
-        unchanged = [timed(command, environment) for _ in range(_ROUNDS)]
+        unchanged, unchanged_cpu = zip(*(timed(served, command, environment) for _ in range(_ROUNDS)), strict=True)
         with subprocess.Popen([*command, "--watch"], env=environment, stdout=subprocess.PIPE) as watch:
             try:
                 assert watch.stdout and b"Watching" in watch.stdout.readline()
@@ -69,8 +81,10 @@ def measure(database: str, count: int) -> tuple[float, float, float]:
             finally:
                 watch.terminate()
     print(
-        f"{count:,} notes: first sync {first:.1f} s ({1000 * first / count:.1f} ms a note); "
-        f"nothing changed {statistics.median(unchanged):.2f} s (slowest {max(unchanged):.2f}); "
+        f"{count:,} notes: first sync {first:.1f} s ({1000 * first / count:.1f} ms a note, "
+        f"{1000 * first_cpu / count:.1f} ms of CPU); "
+        f"nothing changed {statistics.median(unchanged):.2f} s (slowest {max(unchanged):.2f}, "
+        f"{statistics.median(unchanged_cpu):.2f} s of CPU); "
         f"a save is found in {statistics.median(found):.2f} s (slowest {max(found):.2f})",
         flush=True,
     )

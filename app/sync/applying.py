@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from app.core.arguments.fields import one_line
 from app.core.arguments.warnings import collect_warnings, warn
 from app.core.errors import Conflict, Invalid, TooLarge
 from app.core.principal import Owner
@@ -138,7 +139,7 @@ def _follow(session: Session, owner: Owner, folder: SyncedFolder, item: SyncedIt
         if subject.note_path != seen.path:
             subject.note_path = seen.path
             reindex(session, subject)
-        title = now.stem if subject.title == " ".join(before.stem.split()) else None
+        title = one_line(now.stem) if subject.title == one_line(before.stem) else None
         relabelled = relabel_entry(session, owner, subject, title, folder.trust if folder.trust != trust else None)
     elif isinstance(subject, File) and subjects.is_current(subject) and before.name != now.name:
         relabel(session, owner, subject, plain_name(now.name) or subject.name, subject.content_type)

@@ -1,5 +1,12 @@
-import pytest
+from importlib import import_module
+from pathlib import Path
 
+import pytest
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import text
+
+import migrations
 from tests.web.conftest import chromium, page
 
 __all__ = ["chromium", "page"]
@@ -93,3 +100,18 @@ def test_the_owner_follows_links_and_browses_by_folder_and_tag(ids, page, orbit)
         for w in (390, 1100)
     ]
     assert follow("#client 2") == {"Harbour", "Coded"}
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_notes_that_were_imported_before_the_upgrade_get_their_links_and_folders(vault, cli, orbit, scout):
+    vault.write({"Home.md": "See [[terms]].", "Clients/Terms.md": "# Payment\nNet 30."})
+    cli("import", vault.root)
+    [migration] = Path(migrations.__file__).parent.glob("versions/*_sync.py")
+    with orbit.runtime.database.write() as session:
+        for table in ("synced_items", "synced_folders", "mentions", "places"):
+            session.execute(text(f"DROP TABLE {table}"))
+        with Operations.context(MigrationContext.configure(session.connection())):
+            import_module(f"migrations.versions.{migration.stem}").upgrade()
+    orbit.work()
+    [hit] = scout.search(query="*", folder="Clients")["hits"]
+    assert [each["title"] for each in scout.read(id=hit["id"])["backlinks"]] == ["Home"]

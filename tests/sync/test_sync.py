@@ -208,3 +208,23 @@ def test_each_folder_has_a_service_of_its_own(vault, cli, monkeypatch):
     assert "is missing" in cli("service", "install", "--sync", vault.root / "typo", status=1).err
     cli("service", "uninstall", "--sync", vault.root)
     assert not unit.exists()
+
+
+def test_odd_names_and_texts_come_to_rest(vault, owner, tmp_path):
+    names = [" lead.md", "null.md", "two  spaces .md", "Cafe\u0301.md", "100% #1?.MD", "a\nb.md", "???.md", "日記.txt"]
+    vault.write({name: f"Note {number}." for number, name in enumerate([*names, os.fsdecode(b"\xff.md")])})
+    vault.write(
+        {"null/json.md": '{"a": 1}', "bare.md": "---\ntags:\n---\n", "binary.md": b"\0\1" * 50, " x .pdf": b"%PDF"}
+    )
+    vault.write({"dated.md": "---\ndate: 9999-12-31\n---\nLater.", "maybe.md": "---\nprivate: for now\n---\nMine."})
+    os.utime(vault.root / "null.md", (-5, -5))
+    (tmp_path / "outside.md").write_text("Not in the folder.")
+    (vault.root / "link.md").symlink_to(tmp_path / "outside.md")
+    os.mkfifo(vault.root / "pipe.md")
+    assert vault.counts() == {"added": 13, "private": 1, "skipped": 1}
+    assert vault.counts() == {"unchanged": 13, "private": 1, "skipped": 1}
+    vault.write({"binary.md": "Text now.", "null.md": b"\0\2" * 50})
+    assert vault.counts()["updated"] == 2
+    assert vault.counts("--dry-run").keys() == {"unchanged", "private", "skipped"}
+    assert "null" not in vault.entries() and "binary" in vault.entries()
+    assert {each["name"] for each in owner.get("/files")["items"]} == {"null.md", "x .pdf"}

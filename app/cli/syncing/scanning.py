@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from app.cli.import_folders import ENDINGS, spelled
 from app.cli.output import CommandError
@@ -13,6 +13,7 @@ from app.cli.syncing import write_back
 from app.cli.syncing.rules import IGNORE_FILE, Rules, is_private, properties_of
 from app.core.arguments.warnings import collect_warnings
 from app.transfer.note_text import NOTE_BYTES, NOTE_ENDINGS
+from app.transfer.notes import read_note
 
 # Some file systems keep times to two seconds, so a file this new can change again without its stamp showing it.
 _SETTLED_NS = 2 * 10**9
@@ -59,7 +60,7 @@ class Local:
             with open(self.on_disk, "rb") as file:
                 data = file.read(NOTE_BYTES + 1) if self.is_note else b""
                 self.sha256 = hashlib.file_digest(file, lambda: hashlib.sha256(data)).hexdigest()
-                self.blank = not data.strip(b"\xef\xbb\xbf\0 \t\r\n") if self.is_note else not file.tell()
+                self.blank = _is_blank(data) if self.is_note else not file.tell()
         except OSError as error:
             self.problem = f"{error.strerror}."
             return b""
@@ -68,6 +69,15 @@ class Local:
             self.private = is_private(properties, head)
         self.written_back = write_back.MARK in properties
         return data
+
+
+def _is_blank(data: bytes) -> bool:
+    """Also a new note whose template has only properties without values."""
+    bare = data.strip(b"\xef\xbb\xbf\0 \t\r\n")
+    if bare.startswith(b"---") and bare.endswith(b"---"):
+        with collect_warnings():
+            return not read_note(bare.decode(errors="replace"), PurePosixPath("note.md")).content
+    return not bare
 
 
 @dataclass
