@@ -63,6 +63,8 @@ def tell_owner(
         place = _PLACES.get(subject_id.partition("_")[0], f"what {subject_id} keeps")
         wanted = NewItem(KIND, subject_id, f"There seems to be a secret in {place}", 1, agent_id, project)
         item = session.get_one(InboxItem, open_item(session, ORBIT, wanted))
+    # For the owner's imports and syncs, which are no tool calls.
+    _warn_writer(found)
     set_traces(item, [*traces_of(item), *new][:_MOST_IN_AN_ITEM])
 
 

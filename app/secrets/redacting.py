@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import Table, select, update
+from sqlalchemy import Table, delete, select, update
 
 from app.core.credentials.finding import Credential
 from app.core.errors import Conflict
@@ -102,6 +102,9 @@ def _redact(session: Session, blanker: Blanker) -> None:
             session.execute(served.values(size=len(changes["content"])))
         elif table.name == "file_versions" and "text" in changes:
             versions.append((key["file_id"], key["version"]))
+        elif table.name == "mentions":
+            # Its key spells the link out, and it is only derived from the text.
+            session.execute(delete(table).filter_by(**key))
         elif table.name == "search_documents":
             documents.append(key["key"])
         session.execute(update(table).filter_by(**key).values(changes))

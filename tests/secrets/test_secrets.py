@@ -57,6 +57,8 @@ def test_every_write_warns_nothing_shows_it_and_one_step_leaves_no_trace(orbit, 
         scout.finish(summary=text, state={"token": KEY}),
     ]
     assert [each for each in writes if "github-pat" not in str(each["warnings"])] == []
+    imported = owner.request("POST", "/imports?path=keys.md", content=f"See [[{KEY}]]").json()
+    assert "github-pat" in str(imported["warnings"])
     scout.file_put_text(ref="deploy.sh", content="Clean")
     # Wherever a text is cut, no part of the value may be left standing.
     for padding in range(200, 2200, 400):

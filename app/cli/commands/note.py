@@ -15,12 +15,9 @@ def command(
     trust: Annotated[str | None, typer.Option(help="exploratory, conclusion, or authoritative for knowledge.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Repeatable.")] = None,
     ref: Annotated[str | None, typer.Option(help="Write a new version of the entry with this ref.")] = None,
-<<<<<<< HEAD
     append: Annotated[bool, typer.Option("--append", help="Add to the end of the entry that --ref names.")] = False,
     find: Annotated[str | None, typer.Option(help="Replace only this passage of it.")] = None,
-=======
     expires: Annotated[str | None, typer.Option(help="Its last day or moment, such as 2031-01-31 or 7d.")] = None,
->>>>>>> 06a419b (Let search understand time, and leave out what is not relevant)
     as_json: Json = False,
 ) -> None:
     content = " ".join(text) if text and text != ["-"] else _piped_text()
@@ -29,19 +26,15 @@ def command(
     how = {"mode": "append" if append else None, "find": find} if append or find else {"kind": "note"}
     with owner_client() as orbit:
         note = orbit.api.post(
-<<<<<<< HEAD
-            "/entries", content=content, title=title, project=project, trust=trust, tags=tag, ref=ref, **how
-=======
             "/entries",
             content=content,
-            kind="note",
             title=title,
             project=project,
             trust=trust,
             tags=tag,
             ref=ref,
             expires_at=expires,
->>>>>>> 06a419b (Let search understand time, and leave out what is not relevant)
+            **how,
         )
     if as_json:
         print_json(note)
