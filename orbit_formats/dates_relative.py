@@ -62,7 +62,8 @@ def shifted(now: datetime, count: int, unit: str) -> datetime:
     """Days and more keep the time of day. Hours and less are real time, whatever the clocks do."""
     unit = _UNITS[unit]
     start = now.astimezone(UTC) if unit in ("seconds", "minutes", "hours") else now
-    return start + relativedelta(**{unit: count})  # type: ignore[arg-type]
+    later: datetime = start + relativedelta(**{unit: count})
+    return later
 
 
 def whole_days(first: date, last: date, now: datetime) -> Span:

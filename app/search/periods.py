@@ -73,6 +73,10 @@ def _tonight(_found: re.Match[str], now: datetime) -> Span:
     return _part_of_day(span_named("today", now), "evening")
 
 
+def _other_day(_found: re.Match[str], now: datetime) -> Span:
+    return whole_days(now.date() - timedelta(6), now.date() - timedelta(1), now)
+
+
 def _weekday(found: re.Match[str], now: datetime) -> Span:
     if week := found["before"] or found["after"]:
         day = span_named(f"{week} week", now)[0].date() + timedelta(WEEKDAYS.index(found["weekday"]))
@@ -86,7 +90,7 @@ def _weekend(found: re.Match[str], now: datetime) -> Span:
 
 
 def _calendar(found: re.Match[str], now: datetime) -> Span:
-    unit, steps = found["unit"], {"this": 0, "current": 0, None: 2}.get(found.groupdict().get("step"), 1)
+    unit, steps = found["unit"], {"this": 0, "current": 0, "": 0, None: 2}.get(found.groupdict().get("step"), 1)
     if unit == "quarter":
         return _quarter_of(now.date() - relativedelta(months=3 * steps), now)
     return span_named(f"this {unit}", shifted(now, -steps, unit))
@@ -132,6 +136,13 @@ def _month(found: re.Match[str], now: datetime) -> Span:
     return whole_days(first, first + relativedelta(day=31), now)
 
 
+def _week_in_month(found: re.Match[str], now: datetime) -> Span:
+    month = _in_year(found, now, _MONTH_NUMBERS[found["month"][:3]])
+    number = _ORDINALS.get(found["ordinal"])
+    first = month + (timedelta(weeks=number - 1) if number else relativedelta(months=1, weeks=-1))
+    return whole_days(first, first + timedelta(6), now)
+
+
 def _year(found: re.Match[str], now: datetime) -> Span:
     return whole_days(date(int(found[0]), 1, 1), date(int(found[0]), 12, 31), now)
 
@@ -153,6 +164,8 @@ RELATIVE = _phrases(
     (rf"(?P<name>day before yesterday|yesterday|today){_PART}", _named_day),
     (r"(?P<name>this|last(?= night)|over(?=night)) ?(?P<part>morning|afternoon|evening|night)", _named_day),
     (r"tonight", _tonight),
+    (r"(?<=the )other day", _other_day),
+    (r"(?:(?<=start of the )|(?<=beginning of the ))(?P<step>)(?P<unit>week|month|quarter|year)(?! of)", _calendar),
     (r"(?P<step>last|this|past|(?<=over )the|(?<=at )the|(?<=on )the|(?<=during )the|(?<=from )the) weekend", _weekend),
     (r"(?P<step>this|current|last|previous|prior) (?P<unit>week|month|quarter|year)(?! of)", _calendar),
     (r"(?P<unit>week|month|quarter|year) before last", _calendar),
@@ -160,7 +173,7 @@ RELATIVE = _phrases(
 # A text may well be about one of these, whenever it was written.
 NAMED = _phrases(
     (
-        rf"(?:(?P<before>last|this) week(?:'s| on)? |(?P<last>last |past )|this )?{_WEEKDAY}{_PART}"
+        rf"(?:(?P<before>last|this) week(?:'s| on)? |(?P<last>last |(?:this )?past )|this )?{_WEEKDAY}{_PART}"
         r"(?: (?:of )?(?P<after>last|this) week)?",
         _weekday,
     ),
@@ -168,6 +181,7 @@ NAMED = _phrases(
         rf"week of (?:the )?(?=\d|\w+ \d)(?:{_DAY} (?:of )?)?{_MONTH}(?: (?P<later_day>\d\d?)(?:st|nd|rd|th)?)?{_YEAR}",
         _week_of,
     ),
+    (rf"(?P<ordinal>last|{'|'.join(_ORDINALS)}) week (?:of|in) {_MONTH}{_YEAR}", _week_in_month),
     (rf"{_DAY} (?:of )?{_MONTH}{_YEAR}", _date),
     (rf"{_MONTH}\.? (?:the )?{_DAY}{_YEAR}", _date),
     (r"(?<=on the )(?P<day>\d\d?)(?:st|nd|rd|th)(?! \w)", _day_of_month),

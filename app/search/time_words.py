@@ -18,7 +18,8 @@ _TICK = timedelta(microseconds=1)
 _NEWEST = re.compile(
     r"""(?<![\w@#/:.-])(?:
       most[ ]recent(?:ly)? | recent(?:ly)? | (?<!at[ ]the[ ])latest | newest | freshest | lately | currently | nowadays
-    | (?:right[ ]|as[ ]of[ ])?(?<!for[ ])now | these[ ]days | at[ ](?:the[ ]moment|present) | up[ -]to[ -]date
+    | (?:right[ ]|as[ ]of[ ])?(?<!for[ ])now | these[ ]days | at[ ](?:the[ ]moment|present)
+    | (?:most[ ])?up[ -]to[ -]date | (?<!at[ ])last(?=[?]?$)
     | (?<=what's[ ])new | (?<=what[ ]is[ ])new | (?<=anything[ ])new | any[ ]?more | still(?![ ](?:life|water|image))
     | (?<!electric[ ])(?<!electrical[ ])(?<!direct[ ])(?<!alternating[ ])(?<!ocean[ ])(?<!leakage[ ])
       current(?![ ](?:accounts?|assets?|liabilit\w+|ratio|affairs|draw|limit(?:er|ing)|sensors?|density|directory
@@ -39,6 +40,7 @@ _OLDEST = re.compile(
     re.VERBOSE,
 )
 _LASTING = re.compile(r"\bhow long\b")
+_PRESENT = re.compile(r"\b(?:is|are|do|does|what's|today's)\b")
 _IN_A_NAME = re.compile(r"\b(?:black|cyber|good|easter|super|patch|taco|usa|every|each|next|coming|long) $")
 _BEGINS_A_NAME = re.compile(r" (?:times|journal|roast|school|madness|fools?|show)\b")
 _FUTURE = re.compile(r"\b(?:will|can|should|due|planned|scheduled|upcoming|going to|deadline|expires?)\b")
@@ -84,6 +86,9 @@ def read_time(query: str, now: datetime) -> Asked:
         timing, place = _period(text, mentions, now)
         taken.append(place)
         dropped += [] if timing.name_is_searched else [place]
+        if "today" in text[slice(*place)] and _PRESENT.search(text):
+            # The price today is the one that was filed last, be that a month ago.
+            timing = replace(timing, order="newest")
     wishes: tuple[tuple[Literal["newest", "oldest"], re.Pattern[str]], ...] = (("oldest", _OLDEST), ("newest", _NEWEST))
     for order, pattern in wishes:
         for found in pattern.finditer(_without(text, taken)):

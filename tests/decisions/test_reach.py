@@ -14,7 +14,8 @@ def decisions(owner):
 
 
 def test_a_heartbeat_offers_only_decisions_that_are_meant_for_the_agent(scout, decisions):
-    assert reach(scout.start(task="refunds")["related"]) == {"all": True, "agent:scout": True}
+    opened = scout.start(task="refunds")
+    assert ({each["scope"] for each in opened["active_decisions"]}, opened["related"]) == ({"all", "agent:scout"}, [])
 
 
 @pytest.mark.parametrize("project", [None, "*"])

@@ -12,6 +12,8 @@ from app.index.text.folding import fold
 
 # An update seldom repeats the words of what it updates, so meaning counts most. All are shares of the best hit's.
 _LEAST_RELEVANCE, _LEAST_STANDING = 0.42, 0.6
+# "The first" is often part of the topic, as in "the first elections", so an older text must match better than that.
+_LEAST_RELEVANCE_OF_OLDER = 0.7
 _FOR_WORDS, _FOR_TITLE, _ON_TOPIC = 0.15, 0.15, 0.8
 _READ = 40
 # Hits that are on topic share out the scores from the best down to this part of it.
@@ -33,7 +35,8 @@ def _on_topic(session: Session, ranking: Ranking, query: Query, by_age: Array) -
     """Places in the ranking, in the order of `by_age`."""
     best, relevance = int(ranking.scores.argmax()), ranking.relevance
     standing = ranking.trust * ranking.timeliness
-    contending = (relevance >= _LEAST_RELEVANCE * relevance[best]) & (standing >= _LEAST_STANDING * standing[best])
+    least = _LEAST_RELEVANCE_OF_OLDER if query.timing and query.timing.order == "oldest" else _LEAST_RELEVANCE
+    contending = (relevance >= least * relevance[best]) & (standing >= _LEAST_STANDING * standing[best])
     fit = _shares(ranking.closeness, best, relevance / (relevance[best] or 1)) + _FOR_WORDS * _shares(
         ranking.coverage, best, 1
     )
