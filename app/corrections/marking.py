@@ -16,6 +16,7 @@ from app.core.principal import ORBIT, Owner
 from app.core.runtime import Runtime
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
+from app.corrections.additions import only_adds_to
 from app.corrections.matching.changes import Change
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
@@ -185,14 +186,17 @@ def review_marks_of_table(runtime: Runtime, table_id: str) -> None:
 
 
 def _review(session: Session, mark: Mark, item: Subject | None, *, by_owner: bool = False) -> None:
-    """A new version clears the mark, unless it still says the old value."""
+    """A new version clears the mark, unless it still says the old value or only adds to what was outdated."""
     if not (item and item.stands):
         mark.state = "updated"
     elif item.version != mark.version and not _awaits_its_text(session, item):
         correction = session.get_one(Correction, mark.correction_id)
         if repeat := Search(correction).repeat_in(texts_of(session, correction, item.id)):
             mark.change, mark.quote = repeat
-        elif not (by_owner and _has_the_same_words(session, item, mark.version)):
+        elif not (
+            (by_owner and _has_the_same_words(session, item, mark.version))
+            or only_adds_to(session, item, mark.version, correction)
+        ):
             mark.state = "updated"
         mark.version = item.version
 

@@ -1,6 +1,6 @@
 """`mode=append` and `find`: a write that sends only the part of a text that changes."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -14,6 +14,20 @@ Passage = Annotated[str, FreeText, at_most(MAX_CONTENT_CHARS), AfterValidator(la
 class Patchable(Input):
     mode: Literal["replace", "append"] | None = Field(None, description="append adds content to the ref's text.")
     find: Passage | None = Field(None, description="The one passage of it that content replaces.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_blank_passage(cls, sent: Any) -> Any:
+        """Taken as left out, it would put a few words in the place of the whole text."""
+        if not (isinstance(sent, dict) and is_blank(sent.get("find"))):
+            return sent
+        ref, mode = sent.get("ref"), sent.get("mode")
+        if ref is not None and not is_blank(ref) and (mode is None or is_blank(mode)):
+            raise ValueError(
+                "find is empty, or only spaces or 'null'. Send the passage with some of the text around it, or leave "
+                "find out to replace the whole text. Nothing was changed"
+            )
+        return sent
 
     @model_validator(mode="after")
     def _one_way_and_a_ref(self) -> Self:

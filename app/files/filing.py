@@ -115,10 +115,10 @@ def add_file(
         # A mail or RTF that was sent as text is searchable as it is, until its readable text replaces that.
         is_source = text and form_of(version.text[:1024].encode(), name, content_type)
         version.readers = None if is_source else READERS
-        add_version(session, actor, file, version, at, text)
+        add_version(session, actor, file, version, at, text, sources=wanted.sources)
     if wanted.sources is not None and same and not actor.is_owner and proposals.needs_review(session, actor, file):
         warn("These bytes are already stored, and another stands behind them, so their sources stay as they are.")
-    else:
+    elif duplicate:
         cite(session, actor, file.id, file.version, wanted.sources)
     item = Item(
         kind="file",
@@ -144,8 +144,9 @@ def add_version(
     text: KnownText | None = None,
     *,
     copied: FileVersion | None = None,
+    sources: list[str] | None = None,
 ) -> None:
-    """It keeps the sources of the version that it was `copied` from, or else of the one before."""
+    """Without `sources`, it keeps those of the version that it was `copied` from, or else of the one before."""
     if copied or file.version:
         from_id, number = (copied.file_id, copied.version) if copied else (file.id, file.version)
         carry_over(session, file.id, number, file.version + 1, from_id=from_id)
@@ -158,6 +159,7 @@ def add_version(
     session.flush()
     session.add(version)
     session.flush()
+    cite(session, actor, file.id, file.version, sources)
     reindex(session, file, text)
     if version.searchable is None:
         enqueue(session, EXTRACT_JOB, file.id)

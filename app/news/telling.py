@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, delete, func, select
 
 from app.core.arguments.fields import MAX_PHRASE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER
+from app.core.credentials.finding import mask
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.core.tools.registry import NewsSource
@@ -32,7 +33,7 @@ def _news_for(session: Session, actor: Actor) -> list[dict[str, Any]]:
     for subject_id, _ in sorted(untold, key=lambda row: (row.created_at, row.subject_id[4:])):
         told.append(subject_id)
         if item := (_decision if subject_id.startswith("dec_") else _message)(session, actor, run, subject_id):
-            news.append(item)
+            news.append({name: mask(value) if isinstance(value, str) else value for name, value in item.items()})
             if (chars := chars + len(item["text"])) >= _ENOUGH_CHARS:
                 break
     session.execute(delete(Untold).where(Untold.run_key == run.id, Untold.subject_id.in_(told)))

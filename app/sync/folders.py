@@ -10,7 +10,7 @@ from app.core.ids import new_id
 from app.core.principal import Owner
 from app.core.storage.paging import Page
 from app.core.storage.session import Session
-from app.entries.models import Entry
+from app.entries.models import Entry, is_current
 from app.files.naming import ref_for
 from app.links.recording import put_in_place
 from app.projects.aliases import current_slug
@@ -84,5 +84,7 @@ def state_of(session: Session, folder_id: str) -> FolderState:
 
 def results_of(session: Session, folder_id: str) -> Results:
     project = get_folder(session, folder_id).project
-    filed = select(Entry.id, Entry.revision).filter_by(project=project, status="active").where(Entry.filed_by != OWNER)
+    filed = select(Entry.id, Entry.revision).where(
+        Entry.project == project, is_current(session.now), Entry.filed_by != OWNER
+    )
     return Results(revisions={row.id: row.revision for row in session.execute(filed.order_by(Entry.id))})

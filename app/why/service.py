@@ -11,6 +11,8 @@ from app.conflicts.disputes import disputed, items_against
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.arguments.warnings import collect_warnings
+from app.core.credentials.finding import mask
+from app.core.credentials.masking import masked
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
@@ -50,7 +52,7 @@ def explain(runtime: Runtime, owner: Owner, question: Question) -> Explanation:
             claim, *answer.others = _beliefs(session, reader, found, found[0].title if by_id else topic)
             answer.claim = claim
             _gather(session, reader, answer, found[0], claim.statement)
-    return answer
+    return masked(answer)
 
 
 def _ranked(hits: list[Hit]) -> list[str]:
@@ -115,6 +117,8 @@ def _earlier(past: list[Past], claim: Readable, statement: str) -> Iterator[Earl
 
 def _nearest(text: str, topic: str) -> str:
     """A short text whole. Of a longer one, the sentence that shares most words with the topic, and has a figure."""
+    # A line of a private key is not recognised once it is on its own.
+    text = mask(text)
     if len(text) <= MAX_TITLE_CHARS and "\n" not in text.strip():
         return text.strip()
     wanted = {each.key for each in tokenize(topic) if each.is_telling}

@@ -14,6 +14,7 @@ from typing import Any
 
 from app.cli.import_folders import checksum
 from app.cli.output import CommandError
+from app.core.credentials.finding import find_in, without
 from app.transfer.layout import safe_name
 from app.transfer.notes import write_note
 from orbit_client import Refused
@@ -94,12 +95,16 @@ def write_back(api: Api, folder_id: str, subfolder: Path, *, dry_run: bool) -> I
 
 
 def _entry(api: Api, entry_id: str) -> Any:
+    """Without credentials: the folder may be in git or a cloud, where redacting does not reach."""
     try:
-        return api.get(f"/entries/{entry_id}")
+        entry = api.get(f"/entries/{entry_id}")
     except Refused as refused:
         if refused.status != 404:
             raise
         return None
+    found = find_in([entry["title"], entry["content"], entry["tags"]])
+    texts = {name: without(entry[name], found) for name in ("title", "content")}
+    return entry | texts | {"tags": [without(tag, found) for tag in entry["tags"]]}
 
 
 def _rendered(entry: dict[str, Any]) -> bytes:
@@ -113,7 +118,7 @@ def _write(
     """Sets the name in `now`. A file that is there already with these bytes is from a pass that broke off."""
 
     def choose_name() -> None:
-        if not (before and _is_untouched(subfolder, before)):
+        if not (before and (_is_untouched(subfolder, before) or _is_untouched(subfolder, now))):
             stem = f"{safe_name(entry['title'])} ({entry['id'][-6:]})"
             for now.name in (f"{stem}{f' {number}' * (number > 1)}.md" for number in count(1)):
                 if not os.path.lexists(subfolder / now.name) or _is_untouched(subfolder, now):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby, islice
 
+from app.core.credentials.finding import mask
 from app.corrections.matching.passages import Passage, passages
 from app.corrections.matching.tokens import Token, tokenize
 from app.corrections.matching.vocabulary import LIGHT, NEGATIONS, key_of, opposites
@@ -39,7 +40,8 @@ class Change:
 
 
 def changes_between(before: str, after: str, title: str = "") -> list[Change]:
-    old, new = list(passages(before)), list(passages(after))
+    # Masked while whole: a value or a line of a private key is not recognised once it is quoted on its own.
+    old, new = list(passages(mask(before))), list(passages(mask(after)))
     old_texts, new_texts = {each.text for each in old}, {each.text for each in new}
     gone = list(islice((each for each in old if each.text not in new_texts), _MOST_COMPARED))
     added = [tokenize(each.text) for each in islice((e for e in new if e.text not in old_texts), _MOST_COMPARED)]
@@ -67,7 +69,7 @@ def changes_between(before: str, after: str, title: str = "") -> list[Change]:
 
 def withdrawal_of(text: str, title: str = "", *, needs_value: bool = False) -> list[Change]:
     """For a text that is wrong as a whole."""
-    said = list(islice(passages(text), _MOST_IN_A_CLAIM + 1))
+    said = list(islice(passages(mask(text)), _MOST_IN_A_CLAIM + 1))
     if not 0 < len(said) <= _MOST_IN_A_CLAIM:
         return [Change(title or (said[0].text if said else ""), None, is_sought=False)]
     changes = [_whole(tokenize(each.text), None, _context(title, each)) for each in said if tokenize(each.text)]
