@@ -18,7 +18,7 @@ from app.core.runtime import Runtime
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.entries.models import Entry, is_current
-from app.index.models import IndexedDocument
+from app.index.models import IndexedDocument, Removal
 from app.index.text.stopwords import ENGLISH
 from orbit_formats.dates import WEEKDAYS
 
@@ -50,6 +50,12 @@ _FILED_SINCE = Prepared(
     .where(_DOCUMENT.key > bindparam("after"))
     .order_by(_DOCUMENT.key.desc())
     .limit(_DOCUMENTS_READ)
+)
+# A removal without an id says that rows were changed in place, as when a project is renamed.
+_REMOVED_SINCE = Prepared(
+    select(func.max(Removal.key).label("last"), (func.count() - func.count(Removal.id)).label("in_place")).where(
+        Removal.key > bindparam("after")
+    )
 )
 _STANDING = Prepared(
     select(Entry.id, Entry.title, Entry.project, Entry.trust).where(
@@ -94,7 +100,7 @@ class Conclusions:
     later one was read is missed, which costs only a hint."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._guard, self._last_key = threading.Lock(), 0
+        self._guard, self._last_key, self._last_removal = threading.Lock(), 0, 0
         self._by_title_word: defaultdict[tuple[str, int], deque[tuple[int, str, Subject]]] = defaultdict(
             lambda: deque(maxlen=_KEPT_FOR_A_WORD)
         )
@@ -125,6 +131,11 @@ class Conclusions:
         return sorted(found, key=found.__getitem__, reverse=True)[: len(_IDS)]
 
     def _catch_up(self, session: Session) -> None:
+        [removed] = _REMOVED_SINCE.rows(session, after=self._last_removal)
+        self._last_removal = removed.last or self._last_removal
+        if removed.in_place:
+            self._last_key = 0
+            self._by_title_word.clear()
         for key, id, project, title, opening in reversed(_FILED_SINCE.rows(session, after=self._last_key)):
             self._last_key = key
             if opening and id.startswith("ent_"):

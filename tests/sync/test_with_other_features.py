@@ -71,3 +71,24 @@ def test_a_small_change_neither_wipes_a_text_nor_hides_that_it_is_outdated(orbit
     orbit.work()
     assert scout.read(id=item)["outdated"] is None
     assert scout.call(tool, ref="budget", content="Anew.", mode="replace", find="")["version"] == 4
+
+
+def test_an_import_leaves_out_a_private_note_and_says_what_is_in_already(vault, cli):
+    vault.write({"Diary.md": "---\nprivate: true\n---\nMine.", "Plan.md": "---\nprivate: false\n---\nOurs."})
+    assert cli("import", vault.root, "--json").json["counts"] == {"private": 1, "added": 1}
+    vault.write({"Plan.md": "---\nprivate: true\n---\nMine now."})
+    said = cli("import", vault.root).err
+    [plan] = vault.entries().values()
+    assert plan["version"] == 1 and f"still there, as {plan['id']}" in said
+
+
+def test_redacting_reaches_a_withdrawn_notes_history(orbit, vault, owner, scout):
+    vault.write({"a.md": "Ay.", "Keys.md": f"Upload with {token()}."})
+    vault.sync()
+    note = vault.entries()["Keys"]["id"]
+    vault.sync("--exclude", "Keys.md")
+    scout.result(content=f"I found {token()}.")
+    [item] = owner.inbox("needs_action")
+    owner.resolve(item, "redact")
+    vault.sync("--no-exclude")
+    assert scout.read(id=note, version=1)["content"] == "Upload with [redacted]."

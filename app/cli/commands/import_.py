@@ -23,7 +23,10 @@ from app.cli.import_folders import (
 )
 from app.cli.output import CommandError, Json, print_json, say
 from app.cli.owner import owner_client
+from app.cli.syncing.rules import is_private, properties_of
+from app.core.arguments.warnings import collect_warnings
 from app.transfer import layout
+from app.transfer.note_text import NOTE_BYTES, NOTE_ENDINGS
 from orbit_client import Refused
 from orbit_client.api import Api
 from orbit_wrapper.terminal import complain
@@ -75,8 +78,10 @@ def command(
         other_trust = notes - {each["id"] for each in trusted}
         for file in track(wanted, "Importing", console=console, transient=True, disable=not console.is_terminal):
             exported = places[file][0] if file in places else None
-            query = options | {"path": spelled(file.relative_to(root)), "exported": exported}
-            outcomes.append(_send(orbit.api, file, known.get(file), query, other_trust))
+            name = spelled(file.relative_to(root))
+            query = options | {"path": name, "exported": exported}
+            private = None if exported else _kept_private(file, name, known.get(file))
+            outcomes.append(private or _send(orbit.api, file, known.get(file), query, other_trust))
     _report(outcomes, left_out, as_json)
 
 
@@ -89,6 +94,23 @@ def _without_synced(api: Api, project: str | None, files: list[Path], passed_ove
             passed_over.append(Outcome(folder["path"], "skipped", warnings=[said]))
         files = others
     return files
+
+
+def _kept_private(file: Path, name: str, earlier: Earlier | None) -> Outcome | None:
+    if file.suffix.lower() not in NOTE_ENDINGS:
+        return None
+    try:
+        with file.open("rb") as content:
+            properties, head = properties_of(content.read(NOTE_BYTES + 1))
+    except OSError as error:
+        return Outcome(name, "failed", warnings=[f"{error.strerror}."])
+    with collect_warnings() as doubts:
+        if not is_private(properties, head):
+            return None
+    said = doubts or ["Its front matter says that it is private, so it was left out."]
+    if earlier:
+        said = [*said, f"What was imported earlier is still there, as {earlier.id}. Purge it to take it from agents."]
+    return Outcome(name, "private", warnings=said)
 
 
 def _walk(root: Path, passed_over: list[Outcome]) -> Iterator[Path]:
