@@ -12,6 +12,8 @@ from tests.support.servers import serving
 # A developer's own Orbit must never be what a test talks to.
 for name in [name for name in os.environ if name.startswith("ORBIT_") and not name.startswith("ORBIT_TEST_")]:
     del os.environ[name]
+# Servers with a home folder of their own would each compile the rules for credentials, which takes seconds.
+os.environ.setdefault("KF_RULE_CACHE_DIR", os.path.expanduser("~/.cache/kingfisher/rule-cache"))
 
 
 @pytest.hookimpl(wrapper=True)

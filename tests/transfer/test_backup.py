@@ -56,7 +56,8 @@ def test_from_sqlite_to_postgres_and_back_every_table_is_equal_and_goes_on_worki
     with orbit.runtime.database.write() as session:
         session.execute(text("UPDATE outbox SET state = 'delivered'"))
     path, expected, blobs = save(orbit, tmp_path / "backup"), contents(orbit.runtime), on_disk(orbit.home)
-    assert [name for name, rows in expected.items() if not rows] == [], "fill_every_table must give these a row"
+    empty_tables = [name for name, rows in expected.items() if not rows]
+    assert not empty_tables, f"fill_every_table must give these a row: {empty_tables}"
     expected |= {"sign_in_links": [], "oauth_requests": []}
     for database in ("postgresql", "sqlite"):
         with empty(database, tmp_path / database) as settings:

@@ -1,5 +1,6 @@
 """A workspace in which every feature has been used, so that no table of a backup is empty."""
 
+import subprocess
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -8,13 +9,16 @@ from app.supervision.models import Unanswered
 from tests.files.samples import pdf, upload
 from tests.macs.relayed import relaying
 from tests.oauth.chat import Chat
+from tests.runner.machines import StandIn
+from tests.support import needs
+from tests.support.servers import environment
 from tests.web.browser import Site
 
 
 def fill_every_table(orbit, mac, receiver):
     owner, scout = orbit.owner, orbit.agent("scout", projects=["launch"], mac_access=True)
     scout.event(message="Here")
-    owner.post("/destinations", kind="webhook", url=receiver.url)
+    owner.post("/destinations", kind="webhook", url=receiver.url, topics=["needs_you"], answer_links=True)
     owner.post("/decisions", text="Ship on Fridays.")
     owner.post("/messages", to="agent:scout", text="Good morning")
     owner.patch("/briefing/schedule", send_at="07:30")
@@ -22,6 +26,9 @@ def fill_every_table(orbit, mac, receiver):
     file = _fill_vault(orbit, scout)
     mac_call_id = _use_the_mac(orbit, mac, scout)
     _work_on_tasks(scout)
+    _correct_a_fact(orbit, scout)
+    _start_agents(orbit)
+    _sync_a_folder(orbit)
     scout.finish(cost_usd=0.1 + 0.2)
     owner.patch("/agents/scout", instructions="Quote in euros.")
     chat = Chat(orbit)
@@ -46,6 +53,32 @@ def _work_on_tasks(scout):
     scout.task_claim()
     scout.task_update(id=first["id"], note="Half of them")
     scout.ask(question="Kettles too?", options=["yes", "no"])
+
+
+def _correct_a_fact(orbit, scout):
+    owner = orbit.owner
+    fact = owner.post("/entries", content="Delivery takes 5 days.", trust="authoritative", project="launch")
+    scout.result(content="We promised delivery in 5 days. See [[Terms]].", sources=[fact["id"]])
+    owner.patch(f"/entries/{fact['id']}", content="Delivery takes 9 days.")
+    owner.post("/tables/rates/rows?project=launch", rows=[{"to": "Leeds", "fee": 4}], key="to", entry_id=fact["id"])
+    scout.table_write(table_ref="rates", rows=[{"to": "Leeds", "fee": 1}])
+
+
+def _start_agents(orbit):
+    owner, runner = orbit.owner, StandIn(orbit)
+    owner.put("/prices/small", input_usd=0.5, output_usd=2)
+    orbit.http.get(owner.post("/agents/disk/ping-url", create=True)["url"] + "/start").raise_for_status()
+    owner.post("/messages", to="agent:coder", text="Look at the tests")
+    runner.end(runner.start(), answer="They pass")
+    orbit.agent("listener").start()
+    owner.post("/messages", to="agent:listener", text="News for your open run")
+
+
+def _sync_a_folder(orbit):
+    (folder := orbit.home.parent / "Notes").mkdir()
+    (folder / "Terms.md").write_text("Invoices are due in 30 days.")
+    command = [needs.program("orbit"), "sync", folder, "--project", "notes"]
+    subprocess.run(command, env=environment(orbit.home), check=True)
 
 
 def _fill_vault(orbit, scout):
