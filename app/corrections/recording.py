@@ -9,7 +9,7 @@ from app.citations.models import STANDING, Correction, Mark
 from app.citations.subjects import find_subject
 from app.core.background.jobs import enqueue
 from app.core.ids import new_id
-from app.core.principal import Principal
+from app.core.principal import ORBIT, Principal
 from app.core.storage.session import Session
 from app.corrections.marking import MARK_JOB
 from app.corrections.matching.changes import Change
@@ -114,6 +114,8 @@ def _follow_earlier(session: Session, by: Principal, subject_id: str, changes: l
             marks = update(Mark).filter_by(correction_id=earlier.id, state=STANDING).where(Mark.change.in_(undone))
             session.execute(marks.values(state="undone"))
             report(session, by, earlier)
+        elif updated != before:
+            report(session, ORBIT, earlier)
     return reversed_at
 
 

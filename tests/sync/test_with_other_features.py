@@ -92,3 +92,13 @@ def test_redacting_reaches_a_withdrawn_notes_history(orbit, vault, owner, scout)
     owner.resolve(item, "redact")
     vault.sync("--no-exclude")
     assert scout.read(id=note, version=1)["content"] == "Upload with [redacted]."
+
+
+def test_an_open_inbox_item_follows_a_note_that_is_corrected_again(orbit, vault, owner, scout):
+    scout.result(content="Harbour pays 40 euros a seat, so ten cost 400.")
+    for price in (40, 45, 50):
+        vault.write({"Harbour.md": f"Harbour pays {price} euros a seat."})
+        vault.sync()
+        orbit.work()
+    [item] = [each for each in owner.inbox("needs_action") if each["kind"] == "outdated"]
+    assert item["detail"]["now"] == "Harbour pays 50 euros a seat."
