@@ -49,6 +49,7 @@ from app.decisions.routes import router as decisions_routes
 from app.decisions.tools import decide
 from app.entries.attachments import erase_attachment
 from app.entries.models import Attachment, Entry, EntryVersion
+from app.entries.rejections import JudgedClaim
 from app.entries.resolutions import RATIFICATION_ITEMS, RESULT_ITEMS
 from app.entries.routes import router as entries_routes
 from app.entries.sources import Source
@@ -333,7 +334,7 @@ FEATURES = [
     ),
     Feature(
         "entries",
-        tables=[Entry, EntryVersion, Attachment],
+        tables=[Entry, EntryVersion, Attachment, JudgedClaim],
         routers=[entries_routes],
         tools=[result],
         listeners=[on(Purged, erase_attachment)],

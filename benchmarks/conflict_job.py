@@ -27,7 +27,7 @@ RESULTS, RESULT_CHARS, KNOWLEDGE_CHARS = 40, 2000, 600
 
 def fill(runtime: Runtime, decisions: int, knowledge: int) -> list[str]:
     """Both sides share their words, and each sentence names its own case, so that much is near and little conflicts."""
-    chooser, pairs = random.Random(1), [pair for pair in read_pairs() if pair.split == "tuning"]
+    chooser, pairs = random.Random(1), [pair for pair in read_pairs() if pair.split == "training"]
 
     def text(side: str, chars: int) -> str:
         written = ""

@@ -1,6 +1,6 @@
 """Precision and recall of the conflict detector on model-labelled pairs, and its time on a long text.
 
-python -m benchmarks.conflicts [--model] [--mistakes] [--chars 2000000]
+python -m benchmarks.conflicts [--model] [--mistakes] [--held-out] [--chars 2000000]
 """
 
 import argparse
@@ -15,7 +15,9 @@ from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel
 from app.conflicts.detector.matching import Matcher, SecondOpinion
 
 PAIRS = Path(__file__).parent / "sets" / "conflicts.tsv"
-PRECISION, RECALL, RECALL_WITH_MODEL = 0.9, 0.6, 0.8
+# For a final score only. No test reads it, and its mistakes are never listed.
+HELD_OUT = PAIRS.with_name("conflicts-held-out.tsv")
+PRECISION, RECALL = 0.92, 0.8
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class Unhurried(InferenceModel):
     questions = 1
 
 
-def read_pairs() -> list[Pair]:
-    with PAIRS.open(encoding="utf-8", newline="") as file:
-        return [Pair(**row) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
+def read_pairs(path: Path = PAIRS) -> list[Pair]:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [Pair(**{"split": "held-out"} | row) for row in rows]
 
 
 def score(pairs: list[Pair], judge: SecondOpinion | None = None) -> Score:
@@ -69,19 +72,21 @@ def long_text(pairs: list[Pair], chars: int, seed: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", nargs="?", const=DEFAULT_MODEL, help="Add an inference model (the models extra).")
+    parser.add_argument("--model", nargs="?", const=DEFAULT_MODEL, help="Add the inference model.")
     parser.add_argument("--split", help="Score only this split.")
-    parser.add_argument("--mistakes", action="store_true", help="List them, for the tuning split only.")
+    parser.add_argument("--mistakes", action="store_true", help="List them, except for the held-out pairs.")
+    parser.add_argument("--held-out", action="store_true", help="Score the held-out pairs instead.")
     parser.add_argument("--chars", type=int, default=0, help="Also time two texts of this length against each other.")
     options = parser.parse_args()
-    pairs, judge = read_pairs(), Unhurried(options.model) if options.model else None
+    pairs = read_pairs(HELD_OUT if options.held_out else PAIRS)
+    judge = Unhurried(options.model) if options.model else None
     for split in [options.split] if options.split else sorted({pair.split for pair in pairs}, reverse=True):
         chosen = [pair for pair in pairs if pair.split == split]
         result = score(chosen, judge)
-        met = result.precision >= PRECISION and result.recall >= (RECALL_WITH_MODEL if judge else RECALL)
+        met = result.precision >= PRECISION and result.recall >= RECALL
         figures = f"precision {result.precision:.3f}  recall {result.recall:.3f}"
         print(f"{split:9} {len(chosen)} pairs  {figures}  target {'met' if met else 'MISSED'}")
-        if options.mistakes and split == "tuning":
+        if options.mistakes and not options.held_out:
             for pair in result.false_alarms + result.misses:
                 print(f"  {'missed' if pair.label == 'conflict' else 'false alarm'}: {pair.existing} | {pair.new}")
     if options.chars:

@@ -14,6 +14,7 @@ from app.conflicts.steps import fallback_version
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
+from app.inbox.rejections import Rejected, rejection_of
 from app.inbox.schemas import ItemView
 from app.macs.models import MacCall
 from app.macs.views import call_detail
@@ -33,11 +34,15 @@ class Card:
     item: ItemView
     template: str
     values: dict[str, Any]
+    # The verdict on what this one repeats.
+    rejected: Rejected | None
 
 
 def card_of(session: Session, item: ItemView) -> Card:
     template, load = _KINDS.get(item.kind, ("inbox/kinds/problem", _run))
-    return Card(item, f"{template}.html", load(session, item))
+    return Card(
+        item, f"{template}.html", load(session, item), rejection_of(session, (item.detail or {}).get("repeats"))
+    )
 
 
 def _entry(session: Session, item: ItemView) -> dict[str, Any]:

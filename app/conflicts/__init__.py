@@ -1,1 +1,1 @@
-"""Contradictions between what is filed and what is trusted more."""
+"""Contradictions between any two texts that one agent may be given."""

@@ -1,6 +1,6 @@
 """Which decisions and entries a text is compared with."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _GROUPS = (
     Filters(kinds=("decision",)),
     Filters(kinds=("knowledge",)),
     Filters(kinds=("report", "note"), min_trust="conclusion"),
+    Filters(kinds=("report", "note")),
 )
 _PICKED_PER_SEARCH, _MOST_PICKED = 8, 200
 # A long text is searched for in groups of claims.
@@ -44,6 +45,13 @@ def scope_of(session: Session, side: Side) -> Filters:
     return Filters(projects=projects, audiences=tuple(scopes_of(name or side.author, agent, side.project, None)))
 
 
+def is_meant_for(session: Session, trusted: Side, result: Side) -> bool:
+    """A decision for one agent or department says nothing about the work of others."""
+    if not trusted.scope or split_scope(trusted.scope)[0] in (EVERYONE, "project"):
+        return True
+    return trusted.scope in (scope_of(session, result).audiences or ())
+
+
 class Candidate(NamedTuple):
     id: str
     # Its row in the search index, which is a new one after every change.
@@ -54,20 +62,24 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    def __init__(
-        self, session: Session, live: LiveIndex, scope: Filters, least_trust: str, without: Collection[str | None] = ()
-    ) -> None:
-        self._without = without
+    def __init__(self, session: Session, live: LiveIndex, scope: Filters, side: Side | None = None) -> None:
+        """For a side, everything but its author's own like work. For a text that is not filed, what is trusted."""
+        self._without = (side.id, side.supersedes) if side else ()
         self._whole: list[Candidate] = []
         self._to_search: list[Filters] = []
-        groups = _GROUPS[:2] if least_trust == "authoritative" else _GROUPS
         with live.mirror.current(session) as corpus:
-            in_scope, room = corpus.catalog.passing(scope, session.now), READ_WHOLE
-            for group in groups:
+            catalog, room = corpus.catalog, READ_WHOLE
+            left = catalog.passing(Filters(), session.now)
+            wanted = catalog.passing(scope, session.now)
+            if side and not side.is_decision and side.trust != "authoritative":
+                own = catalog.passing(Filters(kinds=("report", "note"), author=side.author), session.now)
+                wanted &= ~(own & (catalog.trust.view <= side.rank))
+            for group in _GROUPS if side else _GROUPS[:-1]:
                 # Measured over every project, so that all that is read whole fits in memory together.
-                everywhere = corpus.catalog.passing(group, session.now)
+                everywhere = catalog.passing(group, session.now) & left
+                left &= ~everywhere
                 size = int(corpus.length.view.sum(where=everywhere))
-                found = everywhere & in_scope
+                found = everywhere & wanted
                 if size <= room:
                     room -= size
                     self._whole += self._described(corpus, found.nonzero()[0].tolist())
@@ -80,7 +92,7 @@ class Candidates:
     def near(self, runtime: Runtime, claims: Sequence[Claim]) -> list[Candidate]:
         """The most trusted first."""
         picked = self._picked(runtime, claims) if self._to_search else []
-        return sorted(self._whole + picked, key=lambda each: -each.trust_level)
+        return sorted(dict.fromkeys(self._whole + picked), key=lambda each: -each.trust_level)
 
     def _picked(self, runtime: Runtime, claims: Sequence[Claim]) -> list[Candidate]:
         """By keyword alone, since two claims must share words to be compared at all."""

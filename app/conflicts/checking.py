@@ -23,8 +23,11 @@ def find_conflicts(runtime: Runtime, claims: list[Claim], candidates: Candidates
     if not claims:
         return []
     near, findings = candidates.near(runtime, claims), []
-    matcher, known = Matcher(claims, judge), runtime.component(KnownClaims)
+    judged, known = Matcher(claims, judge), runtime.component(KnownClaims)
+    by_rule = Matcher(claims)
     for candidate in near:
+        # There are too many exploratory texts to spend the model's time on.
+        matcher = judged if candidate.trust_level else by_rule
         reading = known.of(candidate)
         if not (clashes := list(matcher.clashes(reading.claims, one_of=len(near)))):
             continue

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from sqlalchemy import BindParameter, bindparam, delete, select, update
 
-from app.conflicts.models import Dispute
+from app.conflicts.models import NOTED, UNSETTLED, Dispute
 from app.core.background.jobs import enqueue
 from app.core.principal import Principal
 from app.core.storage.prepared import Prepared
@@ -21,12 +21,18 @@ _INVOLVING = (Dispute.new_id == bindparam("side")) | (Dispute.existing_id == bin
 _NAMES = [f"id_{number}" for number in range(10)]
 _IDS: list[BindParameter[str]] = [bindparam(name) for name in _NAMES]
 _SIDES = (Dispute.new_id, Dispute.existing_id, Dispute.new_project, Dispute.existing_project, Dispute.held_back)
+_AGAINST = InboxItem.detail["existing"]["trust"].as_string()
 _OPEN = Prepared(
-    select(*_SIDES)
+    select(*_SIDES, InboxItem.state, _AGAINST.label("against"))
     .join(InboxItem)
-    .where(Dispute.new_id.in_(_IDS) | Dispute.existing_id.in_(_IDS), InboxItem.state == "open")
+    .where(Dispute.new_id.in_(_IDS) | Dispute.existing_id.in_(_IDS))
+    .where((InboxItem.state == "open") | (InboxItem.state == NOTED))
 )
-_UNRESOLVED = select(Dispute.item_id, Dispute.new_id).join(InboxItem).where(_INVOLVING, InboxItem.state != "resolved")
+_UNRESOLVED = (
+    select(Dispute.item_id, Dispute.new_id, InboxItem.state)
+    .join(InboxItem)
+    .where(_INVOLVING, InboxItem.state != "resolved")
+)
 
 
 def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
@@ -35,7 +41,9 @@ def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
     for first in range(0, len(ids), len(_NAMES)):
         for row in _OPEN.rows(session, **dict(zip_longest(_NAMES, ids[first : first + len(_NAMES)]))):
             if by.sees(row.new_project) and by.sees(row.existing_project):
-                found |= {row.existing_id} if row.held_back else {row.existing_id, row.new_id}
+                found |= set() if row.held_back else {row.new_id}
+                # With no item by which to settle it, a trusted text would stay marked for ever.
+                found |= {row.existing_id} if row.state == "open" or row.against == "exploratory" else set()
     return found.intersection(ids)
 
 
@@ -45,13 +53,20 @@ def items_against(session: Session, existing_id: str, limit: int) -> list[ItemVi
     return [item_view(session, item) for item in session.scalars(items.order_by(InboxItem.id.desc()).limit(limit))]
 
 
+def items_about(session: Session, side_id: str, limit: int) -> list[InboxItem]:
+    """All that make this one disputed, in the Inbox or not."""
+    items = select(InboxItem).join(Dispute).where(_INVOLVING, InboxItem.state.in_(UNSETTLED))
+    marks_it = (InboxItem.state == "open") | (Dispute.new_id == side_id) | (_AGAINST == "exploratory")
+    return list(session.scalars(items.where(marks_it).order_by(InboxItem.id.desc()).limit(limit), {"side": side_id}))
+
+
 def withdraw(session: Session, subject_id: str) -> None:
     """Take a side's conflicts off the Inbox, and have the other sides checked again."""
     rows = session.connection().execute(_UNRESOLVED, {"side": subject_id}).all()
     if rows:
-        still_open = InboxItem.id.in_([row.item_id for row in rows]), InboxItem.state == "open"
+        still_open = InboxItem.id.in_([row.item_id for row in rows]), InboxItem.state.in_(UNSETTLED)
         session.connection().execute(update(InboxItem).where(*still_open).values(state="replaced", group=None))
-    for other_id in sorted({row.new_id for row in rows} - {subject_id}):
+    for other_id in sorted({row.new_id for row in rows if row.state == "open"} - {subject_id}):
         enqueue(session, CHECK, other_id)
 
 

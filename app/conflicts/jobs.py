@@ -8,7 +8,7 @@ from app.conflicts.checking import find_conflicts
 from app.conflicts.disputes import CHECK, withdraw
 from app.conflicts.judging import Judge
 from app.conflicts.known import read_claims
-from app.conflicts.models import Dispute
+from app.conflicts.models import UNSETTLED, Dispute
 from app.conflicts.raising import raise_conflicts
 from app.conflicts.sides import hold, sides_of
 from app.core.background.jobs import NotYet, enqueue, job
@@ -28,27 +28,16 @@ _QUESTIONS = 40
 @job(CHECK, indexing=True)
 def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
     with runtime.database.read() as session:
-        checks = [
-            (
-                side,
-                Candidates(
-                    session,
-                    runtime.component(LiveIndex),
-                    scope_of(session, side),
-                    side.least_trust_above,
-                    (side.id, side.supersedes),
-                ),
-            )
-            for side in sides_of(session, subject_id)
-        ]
+        live, sides = runtime.component(LiveIndex), sides_of(session, subject_id)
+        checks = [(side, Candidates(session, live, scope_of(session, side), side)) for side in sides]
     for side, candidates in checks:
         if not candidates:
             continue
         judge = Judge(runtime, _QUESTIONS, math.inf)
-        found = find_conflicts(runtime, read_claims(runtime, side), candidates, judge)
+        findings = find_conflicts(runtime, read_claims(runtime, side), candidates, judge)
         if judge.problem and runtime.stopping.is_set():
             raise NotYet
-        if findings := [finding for finding in found if side.answers_to(finding.existing)]:
+        if findings:
             runtime.write(raise_conflicts, side, findings)
 
 
@@ -69,7 +58,7 @@ def erase_conflicts(session: Session, purged: Purged) -> None:
 def withdraw_expired_conflicts(runtime: Runtime) -> None:
     """A decision expires without being changed, so no listener hears of it."""
     with runtime.database.read() as session:
-        waiting = select(Dispute).join(InboxItem).where(InboxItem.group == "needs_action").subquery()
+        waiting = select(Dispute).join(InboxItem).where(InboxItem.state.in_(UNSETTLED)).subquery()
         is_a_side = Decision.id.in_(select(waiting.c.new_id).union(select(waiting.c.existing_id)))
         expired = session.scalars(select(Decision.id).where(has_status(session, "expired"), is_a_side)).all()
     for decision_id in expired:

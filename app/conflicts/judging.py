@@ -1,7 +1,6 @@
 """Choosing the inference model, which loads when the first pair needs it and not before."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel
 from app.conflicts.detector.rules import Clash
@@ -12,10 +11,10 @@ from app.index.meaning.loading import Loading
 
 
 def chosen_conflict_model(settings: Settings) -> str | None:
-    """Unless one is named, the `models` extra brings the default, except to an Orbit that is to run no models."""
+    """Unless one is named, it is the default, except for an Orbit that is to run no models."""
     if name := (settings.conflict_model or "").strip():
         return None if name.lower() == "none" else name
-    return DEFAULT_MODEL if chosen_model(settings) and find_spec("sentence_transformers") else None
+    return DEFAULT_MODEL if chosen_model(settings) else None
 
 
 def _loading(runtime: Runtime) -> Loading[InferenceModel]:

@@ -5,6 +5,9 @@ from app.core.storage.columns import Base, ProjectSlug
 from app.inbox.models import InboxItem
 
 KIND = "conflict"
+# The state of an item that only marks its sides as disputed, and is listed nowhere.
+NOTED = "noted"
+UNSETTLED = ("open", NOTED)
 
 
 class Dispute(Base):

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from app.core.arguments.slugs import OWNER
 from app.core.storage.session import Session
 from app.decisions.changes import hold_decision
-from app.decisions.models import Decision
+from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
 from app.entries.versions import hold_entry
 from app.inbox.service import short_title
@@ -33,7 +33,7 @@ class Side:
     stamp: int
     # A decision's.
     scope: str | None = None
-    # A proposal, or a version that is held back. Nothing is checked against those.
+    # A proposal, or a version that is held back.
     waiting: bool = False
     held_back: bool = False
     supersedes: str | None = None
@@ -43,14 +43,15 @@ class Side:
         return self.kind == "decision"
 
     @property
-    def least_trust_above(self) -> str:
-        """Of the entries that it is checked against. Knowledge has only its equals."""
-        return TRUST_LEVELS[min(TRUST_LEVELS.index(self.trust) + 1, 2)]
+    def rank(self) -> int:
+        """Whoever made an open decision, it binds as knowledge does."""
+        return TRUST_LEVELS.index("authoritative" if self.is_decision and not self.waiting else self.trust)
 
     def answers_to(self, other: "Side") -> bool:
-        if self.id == other.id or other.id == self.supersedes:
-            return False
-        return other.is_decision or other.trust in (self.least_trust_above, "authoritative")
+        """Whether this is the new side of a conflict between them: the less trusted, or of equals the later."""
+        if self.rank != other.rank:
+            return self.rank < other.rank
+        return self.is_later_than(other)
 
     def is_later_than(self, other: "Side") -> bool:
         # After its prefix, an id sorts by when it was made.
@@ -100,6 +101,17 @@ def text_of(session: Session, side: Side) -> str:
     if side.is_decision:
         return session.get_one(Decision, side.id).text
     return session.scalar(select(EntryVersion.content).filter_by(entry_id=side.id, version=side.version)) or ""
+
+
+def is_correction(session: Session, side: Side) -> bool:
+    """Whether it took the place of another text."""
+    if side.is_decision:
+        wordings = select(DecisionVersion.text).filter_by(decision_id=side.id).distinct()
+        return bool(side.supersedes) or len(session.scalars(wordings.limit(2)).all()) > 1
+    served = select(EntryVersion.content).filter_by(entry_id=side.id, version=side.version).correlate(None)
+    replaces = (EntryVersion.content != served.scalar_subquery()) | EntryVersion.supersedes.is_not(None)
+    versions = select(EntryVersion.version).filter_by(entry_id=side.id, state="accepted")
+    return session.scalar(versions.where(replaces).limit(1)) is not None
 
 
 def _of_decision(decision: Decision) -> Side:

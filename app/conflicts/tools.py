@@ -69,7 +69,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
     with runtime.database.read() as session:
         actor = reader(session, call.by, args, args.project)
         scope = _scope(actor, args.project == EVERY_PROJECT)
-        candidates = Candidates(session, runtime.component(LiveIndex), scope, "conclusion")
+        candidates = Candidates(session, runtime.component(LiveIndex), scope)
         matches = index.find(
             session,
             runtime.component(LiveIndex),

@@ -11,6 +11,7 @@ from app.core.ids import new_id
 from app.core.principal import Owner, find_visible
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
+from app.decisions.repeats import earlier_rejection
 from app.decisions.schemas import DecisionCreate, DecisionUpdate, Promotion
 from app.decisions.scopes import checked_scope
 from app.events import DecisionChanged, DecisionEvent, DecisionFiled, publish
@@ -53,7 +54,9 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
         raise Invalid(
             "expires_at is in the past, so this would end the decision it supersedes and replace it with none."
         )
-    holds_at_once = actor.is_owner or (scope in own_scopes and not (old and _owner_opened(session, old)))
+    if rejected := None if actor.is_owner else earlier_rejection(session, actor, wanted.text, scope):
+        rejected.tell_the_agent("it waits for their review")
+    holds_at_once = actor.is_owner or (scope in own_scopes and not (rejected or (old and _owner_opened(session, old))))
     decision = Decision(
         id=new_id("dec"),
         version=1,
@@ -76,7 +79,8 @@ def file_decision(session: Session, actor: Actor, wanted: DecisionCreate) -> Dec
         retire_predecessor(session, actor, decision)
     if not actor.is_owner:
         waits = decision.status == "proposed"
-        item = NewItem("decision", decision.id, decision.text, 1, actor.name, actor.project, waits, {"scope": scope})
+        detail = {"scope": scope} | ({"repeats": rejected.subject_id} if rejected else {})
+        item = NewItem("decision", decision.id, decision.text, 1, actor.name, actor.project, waits, detail)
         open_item(session, actor.by, item)
     return decision
 

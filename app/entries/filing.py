@@ -18,10 +18,12 @@ from app.core.storage.session import Session
 from app.entries import protection, versions
 from app.entries.expiry import expiry_of_filing, read_expiry
 from app.entries.models import Entry, EntryVersion
+from app.entries.rejections import earlier_rejection
 from app.entries.repeats import repeated_entry
 from app.entries.schemas import Filed, Filing
 from app.entries.titles import first_line, given_title
 from app.events import EntryFiled, publish
+from app.inbox.rejections import Rejected
 from app.index import service as index
 from app.runs.acting import Actor
 from app.runs.items import record_shipped
@@ -85,6 +87,10 @@ def file_entry(
     elif entry and _is_overtaken(session, actor, entry):
         return _file_as_history(session, actor, entry, draft)
     repeated = None if filing.ref else _repeated(session, actor, draft, workspace_wide, written_at)
+    rejected = None if actor.is_owner else earlier_rejection(session, actor.project, filing.content)
+    is_false = bool(rejected and rejected.as_false)
+    if rejected and (is_false or filing.trust == "authoritative"):
+        rejected.tell_the_agent("it is not served unless they approve it" if is_false else "it is no knowledge yet")
     if (same := entry or repeated) and _stays_retired(session, actor, filing, same):
         warn(f"This text is already filed, and is {same.status}. It stays so, and search does not find it.")
         return _shipped(session, actor, same, same.version, same.trust, duplicate=True)
@@ -103,8 +109,9 @@ def file_entry(
     if entry and entry.pending_review:
         protection.spare_proposal(actor, filing, _newest(session, entry))
     guarded = [old for old in (entry, replaced) if old and protection.needs_review(session, actor, filing, old)]
-    held_back = entry in guarded
+    held_back = entry in guarded or (is_false and not is_new)
     proposed_trust = None if actor.is_owner else protection.proposed_trust(filing, guarded)
+    proposed_trust = proposed_trust or ((filing.trust or "exploratory") if is_false else None)
     trust = filing.trust or (entry.trust if entry and actor.is_owner else "exploratory")
     continued = _continued(session, actor, entry) if entry else None
     fields = _description(filing, continued) | {
@@ -124,6 +131,8 @@ def file_entry(
     entry.pending_review, entry.revision = proposed_trust is not None, entry.revision + 1
     if not held_back:
         versions.activate(entry, version)
+        # A new entry has no earlier version to serve meanwhile.
+        entry.status = "archived" if is_false else entry.status
         entry.workspace_wide = workspace_wide or entry.workspace_wide
         versions.serve(entry, version)
     _store(session, entry, version, is_new)
@@ -132,10 +141,10 @@ def file_entry(
     cite(session, actor, entry.id, version.version, filing.sources)
     if not held_back:
         versions.reindex(session, entry, draft.analysed if draft.title == entry.title else None, new=is_new)
-    if replaced and not guarded:
+    if replaced and not (guarded or is_false):
         versions.supersede(session, actor.by, replaced, entry.id)
     review = review and (actor.agent is None or actor.agent.review_results)
-    _announce(session, actor, entry, version, review or entry.pending_review)
+    _announce(session, actor, entry, version, review or entry.pending_review, rejected)
     return _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
     )
@@ -304,7 +313,9 @@ def _store(session: Session, entry: Entry, version: EntryVersion, is_new: bool) 
     insert_now(session, version)
 
 
-def _announce(session: Session, actor: Actor, entry: Entry, version: EntryVersion, review: bool) -> None:
+def _announce(
+    session: Session, actor: Actor, entry: Entry, version: EntryVersion, review: bool, rejected: Rejected | None
+) -> None:
     title = excerpt(version.title, MAX_TITLE_CHARS)
     filed = EntryFiled(
         actor.by,
@@ -319,7 +330,7 @@ def _announce(session: Session, actor: Actor, entry: Entry, version: EntryVersio
     )
     publish(session, filed)
     if review and not actor.is_owner:
-        versions.ask_owner(session, actor.by, entry, version)
+        versions.ask_owner(session, actor.by, entry, version, rejected.subject_id if rejected else None)
 
 
 def _shipped(

@@ -9,9 +9,11 @@ from app.core.storage.session import Session
 from app.entries import versions
 from app.entries.editing import edited_fields, place
 from app.entries.models import Entry, EntryVersion
+from app.entries.rejections import remember
 from app.entries.schemas import EntryEdits
 from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
+from app.inbox.rejections import AS_FALSE
 from app.inbox.schemas import Resolve
 from app.inbox.service import short_title
 
@@ -22,11 +24,12 @@ def _resolve(session: Session, owner: Owner, item: InboxItem, how: Resolve) -> S
     entry = versions.get_entry(session, owner, item.subject_id)
     version = versions.get_version(session, entry, item.version)
     before, revision = _standing(entry, version), entry.revision
+    remember(session, item, version, how.resolution)
     if how.resolution == "approve":
         before["replaced"] = _approve(session, owner, entry, version, how)
         if how.edits:
             item.title = short_title(entry.title)
-    elif item.kind == "result":
+    elif item.kind == "result" or (how.resolution == AS_FALSE and version.version == entry.version):
         versions.set_status(session, owner, entry, "archived")
     else:
         decline(session, owner, entry, version)
@@ -117,5 +120,5 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
         versions.set_status(session, owner, old, "active")
 
 
-RESULT_ITEMS = InboxKind("result", ("approve", "reject"), _resolve, _undo, versions.hold_entry)
+RESULT_ITEMS = InboxKind("result", ("approve", "reject", AS_FALSE), _resolve, _undo, versions.hold_entry)
 RATIFICATION_ITEMS = replace(RESULT_ITEMS, name="ratification")

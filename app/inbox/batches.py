@@ -33,6 +33,7 @@ _NOUNS = dict.fromkeys(PROBLEM_KINDS, "problem") | {
 _VERBS = {
     "approve": "Approved",
     "reject": "Rejected",
+    "reject_as_false": "Rejected as false",
     "dismiss": "Dismissed",
     "reply": "Replied to",
     "done": "Finished",

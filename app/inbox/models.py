@@ -30,7 +30,7 @@ class InboxItem(Base):
     needs_action: Mapped[bool]
     # Where it is listed: needs_action, ready_to_file, recently_actioned, or nowhere once replaced or filed by age.
     group: Mapped[str | None]
-    # open, resolved, cleared (the agent recovered), replaced, or filed (by age).
+    # open, resolved, cleared (the agent recovered), replaced, filed (by age), or noted (a conflict that is not listed).
     state: Mapped[str]
     count: Mapped[int]
     # Set on a problem until its agent recovers, even if the owner has dismissed the item.

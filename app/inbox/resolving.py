@@ -13,6 +13,7 @@ _NOT_OPEN = {
     "resolved": "This item is already resolved.",
     "replaced": "This item's subject has changed since. Look at the Inbox again for the current version.",
     "cleared": "This problem has cleared itself.",
+    "noted": "This disagreement is only marked in search. Edit or archive either side to end it.",
     "filed": "This item has filed itself.",
 }
 # The arguments that each resolution reads, beside its name.

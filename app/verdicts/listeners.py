@@ -8,6 +8,7 @@ from app.entries.models import Entry
 from app.entries.versions import get_version
 from app.events import DecisionChanged, EntryChanged, Event, InboxOpened, InboxReopened, InboxResolved
 from app.inbox.models import InboxItem
+from app.inbox.rejections import AS_FALSE
 from app.verdicts.telling import OUTCOMES, SUBJECTS, latest_verdict, take_back, tell
 
 
@@ -16,7 +17,7 @@ def tell_of_resolution(session: Session, resolved: InboxResolved) -> None:
         return
     item = session.get_one(InboxItem, resolved.item_id)
     # Filing a result or a remark is housekeeping. Rejecting what was already in force is news.
-    overruled = resolved.resolution == "reject" and item.kind != "result"
+    overruled = resolved.resolution == AS_FALSE or (resolved.resolution == "reject" and item.kind != "result")
     if item.needs_action or item.reason or overruled:
         tell(session, resolved.by, item)
 

@@ -8,6 +8,7 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.events import MessageSent, Purged, tell_listeners
 from app.inbox.models import InboxItem
+from app.inbox.rejections import AS_FALSE
 from app.inbox.service import short_title
 from app.messages.models import Delivery, Message
 from app.messages.schemas import Verdict
@@ -21,7 +22,7 @@ SUBJECTS = {
     "file_change": "your change to a file",
     "table_change": "your change to a table",
 }
-OUTCOMES = {"approve": "approved", "reject": "rejected", "dismiss": "dismissed"}
+OUTCOMES = {"approve": "approved", "reject": "rejected", AS_FALSE: "rejected", "dismiss": "dismissed"}
 
 
 def tell(session: Session, owner: Owner, item: InboxItem) -> None:
@@ -30,6 +31,7 @@ def tell(session: Session, owner: Owner, item: InboxItem) -> None:
     outcome = OUTCOMES[str(item.resolution)]
     verdict = Verdict(id=item.subject_id, item_id=item.id, kind=item.kind, outcome=outcome, reason=item.reason)
     said = f"The owner {outcome} {SUBJECTS[item.kind]}"
+    said += " as false" if item.resolution == AS_FALSE else ""
     said += " without an answer." if item.kind == "question" else f": {item.title}"
     _send(session, owner, item, verdict, f"{said}\nReason: {item.reason}" if item.reason else said)
 

@@ -7,7 +7,7 @@ from app.citations.footing import footing_of
 from app.citations.marks import outdated
 from app.citations.schemas import Linked
 from app.citations.subjects import find_subject
-from app.conflicts.disputes import disputed, items_against
+from app.conflicts.disputes import disputed, items_about
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT, OWNER
 from app.core.arguments.warnings import collect_warnings
@@ -19,8 +19,7 @@ from app.core.storage.session import Session
 from app.corrections.matching.passages import Passage, passages
 from app.corrections.matching.tokens import tokenize
 from app.entries.sources import Readable
-from app.inbox.schemas import InboxQuery
-from app.inbox.service import list_items, short_title
+from app.inbox.service import short_title
 from app.index.keywords.catalog import TRUST_LEVELS
 from app.runs.acting import Actor, as_owner
 from app.runs.items import items_of
@@ -96,8 +95,7 @@ def _gather(session: Session, reader: Actor, answer: Explanation, claim: Readabl
 
 
 def _objections(session: Session, claim_id: str) -> Iterator[Objection]:
-    own = list_items(session, InboxQuery(subject_id=claim_id, kind="conflict", limit=_LISTED)).items
-    for item in {each.id: each for each in own + items_against(session, claim_id, _LISTED)}.values():
+    for item in items_about(session, claim_id, _LISTED):
         assert item.detail
         other = item.detail["new" if item.detail["existing"]["id"] == claim_id else "existing"]
         said = {name: other[name] for name in ("id", "statement", "author", "trust")}

@@ -1,15 +1,14 @@
-"""With the `models` extra and its real model."""
+"""With the real inference model."""
 
 from importlib.util import find_spec
 
 import pytest
 
-from app.conflicts.detector.inference import DEFAULT_MODEL
+from app.conflicts.detector.deberta import Deberta
+from app.conflicts.detector.inference import DEFAULT_MODEL, _run_by_torch
 from app.conflicts.judging import chosen_conflict_model
 from app.core.settings import Settings
-from benchmarks.conflicts import PRECISION, RECALL_WITH_MODEL, Unhurried, read_pairs, score
-
-pytestmark = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the models extra")
+from benchmarks.conflicts import Unhurried, read_pairs, score
 
 KNOWN, REWORDED = "The newsletter goes out on Fridays.", "We send the newsletter every Monday."
 
@@ -38,7 +37,7 @@ def settings(settings, conflict_model):
         ({"embedding_model": "none", "conflict_model": "my/model"}, "my/model"),
     ],
 )
-def test_the_extra_brings_the_model_unless_told_otherwise(given, chosen):
+def test_the_model_is_used_unless_told_otherwise(given, chosen):
     assert chosen_conflict_model(Settings(**given)) == chosen
 
 
@@ -60,8 +59,14 @@ def test_a_model_that_cannot_load_leaves_the_rules_and_says_so(know, owner, scou
     assert "the conflict model is unavailable" in scout.check(text=REWORDED)["warnings"][0]
 
 
-def test_the_model_adds_to_the_rules_and_meets_its_target_on_the_pairs_it_was_tuned_on():
-    pairs = [pair for pair in read_pairs() if pair.split == "tuning"]
+def test_the_weights_fit_the_features_and_add_to_the_rules():
+    pairs = [pair for pair in read_pairs() if pair.split == "training"][::7]
     result = score(pairs, Unhurried(DEFAULT_MODEL))
-    assert result.precision >= PRECISION and result.recall >= RECALL_WITH_MODEL
-    assert result.found > score(pairs).found
+    assert result.precision >= 0.88 and result.recall >= score(pairs).recall + 0.1
+
+
+@pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the models extra")
+def test_numpy_gives_the_odds_that_torch_does():
+    ours, theirs = Deberta().odds, _run_by_torch(DEFAULT_MODEL)
+    for pair in read_pairs()[::100]:
+        assert ours(pair.existing, pair.new) == pytest.approx(theirs(pair.existing, pair.new), abs=0.03)

@@ -51,16 +51,6 @@ def test_a_limited_key_does_not_learn_of_a_dispute_in_another_project(orbit, kno
     assert marks(orbit.agent("guest", projects=["launch"])) == {known["id"]: False}
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [("exploratory", "exploratory", 0), ("conclusion", "conclusion", 0), ("conclusion", "exploratory", 1)],
-)
-def test_a_result_answers_only_to_higher_trust(orbit, scout, conflicts, first, second, expected):
-    orbit.agent("analyst").result(content=PRICE, trust=first)
-    scout.result(content=QUOTE, trust=second)
-    assert len(conflicts()) == expected
-
-
 def test_of_two_pieces_of_knowledge_the_later_is_the_subject(know, conflicts):
     know(PRICE)
     later = know("Pro costs $59 a month.")
@@ -171,7 +161,7 @@ def test_one_sentence_in_a_long_entry_is_found_among_much_knowledge(know, scout,
     assert [item["detail"]["existing"]["id"] for item in conflicts()] == [known["id"]]
 
 
-def test_with_nothing_of_higher_trust_the_text_is_not_even_read(orbit, scout):
+def test_with_nothing_to_compare_it_with_the_text_is_not_even_read(orbit, scout):
     scout.result(content=QUOTE)
     statements = []
     with orbit.runtime.database.read() as session:

@@ -33,3 +33,18 @@ def test_every_pair_of_sentences_is_shown_with_what_each_button_does(orbit, owne
     words = site.read("/inbox")
     assert "Never deploy on Fridays. Deploy on Fridays." in words
     assert "Decision: All agents" in words and "closes the new decision" in words
+
+
+def test_a_claim_is_rejected_as_false_and_its_repeat_shows_the_reason(orbit, scout, page):
+    scout.result(content="Acme has 500 employees.", trust="authoritative")
+    page.goto("/inbox")
+    page.get_by_text("Give a reason").click()
+    page.get_by_label("Your reason").fill("It is <b>50</b>")
+    page.get_by_role("button", name="Reject as false").click()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    orbit.agent("writer").result(content="Acme has 500 employees.", trust="authoritative")
+    assert scout.search(query="Acme")["hits"] == []
+    page.goto("/inbox")
+    expect(page.get_by_text("You rejected this before: It is <b>50</b>")).to_be_visible()
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert not overflows(page)

@@ -29,6 +29,7 @@ _MOST_UNDONE_AT_ONCE = 60
 _DONE = {
     "approve": "Approved",
     "reject": "Rejected",
+    "reject_as_false": "Rejected as false",
     "dismiss": "Dismissed",
     "redact": "Redacted",
     "reply": "Replied to",

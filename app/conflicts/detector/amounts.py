@@ -87,6 +87,11 @@ def read_amount(text: str, at: int, word: str) -> tuple[Amount, int] | None:
     return Amount(dimension, min(low, high), max(low, high)), match.end()
 
 
+def currency_of(word: str) -> str | None:
+    dimension, _ = _UNITS.get(word, ("", 0))
+    return dimension if dimension.startswith("money") else None
+
+
 def _number(written: str) -> float:
     if not written[0].isdigit():
         return sum(_SPELT.get(word, 1) for word in re.split("[- ]", written))

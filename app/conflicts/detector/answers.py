@@ -1,8 +1,9 @@
 """Finding the name that a clause gives as the one answer to "who?", "where?" or "which?"."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from app.conflicts.detector import lexicon
+from app.conflicts.detector.amounts import currency_of
 from app.conflicts.detector.tokens import Token
 
 _DEFINITE = lexicon.words("the our my s")
@@ -12,9 +13,12 @@ _PLACING = lexicon.words("in at on by to with under")
 
 def answer_in(tokens: list[Token]) -> list[Token]:
     """Empty if the name could be one of many, as in "we ship to Canada" or "Acme is a customer"."""
+    for before, token in pairwise(tokens):
+        if before.word in ("in", "us") and currency_of(token.word):
+            return [token]
     name = [token for token in _name_at(tokens, 0) if token.word not in _NO_NAMES]
-    rest = [token.word for token in tokens[len(_name_at(tokens, 0)) :]]
-    if len(rest) > 1 and (rest[0] in lexicon.HAS_ONE_SUBJECT or (rest[0] == "is" and rest[1] in _DEFINITE)):
+    rest = tokens[len(_name_at(tokens, 0)) :]
+    if len(rest) > 1 and _has_one_subject(rest[0], rest[1:]):
         return name
     # Tools are often written in lower case: "use pnpm as the package manager".
     for verb, tool, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -28,6 +32,13 @@ def answer_in(tokens: list[Token]) -> list[Token]:
             if not following or following[0].word in lexicon.PREPOSITIONS:
                 return name
     return []
+
+
+def _has_one_subject(verb: Token, rest: list[Token]) -> bool:
+    """One person runs the shop, but any number of firms run Python 3.12 or own three vans."""
+    if any(token.value for token in rest) or (verb.word == "runs" and any(token.is_name for token in rest)):
+        return False
+    return verb.word in lexicon.HAS_ONE_SUBJECT or (verb.word == "is" and rest[0].word in _DEFINITE)
 
 
 def _name_at(tokens: list[Token], place: int) -> list[Token]:
@@ -50,6 +61,4 @@ def _is_answer(tokens: list[Token], place: int) -> bool:
     is_address = "@" in tokens[place].word or "://" in tokens[place].word
     is_place = before[-2] in lexicon.BE and before[-1] in ("in", "at")
     verb = before[1] if before[0] == "we" and before[-1] != "to" else before[-2]
-    # An order begins with its verb: "escalate incidents to …".
-    verb = before[0] if before[0] in ("escalate", "assign", "route") else verb
     return is_address or is_place or lexicon.stem(verb) in lexicon.HAS_ONE_OBJECT

@@ -16,8 +16,6 @@ _CEILINGS = words("maximum max limit limited cap capped ceiling")
 _FLOORS = words("minimum")
 _LIMITS = _CEILINGS | _FLOORS
 _COMPARING = words("more less fewer extra additional ago left remaining")
-# "The trial ends in 3 days" tells what is left of it.
-_ENDING = words("ends starts begins")
 _ESTIMATE = 0.1
 
 
@@ -32,8 +30,7 @@ def apply_bounds(tokens: list[Token], denials: int) -> tuple[set[int], int]:
         while at > 0 and tokens[at].word in _BETWEEN:
             at -= 1
         word = tokens[at].word if at >= 0 else ""
-        counts_down = word == "in" and at > 0 and tokens[at - 1].word in _ENDING
-        if counts_down or _is_relative(amount, word, [each.word for each in tokens[place + 1 : place + 3]]):
+        if _is_relative(amount, word, [each.word for each in tokens[place + 1 : place + 3]]):
             token.value = replace(amount, dimension=f"relative {amount.dimension}")
         elif word in _ROUGHLY:
             token.value = replace(amount, low=amount.low * (1 - _ESTIMATE), high=amount.high * (1 + _ESTIMATE))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from app.conflicts.detector import lexicon
-from app.conflicts.detector.amounts import PERIODS
+from app.conflicts.detector.amounts import PERIODS, currency_of
 from app.conflicts.detector.answers import answer_in
 from app.conflicts.detector.bounds import apply_bounds
 from app.conflicts.detector.clauses import asserted_clauses
@@ -50,13 +50,17 @@ class Claim:
     passing: bool = False
     # The terms that another claim must have too, for the rules to take it as being about the same.
     core: frozenset[str] = frozenset()
-    # Those of them that it must have for the model to be asked.
-    names: tuple[str, ...] = ()
 
     @property
     def is_sentence(self) -> bool:
         """And not a label or an item in a list."""
         return self.sentence.endswith((".", "!")) and len(self.tokens) > 1
+
+    @property
+    def dates(self) -> list[When]:
+        """Those that come only once, as a weekday does not."""
+        times = (value for value in self.values if isinstance(value, When))
+        return [time for time in times if any(part in ("month", "year") for part, _ in time.parts)]
 
     @property
     def subject_words(self) -> list[str]:
@@ -75,6 +79,7 @@ def _claims(sentence: Sentence) -> Iterator[Claim]:
         claim = Claim(sentence.text, clause, tokens, answer=answer_in(tokens))
         claim.passing = is_passing(tokens, names_a_moment=moments > 0)
         _read_words(claim)
+        _add_implied_terms(claim)
         if ":" in words and len(claim.terms) - len(claim.answer) <= 1 and sentence.heading != sentence.text:
             # "Price: $49" is about whatever its heading names.
             claim.terms = dict.fromkeys(_heading_terms(sentence.heading), Term(-1, False, "direct")) | claim.terms
@@ -83,8 +88,24 @@ def _claims(sentence: Sentence) -> Iterator[Claim]:
         if _has_a_subject(claim):
             firm = (name for name, term in claim.terms.items() if term.link in ("direct", "narrowing"))
             claim.core = frozenset(firm).difference(term_of(token.word) for token in claim.answer)
-            claim.names = tuple(name for name in claim.core if claim.terms[name].is_name and claim.terms[name].place)
             yield claim
+
+
+def _add_implied_terms(claim: Claim) -> None:
+    """To email someone is to contact them, and what is quoted in a currency is a price."""
+    tokens = claim.tokens
+    for place, token in enumerate(tokens[:-1]):
+        is_verb = place == 0 or tokens[place - 1].word in lexicon.BEFORE_A_VERB
+        contacts = is_verb and not claim.negated and lexicon.stem(token.word) in lexicon.CONTACTING
+        if contacts and any(each.is_name for each in tokens[place + 1 :]):
+            claim.terms["contact"] = claim.terms[term_of(token.word)] = Term(place, False, "incidental")
+    if not claim.terms:
+        # "Our rate is €120" has nothing else to go by.
+        fillers = ((term_of(token.word), place) for place, token in enumerate(tokens))
+        claim.terms = {term: Term(place, False, "direct") for term, place in fillers if term in lexicon.FILLERS}
+    if claim.answer and currency_of(claim.answer[0].word):
+        for name in lexicon.PRICING.intersection(claim.terms):
+            claim.terms["price"] = claim.terms.pop(name)
 
 
 def _has_a_subject(claim: Claim) -> bool:
@@ -139,9 +160,6 @@ def _read_words(claim: Claim) -> None:
 def _says_little(claim: Claim, place: int, term: str, is_priced: bool) -> bool:
     # After an article, "offer" or "store" is a thing.
     is_verb = place == 0 or claim.tokens[place - 1].word not in lexicon.ARTICLES
-    # So is "changes" in "payroll changes must be in".
-    if claim.tokens[place].word.endswith("s") and place + 1 < len(claim.tokens):
-        is_verb &= claim.tokens[place + 1].word not in ("are", "were", "must", "will", "can", "may", "should")
     if (term in lexicon.LINKING and is_verb) or term in lexicon.FILLERS or term in lexicon.DENIALS:
         return True
     return (is_priced and term in lexicon.PRICING) or (bool(claim.answer) and term in lexicon.HANDLING)
@@ -177,12 +195,10 @@ def _read_period(claim: Claim, period: str, place: int) -> None:
 
 
 def _is_incidental(claim: Claim, place: int) -> bool:
-    """Who got it, or where it was said: "we gave Acme a discount", "users get a trial", "in the email I quoted"."""
+    """Who got it: "we gave Acme a discount", "users get a trial"."""
     tokens = claim.tokens
     later = tokens[place + 1 :]
     if tokens[place].word in lexicon.ANYBODY and later and later[0].word in ("can", "may", "get", "receive"):
-        return True
-    if claim.passing and tokens[0].word in lexicon.PREPOSITIONS and any(each.word in ("i", "we") for each in later):
         return True
     verb = place - 1
     while verb > 0 and (tokens[verb].is_name or tokens[verb].word == "the"):

@@ -42,15 +42,10 @@ _REWORDED = [
         (rf"^(?:(?:quick|final|key|good|bad|new|for the) )?(?:{_LEAD_INS})(?:[:,]| [—–-]) ", ""),
         # What was done to find out, unless that names whose fact it is: "Checked the config: …".
         (r"^(?!.*\b(?:competit|rival|their))(?:\w+ed(?-i:(?: [a-z]+){0,4})|\w+ (?:sent|done)): (?=(?:\S+ ){3})", ""),
-        (r"^to \w+ [^,]{0,40}?,? (?=(?:I|we) )", ""),
         (rf"^.{{0,70}}?\b(?:{_REPORTING}) that ", ""),
-        (r"^.{0,70}?\b(?:says|said|saying|to say|confirm(?:ed|s)) (?=(?:the|our|we) .*\b(?:is|are|\w+s) )", ""),
         (r"^(?:[^,]{0,50} and )?(?:(?:I|we) )?(?:told|informed|assured|reminded) (?:the \w+|\w+) (?:that )?", ""),
-        # An afterthought, unless it may account for the figure.
-        (r", (?:including|starting|effective|behind|as (?:agreed|usual|requested))\b(?![^,;]*(?:vat|tax))[^,;]*", ""),
         # A limit that only the owner may lift is a limit.
         (r"(\d[^,;]*) without (?:asking|checking|(?:my |prior |written )?(?:approval|sign-off))[^,;]*", r"\1"),
-        (r"\b(?:have|has) (\w+ (?:hours|days|weeks|months)) to (\w+)", r"can \2 within \1"),
     )
 ]
 _BREAK = re.compile(

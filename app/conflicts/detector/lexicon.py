@@ -22,7 +22,7 @@ def words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     with _STEMMING:
-        return str(_STEMMER.stemWord(IRREGULAR.get(word, word)))
+        return str(_STEMMER.stemWord("go" if word == "goes" else IRREGULAR.get(word, word)))
 
 
 def stems(text: str) -> frozenset[str]:
@@ -62,7 +62,7 @@ OTHER_PARTY = stems("competitor competition rival their his")
 # A sentence with one of these supposes, asks, recalls or passes on something, and does not itself assert it.
 UNASSERTED = words(
     "if whether would could might maybe perhaps possibly probably suppose assuming hypothetically previously formerly "
-    "originally initially historically wrongly mistakenly incorrectly falsely some sometimes few several many most "
+    "originally initially historically wrongly mistakenly incorrectly falsely some sometimes many most "
     "suggest suggests suggested propose proposes proposed consider considered considering evaluated evaluating wish "
     "want wants wanted hope hopes asks asked asking wonder think thinks thought believes believed rumour rumor idea "
     "wenn ob vielleicht früher"
@@ -88,6 +88,10 @@ ANYBODY = words("customers clients users employees staff people everyone anyone"
 PRICING = stems("cost price pricing charge pay quote bill fee sell list kostet coûte cuesta")
 CHARGING = stems("charge bill sell quote")
 GIVING = stems("give offer quote promise send charge grant tell bill")
+CONTACTING = stems("email mail call phone ring message text ping write send reach reply meet invite")
+BEFORE_A_VERB = words("i we and then please will must should always have just also")
+# A rule with one of these holds for every case, whatever else is said of that case.
+UNIVERSAL = words("all every each any always never only must")
 REQUIRING = stems("require need mandatory necessary must compulsory always")
 
 _SYNONYMS = (

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
 from app.conflicts.detector.claims import Claim
 from app.conflicts.detector.inference import doubt
 from app.conflicts.detector.rules import Clash, clash
 
-# For each claim on either side: how many others are looked at, and how many of those are compared in full.
-_LOOKED_AT, _COMPARED = 30, 6
+# For each claim on either side: how many others are looked at, compared by rule, and offered to the model.
+_LOOKED_AT, _COMPARED, _JUDGED = 30, 6, 2
 
 
 class SecondOpinion(Protocol):
@@ -46,11 +47,12 @@ class Matcher:
         share = 1 + self._size // (one_of * len(existing))
         said = {claim.sentence for claim in existing}
         for claim in touched:
-            near = [] if claim.passing else self._near(claim, share)
+            near = [] if claim.passing and not claim.dates else self._near(claim, share)
             # A text that repeats the claim and adds another figure is comparing the two, or means another case.
             if any(new.sentence == claim.sentence for new in near):
                 continue
-            found = (self._compare(claim, new) for new in near if new.sentence not in said)
+            near = [new for new in near if new.sentence not in said]
+            found = chain((clash(claim, new) for new in near), (self._judged(claim, new) for new in near[:_JUDGED]))
             if first := next(filter(None, found), None):
                 yield first
 
@@ -58,8 +60,11 @@ class Matcher:
         """Without those that nothing here could contradict, which is nearly all."""
         words, denied = self._words, self._denied
         if self._has_a_judge:
-            sharing = (claim for claim in existing if not words.isdisjoint(claim.terms))
-            return [claim for claim in sharing if words.issuperset(claim.names) or self._may_be_denied(claim)]
+            return [
+                claim
+                for claim in existing
+                if 4 * len(words.intersection(claim.terms)) >= len(claim.terms) or self._may_be_denied(claim)
+            ]
         return [
             claim
             for claim in existing
@@ -84,9 +89,7 @@ class Matcher:
     def _has_a_judge(self) -> bool:
         return bool(self._judge and self._judge.questions)
 
-    def _compare(self, existing: Claim, new: Claim) -> Clash | None:
-        if found := clash(existing, new):
-            return found
+    def _judged(self, existing: Claim, new: Claim) -> Clash | None:
         if self._judge and self._judge.questions and (suspected := doubt(existing, new)):
             return suspected if self._judge.confirms(suspected) else None
         return None

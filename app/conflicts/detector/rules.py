@@ -1,15 +1,17 @@
 """Whether two claims contradict each other, by rule: the same subject, and one thing that differs."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from app.conflicts.detector import lexicon
+from app.conflicts.detector.amounts import currency_of
 from app.conflicts.detector.claims import Claim
 from app.conflicts.detector.subjects import Overlap, is_said_last, overlap
 from app.conflicts.detector.values import Amount, Value, When, agree, comparable
 
-Difference = Literal["amount", "date", "name", "negation"]
+Difference = Literal["amount", "date", "name", "negation", "other"]
 
 # A shop is open on many days, but a meeting is on one.
 _MANY_TIMES = lexicon.words("open available allowed permitted works work")
@@ -34,23 +36,44 @@ class Clash:
 
 
 def clash(existing: Claim, new: Claim) -> Clash | None:
-    if existing.passing:
+    if not same_occasion(existing, new):
         return None
     if existing.negated != new.negated:
         return Clash(existing, new, "negation") if _denies(*by_polarity(existing, new)) else None
     if not (new.terms.keys() >= existing.core and (found := difference(existing, new))):
         return None
     words = overlap_of(found)
-    return found if words.same_subject or _breaks_a_limit(found, words) else None
+    return found if words.same_subject or _breaks_a_rule(found, words) else None
 
 
-def _breaks_a_limit(found: Clash, words: Overlap) -> bool:
-    """A limit holds for every occasion, whatever its circumstances: "I gave 20% off on the first year"."""
-    is_limit = any(isinstance(value, Amount) and value.bound != "exactly" for value in found.existing.values)
-    if not (is_limit and found.new.passing and words.shared) or words.existing.all:
+def same_occasion(existing: Claim, new: Claim) -> bool:
+    """Nothing contradicts the report of one occasion, except another account of the same date."""
+    return not existing.passing or any(date in new.values for date in existing.dates)
+
+
+def _breaks_a_rule(found: Clash, words: Overlap) -> bool:
+    """A limit, or a rule about every case, holds whatever else is said of one case: "20% off the first year"."""
+    existing, new = found.existing, found.new
+    if not words.shared or words.existing.all or not lexicon.OTHER_PARTY.isdisjoint(new.terms):
         return False
+    if found.difference == "name":
+        return any(token.word in lexicon.UNIVERSAL for token in existing.tokens)
+    is_limit = any(isinstance(value, Amount) and value.bound != "exactly" for value in existing.values)
+    if not is_limit or any(isinstance(value, Amount) and value.bound != "exactly" for value in new.values):
+        return False
+    # "A 20% discount" says itself what it measures.
+    over = (value for value in unmatched(new, existing) if isinstance(value, Amount) and value.dimension == "percent")
+    if any(_distance(new, value, words.shared) == 1 for value in over):
+        return True
     more = words.new.all - words.new.detail
-    return is_said_last(found.new, more, words.shared) and keeps_its_subject(found.new, words)
+    return new.passing and is_said_last(new, more, words.shared) and keeps_its_subject(new, words)
+
+
+def _distance(claim: Claim, value: Value, terms: Set[str]) -> int:
+    """In words, from a value to the nearest of these terms."""
+    places = [place for place, token in enumerate(claim.tokens) if token.value == value]
+    near = (abs(place - claim.terms[term].place) for place in places for term in terms & claim.terms.keys())
+    return min(near, default=len(claim.tokens))
 
 
 def overlap_of(found: Clash) -> Overlap:
@@ -67,6 +90,13 @@ def difference(existing: Claim, new: Claim) -> Clash | None:
     if existing.negated or new.negated or {_direction(existing), _direction(new)} == {"out", "in"}:
         return None
     ours, theirs = unmatched(existing, new), unmatched(new, existing)
+    if len(existing.values) == 1:
+        # Of several figures of its kind, the one that stands by the shared words is meant.
+        alike = [value for value in new.values if comparable(existing.values[0], value)]
+        distances = [_distance(new, value, existing.terms.keys()) for value in alike]
+        if len(alike) > 1 and distances.count(1) == 1:
+            meant = alike[distances.index(1)]
+            ours, theirs = ([], []) if agree(existing.values[0], meant) else (existing.values, [meant])
     pairs = [(one, other) for one in ours for other in theirs if comparable(one, other)]
     if not pairs:
         return None if ours and theirs else _other_name(existing, new)
@@ -78,12 +108,6 @@ def difference(existing: Claim, new: Claim) -> Clash | None:
         # A figure for one period says nothing of a figure for none. The day on which it was quoted is no period.
         was = any(token.word in ("was", "were") for token in new.tokens)
         if _has_date(ours) or (_has_date(theirs) and (was or not new.passing)):
-            return None
-        # "So far 80 guests have confirmed" is a count of the day.
-        if new.passing and new.tokens[0].value == other and other.dimension == "number":
-            return None
-        # "Two Pro plans cost $98."
-        if any(claim.tokens[0].value in rest for claim, rest in ((existing, ours), (new, theirs)) if len(rest) > 1):
             return None
     elif _date_only_qualifies(existing, one) or _date_only_qualifies(new, other):
         return None
@@ -128,6 +152,8 @@ def _other_name(existing: Claim, new: Claim) -> Clash | None:
     # What a thing is, and where it is, are two questions.
     if {_introduction(existing), _introduction(new)} == {"is", "in"}:
         return None
+    if (currency := currency_of(existing.answer[0].word)) and currency == currency_of(new.answer[0].word):
+        return None
     # "Dana" may be Dana Whitfield, "Postgres" PostgreSQL, and "AWS" Amazon Web Services.
     for claim, other in ((existing, new), (new, existing)):
         words = [token.word for token in claim.answer]
@@ -151,6 +177,9 @@ def _denies(denial: Claim, statement: Claim) -> bool:
         return False
     words = overlap(denial, statement)
     more = words.new
+    if "contact" in denial.terms and statement.terms["contact"].link == "incidental":
+        # What it was about makes no difference.
+        return not more.leading
     if more.leading or not keeps_its_subject(statement, words):
         return False
     if len(words.shared) + len(denial.values) == 1:
@@ -163,11 +192,7 @@ def can_deny(denial: Claim, statement: Claim) -> bool:
     if not _is_plain_denial(denial) or unmatched(denial, statement):
         return False
     # "Need not" denies only a duty. So does "did not run last night": one lapse leaves a habit standing.
-    if (denial.requires or denial.passing) and not statement.requires:
-        return False
-    # "We do not store cards" leaves room for "cards are stored by Stripe".
-    by_another = any(one.word == "by" and other.is_name for one, other in pairwise(statement.tokens))
-    return not (by_another and denial.tokens[0].word in lexicon.FIRST_PERSON)
+    return statement.requires or not (denial.requires or denial.passing)
 
 
 def _is_plain_denial(claim: Claim) -> bool:

@@ -43,16 +43,6 @@ class Overlap:
             return False
         return not (self.existing.detail and self.new.detail)
 
-    @property
-    def maybe_same_subject(self) -> bool:
-        """Nothing sets the two apart but their choice of words, which a model can judge."""
-        if not self.shared or self.existing.sets_apart or self.new.sets_apart:
-            return False
-        ours, theirs = self.existing, self.new
-        if (ours.leading and theirs.leading) or (ours.detail | ours.narrowing and theirs.detail | theirs.narrowing):
-            return False
-        return max(len(self.existing.all), len(self.new.all)) <= len(self.shared) + 2
-
 
 def overlap(existing: Claim, new: Claim, *, without_answers: bool = False) -> Overlap:
     ours, theirs = (

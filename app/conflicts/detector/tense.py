@@ -26,13 +26,20 @@ def _is_past(tokens: list[Token]) -> bool:
     """By its first verb, as far as that can be told without a grammar."""
     if any(lexicon.stem(token.word) in lexicon.HAPPENS_ONCE for token in tokens):
         return False
+    # A log leaves out the "I": "Sent 15 emails". "Approved vendors get a badge" has a verb of its own.
+    opens_with_a_verb = len(tokens) > 1 and _is_inflected(tokens[0].word)
+    if opens_with_a_verb and (tokens[1].value or tokens[1].is_name or tokens[1].word in _BEFORE_ADJECTIVES):
+        return True
     for before, token in pairwise(tokens):
         if token.word in _AUXILIARIES or token.word in _PRESENT or before.word in _AUXILIARIES:
             return False
         if token.word in ("was", "were", "did", "had"):
             return True
-        inflected = token.word in lexicon.IRREGULAR or (token.word.endswith("ed") and not token.word.endswith("eed"))
         # After an article, a value or a preposition it is an adjective: "the extended warranty".
-        if inflected and before.word and before.word not in _BEFORE_ADJECTIVES:
+        if _is_inflected(token.word) and before.word and before.word not in _BEFORE_ADJECTIVES:
             return True
     return False
+
+
+def _is_inflected(word: str) -> bool:
+    return word in lexicon.IRREGULAR or (word.endswith("ed") and not word.endswith("eed"))

@@ -1,0 +1,66 @@
+"""The owner's verdicts on claims, by which a repeat of a rejected one is recognised."""
+
+from sqlalchemy import ForeignKey, bindparam, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.storage.columns import Base
+from app.core.storage.prepared import Prepared
+from app.core.storage.session import Session
+from app.entries.models import Entry, EntryVersion
+from app.inbox.models import InboxItem
+from app.inbox.rejections import AS_FALSE, Rejected, statements
+
+
+class JudgedClaim(Base):
+    """A text that was rejected, or a repeat of one. The verdict is its item's, so that an undo needs nothing more."""
+
+    __tablename__ = "judged_claims"
+
+    item_id: Mapped[str] = mapped_column(ForeignKey(InboxItem.id, ondelete="CASCADE"), primary_key=True)
+    statements: Mapped[list[str]]
+
+
+# As a subquery, so that the few claims are read and not the whole Inbox.
+_JUDGED = Prepared(
+    select(JudgedClaim.item_id, JudgedClaim.statements).where(
+        select(InboxItem.project).where(InboxItem.id == JudgedClaim.item_id).scalar_subquery() == bindparam("project")
+    )
+)
+
+
+def remember(session: Session, item: InboxItem, version: EntryVersion, resolution: str) -> None:
+    # Settling a conflict uses a stand-in for an item, which has no id.
+    if not item.id:
+        return
+    if resolution == AS_FALSE or (item.kind, resolution) == ("ratification", "reject"):
+        session.merge(JudgedClaim(item_id=item.id, statements=sorted(statements(version.content))))
+    elif repeated := (item.detail or {}).get("repeats"):
+        # Approving a repeat lifts the verdict on what it repeats, whatever else it says.
+        earlier = select(JudgedClaim.statements).join(InboxItem).where(InboxItem.subject_id == repeated)
+        lifted = session.scalar(earlier.order_by(InboxItem.id.desc()).limit(1))
+        session.merge(JudgedClaim(item_id=item.id, statements=lifted or []))
+
+
+def earlier_rejection(session: Session, project: str, content: str) -> Rejected | None:
+    """Of a text all of whose sentences this one has, unless the owner has approved or restored that since."""
+    if not (judged := _JUDGED.rows(session, project=project)):
+        return None
+    said = statements(content)
+    if not (ids := [row.item_id for row in judged if row.statements and said.issuperset(row.statements)]):
+        return None
+    verdicts = select(InboxItem).where(InboxItem.id.in_(ids), InboxItem.state == "resolved")
+    standing: list[InboxItem] = []
+    for item in session.scalars(verdicts.order_by(InboxItem.resolved_at.desc(), InboxItem.id.desc())):
+        if item.resolution == "approve" or _is_restored(session, item):
+            break
+        standing.append(item)
+    if not standing:
+        return None
+    as_false = any(item.resolution == AS_FALSE for item in standing)
+    told = next((item for item in standing if item.reason), standing[0])
+    return Rejected(told.subject_id, as_false, told.reason)
+
+
+def _is_restored(session: Session, item: InboxItem) -> bool:
+    entry = session.get_one(Entry, item.subject_id)
+    return item.resolution == AS_FALSE and (entry.status, entry.version) == ("active", item.version)
