@@ -64,7 +64,9 @@ def _catch_up(session: Session, manifest: Manifest) -> Restored:
     """Life went on after the backup: access was taken away, single-use codes were used, and notices were sent."""
     for table in ("sign_in_links", "oauth_requests"):
         session.execute(sa.table(table).delete())
-    session.execute(sa.update(Key).where(Key.run_key.is_not(None)).values(revoked_at=session.now))
+    session.execute(
+        sa.update(Key).where(Key.run_key.is_not(None), Key.revoked_at.is_(None)).values(revoked_at=session.now)
+    )
     withheld = {"state": "withheld", "sending_until": None, "last_error": _MAY_HAVE_BEEN_SENT}
     notices = session.connection().execute(sa.update(Notice).filter_by(state="pending").values(withheld)).rowcount
     set_time(session, archive.RESTORED_AT, session.now)

@@ -63,7 +63,8 @@ def test_from_sqlite_to_postgres_and_back_every_table_is_equal_and_goes_on_worki
         with empty(database, tmp_path / database) as settings:
             restore(settings, path)
             with open_runtime(settings) as runtime:
-                assert (contents(runtime), on_disk(settings.home)) == (expected, blobs)
+                assert contents(runtime) == expected
+                assert on_disk(settings.home) == blobs
                 path.write_bytes(b"".join(backups.backup(runtime)))
             with serving(settings, orbit.clock) as moved:
                 again = Agent(Api(moved.http, filled.scout.key), "scout")
