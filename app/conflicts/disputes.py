@@ -29,7 +29,7 @@ _OPEN = Prepared(
     .where((InboxItem.state == "open") | (InboxItem.state == NOTED))
 )
 _UNRESOLVED = (
-    select(Dispute.item_id, Dispute.new_id, InboxItem.state)
+    select(Dispute.item_id, Dispute.new_id, InboxItem.needs_action)
     .join(InboxItem)
     .where(_INVOLVING, InboxItem.state != "resolved")
 )
@@ -66,7 +66,7 @@ def withdraw(session: Session, subject_id: str) -> None:
     if rows:
         still_open = InboxItem.id.in_([row.item_id for row in rows]), InboxItem.state.in_(UNSETTLED)
         session.connection().execute(update(InboxItem).where(*still_open).values(state="replaced", group=None))
-    for other_id in sorted({row.new_id for row in rows if row.state == "open"} - {subject_id}):
+    for other_id in sorted({row.new_id for row in rows if row.needs_action} - {subject_id}):
         enqueue(session, CHECK, other_id)
 
 
