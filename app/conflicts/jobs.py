@@ -17,6 +17,8 @@ from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.decisions.service import has_status
+from app.entries.models import Entry
+from app.entries.models import has_status as entry_has_status
 from app.events import DecisionChanged, DecisionFiled, EntryChanged, EntryFiled, Purged
 from app.inbox.models import InboxItem
 from app.index.ranking.query import LiveIndex
@@ -56,12 +58,14 @@ def erase_conflicts(session: Session, purged: Purged) -> None:
 
 @sweep(seconds=60)
 def withdraw_expired_conflicts(runtime: Runtime) -> None:
-    """A decision expires without being changed, so no listener hears of it."""
+    """A decision or an entry expires without being changed, so no listener hears of it."""
     with runtime.database.read() as session:
         waiting = select(Dispute).join(InboxItem).where(InboxItem.state.in_(UNSETTLED)).subquery()
-        is_a_side = Decision.id.in_(select(waiting.c.new_id).union(select(waiting.c.existing_id)))
-        expired = session.scalars(select(Decision.id).where(has_status(session, "expired"), is_a_side)).all()
-    for decision_id in expired:
+        sides = select(waiting.c.new_id).union(select(waiting.c.existing_id))
+        decisions = select(Decision.id).where(has_status(session, "expired"), Decision.id.in_(sides))
+        entries = select(Entry.id).where(entry_has_status("expired", session.now), Entry.id.in_(sides))
+        expired = [*session.scalars(decisions), *session.scalars(entries)]
+    for subject_id in expired:
         with runtime.database.write() as session:
-            hold(session, decision_id)
-            withdraw(session, decision_id)
+            hold(session, subject_id)
+            withdraw(session, subject_id)

@@ -84,7 +84,7 @@ def sides_of(session: Session, subject_id: str) -> list[Side]:
         stands = decision and decision.status_at(session.now) in ("open", "proposed")
         return [_of_decision(decision)] if decision and stands else []
     entry = session.get(Entry, subject_id)
-    if entry is None or entry.status != "active":
+    if entry is None or entry.status_at(session.now) != "active":
         return []
     numbers = dict.fromkeys([entry.latest_version, entry.version] if entry.pending_review else [entry.version])
     return [_of_entry(session, entry, number) for number in numbers]

@@ -15,6 +15,7 @@ from app.core.arguments.fields import MAX_TITLE_CHARS, NOT_BLANK, ProjectOrAll, 
 from app.core.arguments.inputs import FreeText
 from app.core.arguments.slugs import EVERY_PROJECT
 from app.core.arguments.warnings import warn
+from app.core.credentials.masking import masked
 from app.core.tools.registry import Call, Output, RunInput, tool
 from app.decisions.service import binds
 from app.index import service as index
@@ -94,7 +95,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
         )
         for match in matches
     ]
-    return CheckOutput(conflicts=conflicts[:_MOST_CONFLICTS], relevant=relevant)
+    return masked(CheckOutput(conflicts=conflicts[:_MOST_CONFLICTS], relevant=relevant))
 
 
 def _scope(actor: Actor, everywhere: bool) -> Filters:
