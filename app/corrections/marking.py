@@ -18,8 +18,10 @@ from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.corrections.additions import only_adds_to
 from app.corrections.matching.changes import Change
+from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
+from app.corrections.matching.sifting import Sifting
 from app.corrections.reporting import hold_corrections, report
 from app.corrections.subjects import SEEING_ALL
 from app.corrections.texts import texts_of, texts_that_may_hold
@@ -38,6 +40,7 @@ from app.events import (
     TableWritten,
 )
 from app.files.models import FileVersion
+from app.index.meaning.loaded_models import Meaning
 from app.runs.acting import Actor
 from app.runs.models import Run
 from app.tables.jobs import index_stale_parts
@@ -51,6 +54,8 @@ Changed = EntryChanged | DecisionChanged | FileChanged | FileRead | TableChanged
 # A larger table is read again by a job, so that a write to it does not wait.
 _ROWS_READ_AT_ONCE = 500
 _MOST_SINCE_THE_RUN_BEGAN = 10
+# So that marks are set within seconds: how many passages the model reads, and how long it is awaited after a start.
+_MOST_BY_MEANING, _PATIENCE_SECONDS = 60, 10
 _CORRECTED = Prepared(select(Mark.correction_id).where(Mark.state == STANDING, Mark.item_id == bindparam("item")))
 _SINCE_THE_RUN_BEGAN = Prepared(
     select(Correction.id)
@@ -72,12 +77,27 @@ class Search:
         changes = enumerate(Change(**each) for each in self._correction.changes)
         return {number: Sought(change) for number, change in changes if change.is_sought}
 
-    def repeat_in(self, texts: Iterable[Text]) -> tuple[int, str] | None:
+    def repeat_in(self, texts: Iterable[Text], quoted: str | None = None) -> tuple[int, str] | None:
+        """A write does not wait for the model, so a passage that was marked before counts for as long as it stays."""
         for text in texts:
             for number, sought in self.sought.items():
-                if quote := sought.quote_in(text):
-                    return number, excerpt(quote, MAX_TITLE_CHARS)
+                for candidate in sought.candidates(text, off_topic=quoted is not None):
+                    if (quote := excerpt(candidate.quote, MAX_TITLE_CHARS)) == quoted or candidate.odds() > 0:
+                        return number, quote
         return None
+
+    def repeats_among(
+        self, texts: Iterable[tuple[str, Text]], closeness: Closeness | None
+    ) -> dict[str, tuple[int, str]]:
+        siftings = {number: Sifting(sought) for number, sought in self.sought.items()}
+        for item_id, text in texts:
+            for sifting in siftings.values():
+                sifting.add(item_id, text)
+        return {
+            item_id: (number, excerpt(quote, MAX_TITLE_CHARS))
+            for number, sifting in reversed(siftings.items())
+            for item_id, quote in sifting.quotes(closeness, _MOST_BY_MEANING // len(siftings)).items()
+        }
 
     def mark(self, item: Subject | None, repeat: tuple[int, str] | None) -> Mark | None:
         """None for an item that the correction does not touch, whatever it says."""
@@ -101,25 +121,26 @@ class Search:
 
 @job(MARK_JOB, indexing=True)
 def mark_outdated(runtime: Runtime, correction_id: str) -> None:
+    loading = runtime.component(Meaning).embedder
+    embedder = loading.within(_PATIENCE_SECONDS) if loading else None
+    closeness = Closeness(embedder.encoder, embedder.calibration) if embedder else None
     with runtime.database.read(snapshot=True) as session:
         correction = session.get(Correction, correction_id)
-        marks = _find_marks(session, correction) if correction and correction.state == STANDING else []
+        marks = _find_marks(session, correction, closeness) if correction and correction.state == STANDING else []
     if marks:
         runtime.write(_store_marks, correction_id, marks)
 
 
-def _find_marks(session: Session, correction: Correction) -> list[Mark]:
+def _find_marks(session: Session, correction: Correction, closeness: Closeness | None) -> list[Mark]:
     search, marks = Search(correction), {}
     for item, version in citing(session, SEEING_ALL, correction.subject_id):
         # When a correction is taken back, whatever cites the version before it is right again.
         if version == correction.cited_until or (version < correction.cited_until and not correction.since):
             marks[item.id] = search.mark(item, None)
     if spellings := {each for sought in search.sought.values() for each in sought.spellings}:
-        repeating: set[str] = set()
-        for item_id, text in texts_that_may_hold(session, correction, spellings):
-            if item_id not in repeating and (repeat := search.repeat_in([text])):
-                repeating.add(item_id)
-                marks[item_id] = search.mark(find_subject(session, SEEING_ALL, item_id), repeat) or marks.get(item_id)
+        texts = texts_that_may_hold(session, correction, spellings)
+        for item_id, repeat in search.repeats_among(texts, closeness).items():
+            marks[item_id] = search.mark(find_subject(session, SEEING_ALL, item_id), repeat) or marks.get(item_id)
     return list(filter(None, marks.values()))
 
 
@@ -174,7 +195,12 @@ def review_marks_of_table(runtime: Runtime, table_id: str) -> None:
     with runtime.database.read(snapshot=True) as session:
         table = find_subject(session, SEEING_ALL, table_id)
         corrections = [session.get_one(Correction, each) for each in _CORRECTED.scalars(session, item=table_id)]
-        gone = [each.id for each in corrections if not Search(each).repeat_in(texts_of(session, each, table_id))]
+        quoted = {each.id: session.get_one(Mark, (each.id, table_id)).quote for each in corrections}
+        gone = [
+            each.id
+            for each in corrections
+            if not Search(each).repeat_in(texts_of(session, each, table_id), quoted[each.id])
+        ]
     with runtime.database.write() as session:
         hold_corrections(session)
         # After a further write, another job follows.
@@ -191,7 +217,7 @@ def _review(session: Session, mark: Mark, item: Subject | None, *, by_owner: boo
         mark.state = "updated"
     elif item.version != mark.version and not _awaits_its_text(session, item):
         correction = session.get_one(Correction, mark.correction_id)
-        if repeat := Search(correction).repeat_in(texts_of(session, correction, item.id)):
+        if repeat := Search(correction).repeat_in(texts_of(session, correction, item.id), mark.quote):
             mark.change, mark.quote = repeat
         elif not (
             (by_owner and _has_the_same_words(session, item, mark.version))

@@ -1,17 +1,16 @@
 """How well the words around a value agree with a claim, and what speaks against their being about it."""
 
-from app.corrections.matching.claims import WORD, Claim
+from app.corrections.matching.claims import Claim
 from app.corrections.matching.mentions import Mention
+from app.corrections.matching.numbers import MONEY
 from app.corrections.matching.rivals import could_be_a_noun, has_own_subject
-from app.corrections.matching.tokens import MONEY, Token, counted_by, neighbours
+from app.corrections.matching.tokens import Token, counted_by, neighbours
 from app.corrections.matching.vocabulary import GENERAL, LIGHT, key_of
 
 # What a word counts for when it is not in the passage, but just around it, or only somewhere in the text.
 _AROUND, _FAR = 0.85, 0.4
 # A long sentence is not repeated word for word, so this much agreement counts as all.
 _ENOUGH = 3.5
-# More than any agreement makes up for.
-_DECISIVE = 10
 _COST = key_of("cost")
 _GROWTH = frozenset("up down by grew rose fell dropped gained".split())
 
@@ -27,17 +26,10 @@ def agreement(claim: Claim, mention: Mention) -> float:
         return next((share for keys, share in places if not words.isdisjoint(keys)), 0)
 
     earned = sum(share(words) * weight for words, weight in claim.anchors.items())
-    return earned / min(sum(claim.anchors.values()), _ENOUGH) if earned else -_DECISIVE
+    return earned / min(sum(claim.anchors.values()), _ENOUGH) if earned else 0
 
 
-def doubts(claim: Claim, mention: Mention) -> float:
-    """In steps. Negative where the signs speak for it."""
-    is_far_from_home = not (mention.text.is_at_home or claim.is_named)
-    of_value = _of_attachment(claim, mention, mention.found) if mention.found else 0
-    return is_far_from_home + _of_subject(claim, mention) + of_value
-
-
-def _of_subject(claim: Claim, mention: Mention) -> float:
+def doubt_of_subject(claim: Claim, mention: Mention) -> float:
     subject, text = claim.subject, mention.text
     if not subject:
         return 0
@@ -54,22 +46,20 @@ def _of_subject(claim: Claim, mention: Mention) -> float:
 
 def _is_another_matter(claim: Claim, mention: Mention) -> bool:
     """The value's clause has a noun of its own before it, and nothing of the claim but the subject."""
-    matter = {key for words, weight in claim.anchors.items() if weight >= WORD for key in words} - claim.subject
+    matter = claim.weighty - claim.subject
     if not matter or not matter.isdisjoint({key for each in mention.clause for key in each.keys} | mention.framing):
         return False
     nouns = (each for each in mention.clause if each in mention.before and each.is_telling)
     return any(could_be_a_noun(claim, each) for each in nouns)
 
 
-def _of_attachment(claim: Claim, mention: Mention, found: Token) -> float:
+def doubt_of_attachment(claim: Claim, mention: Mention, found: Token) -> float:
     """Judges the words that the value is directly attached to."""
     if mention.passage.columns:
         return -0.5
-    glued = next((a for a, b in neighbours(mention.tokens, values=True) if b is found), None)
-    if glued and glued.key == claim.label:
+    if has_the_label(claim, mention, found):
         return -1
-    if found.kind == "amount" and (doubt := _of_amount(claim, mention, found)):
-        return doubt
+    glued = any(b is found for _, b in neighbours(mention.tokens, values=True))
     own = {each.key for each in claim.value}
     after = next((b for a, b in neighbours(mention.tokens) if a is found and b.key not in own | LIGHT | GENERAL), None)
     if after and not claim.is_foreign(after):
@@ -83,14 +73,20 @@ def _of_attachment(claim: Claim, mention: Mention, found: Token) -> float:
     return 0.75 if after and found.is_value else 0
 
 
-def _of_amount(claim: Claim, mention: Mention, found: Token) -> float:
+def doubt_of_amount(claim: Claim, mention: Mention, found: Token) -> float:
     """Whether the same number counts or measures something else."""
+    if found.kind != "amount" or mention.passage.columns or has_the_label(claim, mention, found):
+        return 0
     if found.unit:
         is_growth = found.measure == "%" and any(
             each.text.lower() in _GROWTH and claim.is_foreign(each) for each in mention.before[-1:]
         )
-        return _DECISIVE if claim.counted or is_growth else 0
+        return 1 if claim.counted or is_growth else 0
     counted = counted_by(mention.tokens, found)
     if not any(each.text.endswith("s") for each in counted) or any(each.key in claim.counted for each in counted):
         return 0
-    return _DECISIVE if claim.value[0].unit or claim.label or not claim.is_foreign(counted[-1]) else 1.5
+    return 1 if claim.value[0].unit or claim.label or not claim.is_foreign(counted[-1]) else 0.5
+
+
+def has_the_label(claim: Claim, mention: Mention, found: Token) -> bool:
+    return any(b is found and a.key == claim.label for a, b in neighbours(mention.tokens, values=True))

@@ -96,7 +96,7 @@ def _overlap(one: set[str], other: set[str]) -> float:
 
 
 def _among(token: Token, others: list[Token]) -> bool:
-    return any(token.says(other) or token.key in other.keys or _is_respelled(token, other) for other in others)
+    return any(token.is_in(other) or _is_respelled(token, other) for other in others)
 
 
 def _is_respelled(one: Token, other: Token) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -18,6 +19,7 @@ _BELONGS_TO = [f" {word} {article}" for word in ("for", "of") for article in (""
 
 @dataclass(frozen=True)
 class Claim:
+    tokens: list[Token]
     # Empty when the whole sentence is wrong.
     value: list[Token]
     new: list[Token]
@@ -56,6 +58,7 @@ class Claim:
         is_plain_number = len(value) == 1 and value[0].kind == "amount" and not value[0].unit
         counted = {each.key for each in counted_by(tokens, value[0])} if is_plain_number else set()
         return cls(
+            tokens=tokens,
             value=[each for each in value if each.is_telling] or value,
             new=[each for each in tokenize(change.new) if each.is_telling],
             anchors=anchors | dict.fromkeys(names, NAME),
@@ -67,6 +70,10 @@ class Claim:
             label=next((a.key for a, b in neighbours(tokens, values=True) if b in value and a.key not in LIGHT), None),
             is_negated=is_negated(tokens),
         )
+
+    @cached_property
+    def weighty(self) -> frozenset[str]:
+        return frozenset(key for words, weight in self.anchors.items() if weight >= WORD for key in words)
 
     def is_foreign(self, token: Token) -> bool:
         return token.keys.isdisjoint(self.known)

@@ -60,8 +60,12 @@ class Mention:
         return names[row.count(" | ", 0, self.found.start)] if is_whole and self.found else ""
 
     @cached_property
+    def own_keys(self) -> set[str]:
+        return {key for each in self.tokens for key in each.keys}
+
+    @cached_property
     def keys(self) -> set[str]:
-        return {key for each in self.tokens for key in each.keys} | keys_in(self.column)
+        return self.own_keys | keys_in(self.column)
 
     @cached_property
     def framing(self) -> set[str]:

@@ -7,78 +7,55 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise, takewhile
 
+from app.corrections.matching.numbers import DAYS_IN_WORDS, IDIOMS, MONEY, NUMBER_WORDS, UNITS, first_words, number_in
 from app.corrections.matching.vocabulary import COMMON, FILLERS, LIGHT, MONTHS, WEEKDAYS, forms_of, key_of
 from app.index.text.folding import fold
 from app.index.text.words import UNSPACED, WORD
 
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
-NUMBER_WORDS = {word: number for number, word in enumerate([*_ONES, "seventeen", "eighteen", "nineteen"])} | {
-    word: 10 * tens for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
-}
-_FACTORS = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9, "hundred": 100}
-# What each unit measures, and how many of the smallest it is.
-_UNITS = {
-    spelling: (measure, Decimal(size))
-    for measure, size, spellings in (
-        ("$", "1", "$ usd dollar dollars"),
-        ("€", "1", "€ eur euro euros"),
-        ("£", "1", "£ gbp pound pounds"),
-        ("¥", "1", "¥ jpy yen"),
-        ("chf", "1", "chf francs"),
-        ("%", "1", "% percent pct"),
-        ("time", "0.001", "ms millisecond milliseconds"),
-        ("time", "1", "s sec secs second seconds"),
-        ("time", "60", "min mins minute minutes"),
-        ("time", "3600", "h hr hrs hour hours"),
-        ("time", "86400", "d day days"),
-        ("time", "604800", "wk wks week weeks"),
-        ("months", "1", "month months"),
-        ("months", "12", "yr yrs year years"),
-        ("bytes", "1", "kb kib"),
-        ("bytes", "1e3", "mb mib"),
-        ("bytes", "1e6", "gb gib"),
-        ("bytes", "1e9", "tb tib"),
-        ("weight", "1", "kg kilos kilograms"),
-        ("length", "1", "km kilometres kilometers"),
-        ("place", "1", "st nd rd th"),
-    )
-    for spelling in spellings.split()
-}
-MONEY = ("$", "€", "£", "¥", "chf")
-_IDIOMS = {
-    "half an hour": ("30", "min"),
-    "an hour": ("1", "h"),
-    "a fortnight": ("2", "weeks"),
-    "a dozen": ("12", ""),
-    "twice": ("2", ""),
-}
 _SHORT_DAYS = {day[:length]: day for day in WEEKDAYS for length in (3, 4, 5)}
-_MONTH = rf"(?:{'|'.join(MONTHS)}|{'|'.join(month[:3] for month in MONTHS)}|sept)\b\.?"
+_MONTH = rf"(?:(?:{'|'.join(MONTHS)})\b|(?:{'|'.join(month[:3] for month in MONTHS)}|sept)\b\.?)"
 _SPELLED = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
-_UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
+_BELOW_100 = rf"(?:{_SPELLED})(?:(?<=ty)[ -](?:{_SPELLED}))?\b"
+_IN_WORDS = (
+    rf"(?:{_BELOW_100}|a(?=\ (?:hundred|thousand|million|dozen)\b))"
+    rf"(?:\ (?:hundred|thousand)\b(?:\ (?:and\ )?{_BELOW_100})?)*"
+)
+_NTH = "|".join(DAYS_IN_WORDS)
+_UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _END = r"(?![^\W_])"
 _TOKEN = re.compile(
     rf"""(?P<address>https?://[^\s<>"')\]|,]*[\w/]|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
     |(?P<iso>\d{{4}}-\d\d-\d\d)(?!\d)T?
-    |(?P<slashed>\d\d?/\d\d?/\d{{4}}|\d\d?\.\d\d?\.20\d\d){_END}
-    |(?P<date>(?:{_DAY}(?:\ of)?\ {_MONTH}|{_MONTH}\ (?:the\ )?{_DAY}{_END}(?!:\d))(?:,?\ \d{{4}}{_END})?)
-    |(?P<time>\d\d?(?:[:.]\d\d)?\ ?[ap]\.?m{_END}|\d\d?:\d\d(?::\d\d)?(?!\d)|(?:noon|midnight){_END})
-    |(?P<phone>\+\d[\d ()-]{{6,16}}\d|\(?\d{{3}}\)?[ -]\d{{3}}-\d{{4}}(?!\d)|0\d{{2,4}}\ \d{{3,4}}\ \d{{3,4}}(?!\d))
-    |(?P<idiom>(?<!\d\ )(?:{"|".join(map(re.escape, _IDIOMS))})){_END}
+    |(?P<slashed>\d\d?/\d\d?/(?:\d\d){{1,2}}|(?!24/7)(?:[0-3]\d/[01]?\d|[01]?\d/[0-3]\d)|\d\d?\.\d\d?\.20\d\d){_END}
+    |(?P<date>(?:(?:{_DAY}(?:\ of)?|(?:{_NTH})\ of)[ -]{_MONTH}|{_MONTH}\ (?:the\ )?(?:{_DAY}|{_NTH}){_END}(?!:\d))
+     (?:,?\ \d{{4}}{_END})?)
+    |(?P<time>\d\d?(?:[:.]\d\d)?\ ?[ap]\.?m{_END}|\d\d?:\d\d(?::\d\d)?(?!\d)|(?:noon|midday|midnight){_END})
+    |(?P<clock>(?:half\ past|quarter\ past|quarter\ to)\ (?:{_SPELLED}|\d\d?)|(?:{_SPELLED}|\d\d?)\ o['’]clock
+       |(?:{_SPELLED})(?:[ -](?:thirty|fifteen)|(?=\ [ap]\.?m\b))){_END}
+    |(?P<phone>\+\d[\d ()-]{{6,16}}\d|\(?\d{{3}}\)?[ -]\d{{3}}-\d{{4}}(?!\d)
+       |\(?0\d{{2,4}}\)?[ -]?\d{{3,4}}[ -]?\d{{3,4}}(?!\d))
+    |(?P<idiom>(?<!\d\ )(?:{"|".join(map(re.escape, sorted(IDIOMS, reverse=True)))})){_END}
+    |(?:(?<=\bfor\ )|(?<=\bwithin\ )|(?<=\bafter\ )|(?<=\btakes\ )|(?=a\ \w+\ (?:late|early|ahead|before)\b))
+     a\ (?P<one>day|week|month|year){_END}
     |v?(?P<version>\d+(?:\.\d+){{2,}}){_END}
     |(?:(?P<currency>[$€£¥]|(?:usd|eur|gbp|chf)(?=\ ?\d))\ ?|v(?=\d))?
      (?:(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d{{1,30}}(?:\.\d{{1,30}})?)
-       |(?P<spelled>(?:{_SPELLED})(?:(?<=ty)[ -](?:{_SPELLED}))?){_END})
-     (?P<factor>k|m|bn|(?:\ (?:hundred|thousand|million|billion))+)?
-     (?:[ -]?(?:business\ |working\ |calendar\ )?(?P<unit>{_UNIT})|x)?(?:(?<=[%$€£¥])|{_END})
-    |(?P<code>(?<![\w#&])\#[a-z][\w-]+|(?<![\w-])(?:[a-z]{{1,20}}[_-]){{0,4}}[a-z]{{1,20}}\d[a-z\d]*(?:[.-]\d[a-z\d]*)*
+       |(?P<spelled>{_IN_WORDS}){_END})
+     (?P<half>\ and\ a\ half)?
+     (?P<factor>k|m|bn|(?:\ (?:hundred|thousand|million|billion|dozen|grand))+)?
+     (?:[ -]?(?:business\ |working\ |calendar\ )?(?P<unit>{_UNIT})|x)?
+     (?:(?:(?<=pounds)|(?<=dollars)|(?<=euros))\ (?P<cents>(?=\w+(?:ty|teen)\b){_BELOW_100}))?(?:(?<=[%$€£¥])|{_END})
+    |(?P<code>(?<![\w#&])\#[a-z][\w-]+|(?<![\w@])@[a-z]\w+(?:\.\w+)*|(?<![\w-])(?:[a-z]{{1,20}}[_-]){{0,4}}[a-z]{{1,20}}\d[a-z\d]*(?:[.-]\d[a-z\d]*)*
        |(?<![\w-])(?:(?-i:[A-Z]{{1,8}})|[a-z]{{2}}-[a-z]{{3,12}})(?:-\d[a-z\d]*)+|\d+[a-z][a-z\d]*
        |(?<![\w.-])(?:[a-z][a-z\d-]{{1,60}}\.){{1,6}}(?:com|org|net|io|dev|app|co|ai|eu|de|example|test|internal|local){_END})
     |(?P<word>{WORD.pattern}|{UNSPACED.pattern})""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SCHEME = re.compile(r"^https?://(?:www\.)?|^www\.|/$")
+_AN_HOUR = re.compile(r"\b(?:at|till|until|by|from|to|before|after) $", re.IGNORECASE)
+_BEFORE_DIGITS = re.compile(r"(?<=[a-z])-?(?=\d)")
+_JOINED = re.compile(r"[a-z][A-Z][a-z]")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _DIGITS = re.compile(r"\d+")
 _TRAILING_NUMBER = re.compile(r"[a-z]-?(\d+(?:\.\d+)*)$")
@@ -98,7 +75,7 @@ class Token:
     start: int
     end: int
     sentence: str
-    # An amount's unit, or a date's year.
+    # An amount's unit, a date's year, or "clock" for a time that may be before or after noon.
     unit: str = ""
 
     @property
@@ -111,7 +88,7 @@ class Token:
 
     @property
     def measure(self) -> str:
-        return _UNITS[self.unit][0] if self.kind == "amount" and self.unit else ""
+        return UNITS[self.unit][0] if self.kind == "amount" and self.unit else ""
 
     @cached_property
     def is_telling(self) -> bool:
@@ -143,26 +120,48 @@ class Token:
         if self.kind != other.kind:
             code, plain = (self, other) if self.kind == "code" else (other, self)
             # python3.11 holds 3.11.
-            return code.kind == "code" and not plain.unit and _number_in(code) == plain.key
+            if code.kind == "code":
+                return not plain.unit and _number_in(code) == plain.key
+            return any(a.kind == "time" and a.key in _as_time(b) for a, b in ((self, other), (other, self)))
+        if self.kind == "time" and (self.unit or other.unit):
+            return int(self.key[:2]) % 12 == int(other.key[:2]) % 12 and self.key[2:] == other.key[2:]
         if self.kind == "amount" and self.unit and other.unit:
-            (measure, size), (other_measure, other_size) = _UNITS[self.unit], _UNITS[other.unit]
+            (measure, size), (other_measure, other_size) = UNITS[self.unit], UNITS[other.unit]
             return measure == other_measure and Decimal(self.key) * size == Decimal(other.key) * other_size
         if self.kind == "amount" and (self.unit or other.unit):
             return Decimal(self.key) == Decimal(other.key)
         if self.kind == "date":
             same_year = self.unit == other.unit or not (self.unit and other.unit)
             return same_year and not set(self.key.split()).isdisjoint(other.key.split())
+        if self.kind == "word" and (_JOINED.search(self.text) or _JOINED.search(other.text)):
+            # A key has only a word's opening, which "AcmeGuest" shares with "AcmeGuide".
+            return fold(self.text) == fold(other.text)
         return self.key == other.key
+
+    def is_in(self, other: "Token") -> bool:
+        """Also as a part of an address or an identifier."""
+        return self.says(other) or (not self.is_value and other.is_value and self.key in other.keys)
 
     def spellings(self) -> set[str]:
         """In lower case. A text that holds this value has one of them."""
         if self.kind == "amount":
-            size = _UNITS[self.unit][1] if self.unit else Decimal(1)
-            sizes = {each for measure, each in _UNITS.values() if measure == self.measure} or {size}
+            size = UNITS[self.unit][1] if self.unit else Decimal(1)
+            sizes = {each for measure, each in UNITS.values() if measure == self.measure} or {size}
+            if self.measure in MONEY and Decimal(self.key) * size >= 1:
+                # Nobody writes $99 in cents.
+                sizes = {size, Decimal(1)}
             numbers = {Decimal(self.key) * size / each / factor for each in sizes for factor in (1, 10**3, 10**6)}
-            plain = [number for number in numbers if number >= 1 and number == round(number, 2)] + [Decimal(self.key)]
-            spelled = {word for word, value in NUMBER_WORDS.items() for number in plain if value in _leading(number)}
-            spelled |= {idiom for idiom, (key, unit) in _IDIOMS.items() if self.says(replace(self, key=key, unit=unit))}
+            plain = [number for number in numbers if 10 * number >= 1 and number == round(number, 2)] + [
+                Decimal(self.key)
+            ]
+            spelled = {word for number in plain for word in first_words(number)}
+            spelled |= {"dozen" for number in plain if number % 12 == 0 and number < 100}
+            spelled |= {
+                f"a {unit}"
+                for unit in ("day", "week", "month", "year")
+                if self.unit and self.says(replace(self, key="1", unit=unit))
+            }
+            spelled |= {idiom for idiom, (key, unit) in IDIOMS.items() if self.says(replace(self, key=key, unit=unit))}
             return {f"{number.normalize():{style}}" for number in plain for style in ("f", ",f")} | spelled
         if self.kind == "date":
             days = [(int(each[:2]), int(each[3:])) for each in self.key.split()]
@@ -180,19 +179,28 @@ class Token:
         if self.kind == "time":
             hour = int(self.key[:2])
             halves = {f"{hour % 12 or 12}{ending}" for ending in ("a", "p", " a", " p", ":", ".")}
-            return {f"{hour}:", *halves, *{0: ["midnight"], 12: ["noon"]}.get(hour, [])}
+            halves |= {str(hour % 12 or 12), "quarter to", *first_words(Decimal(hour % 12 or 12))}
+            return {
+                f"{hour % 12 if self.unit else hour}:",
+                f"{hour % 12 + 12 if self.unit else hour}:",
+                *halves,
+                *{0: ["midnight"], 12: ["noon", "midday"]}.get(hour, []),
+            }
         if self.key.isdigit():
             # A phone number, which is grouped in many ways.
             return {self.key[-length:] for length in range(2, 10)} | {"".join(_DIGITS.findall(self.text))}
         written = self.text.lower()
         if self.kind == "code":
-            return {self.key}
+            return {self.key, _SCHEME.sub("", written).removeprefix("v"), _BEFORE_DIGITS.sub("-", self.key)}
         return {written[:3]} if fold(written).removesuffix("s") in WEEKDAYS else {written[:5], *forms_of(self.key)}
 
 
-def _leading(number: Decimal) -> tuple[Decimal, ...]:
-    """What a number that is written in words begins with."""
-    return (number, number // 10 * 10 or number) if number < 100 else (number / 100,)
+def _as_time(number: Token) -> tuple[str, ...]:
+    """What "till four" can mean."""
+    if number.kind != "amount" or number.unit or not _AN_HOUR.search(number.sentence[: number.start]):
+        return ()
+    hour, _, minute = number.key.partition(".")
+    return tuple(f"{int(hour) + half:02}:{minute:0<2}" for half in (0, 12))
 
 
 def _number_in(code: Token) -> str | None:
@@ -234,8 +242,12 @@ def _token(found: re.Match[str], sentence: str) -> Token:
         kind, key = "word", key_of(_SHORT_DAYS.get(text, text) if found[0].istitle() else text)
     elif found["number"] or found["spelled"]:
         kind, key, unit = "amount", _number(found), fold(found["currency"] or found["unit"] or "")
+    elif found["one"]:
+        kind, key, unit = "amount", "1", fold(found["one"])
+    elif found["clock"]:
+        kind, key, unit = "time", _clock(text), "clock"
     elif found["idiom"]:
-        kind, (key, unit) = "amount", _IDIOMS[text]
+        kind, (key, unit) = "amount", IDIOMS[text]
     elif day := _day(found):
         kind, (key, unit) = "date", day
     elif found["time"]:
@@ -243,16 +255,19 @@ def _token(found: re.Match[str], sentence: str) -> Token:
     elif found["phone"]:
         kind, key = "code", "".join(_DIGITS.findall(text))[-9:]
     else:
-        kind, key = "code", found["version"] or _SCHEME.sub("", text)
+        kind, key = (
+            "code",
+            found["version"] or (_SCHEME.sub("", text) if found["address"] else _BEFORE_DIGITS.sub("", text)),
+        )
     return Token(kind, key, found.start(), found.end(), sentence, unit)
 
 
 def _number(found: re.Match[str]) -> str:
     """3.10 keeps its zero, since as a version it is not 3.1."""
-    digits = fold(found["number"] or "").replace(",", "")
-    number = Decimal(digits or sum(NUMBER_WORDS[word] for word in re.split("[ -]", fold(found["spelled"]))))
-    for word in fold(found["factor"] or "").split():
-        number *= _FACTORS[word]
+    half = " 0.5" if found["half"] else ""
+    number = number_in(fold(f"{found['number'] or found['spelled']}{half} {found['factor'] or ''}"))
+    if found["cents"]:
+        number += number_in(fold(found["cents"])) / 100
     return str(int(number)) if number == int(number) else str(number)
 
 
@@ -262,9 +277,19 @@ def _day(found: re.Match[str]) -> tuple[str, str] | None:
     if found["iso"]:
         year, readings = numbers[:1], [(numbers[1], numbers[2])]
     elif found["slashed"]:
-        year, readings = numbers[2:], [(numbers[1], numbers[0]), (numbers[0], numbers[1])]
+        year, readings = (
+            [each % 2000 + 2000 if each < 100 else each for each in numbers[2:]],
+            [(numbers[1], numbers[0]), (numbers[0], numbers[1])],
+        )
     elif found["date"]:
         month = next(number for number, name in enumerate(MONTHS, 1) if name[:3] in fold(found[0]))
+        numbers[:0] = [
+            DAYS_IN_WORDS[word]
+            for word in re.findall(r"[a-z]+(?:(?<=ty)-[a-z]+)?", fold(found[0]))
+            if word in DAYS_IN_WORDS
+        ]
+        if not numbers:
+            return None
         year, readings = numbers[1:], [(month, numbers[0])]
     else:
         return None
@@ -273,7 +298,14 @@ def _day(found: re.Match[str]) -> tuple[str, str] | None:
 
 
 def _time(text: str) -> str:
-    if text in ("noon", "midnight"):
-        return "12:00" if text == "noon" else "00:00"
+    if text in ("noon", "midday", "midnight"):
+        return "00:00" if text == "midnight" else "12:00"
     hour, minute, *_ = [*map(int, _DIGITS.findall(text)), 0]
     return f"{hour % 12 + 12 * ('p' in text) if text.endswith('m') else hour:02}:{minute:02}"
+
+
+def _clock(text: str) -> str:
+    words = re.findall(r"\w+", text)
+    hour, minute, *_ = [*(int(number_in(word)) for word in words if word in NUMBER_WORDS or word.isdigit()), 0, 0]
+    minutes = 60 * hour + minute + {"half": 30, "quarter": -15 if "to" in words else 15}.get(words[0], 0)
+    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
