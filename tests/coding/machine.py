@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -34,10 +35,10 @@ HEADLESS = {
 
 
 class Machine:
-    def __init__(self, folder, orbit_home, model, enter_network):
+    def __init__(self, folder, orbit_home, model, enter_network, temporary):
         self.model, self.home, self.repository = model, folder / "user", folder / "user/code/shop"
         programs, url = folder / "bin", f"http://127.0.0.1:{model.server_port}"
-        for path in (programs, folder / "tmp", self.home / ".codex", self.repository):
+        for path in (programs, self.home / ".codex", self.repository):
             path.mkdir(parents=True)
         for name, pattern in _PROGRAMS.items():
             found = sorted((ROOT / "tests/node_modules").glob(pattern))
@@ -52,7 +53,7 @@ class Machine:
             "HOME": str(self.home),
             "PATH": os.pathsep.join([str(programs), str(Path(sys.executable).parent), "/usr/bin", "/bin"]),
             "PYTHONPATH": str(ROOT),
-            "TMPDIR": str(folder / "tmp"),
+            "TMPDIR": temporary,
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "ORBIT_HOME": str(orbit_home),
@@ -82,5 +83,7 @@ def clean_machine(folder, orbit):
     with (
         scripted_model() as model,
         loopback_only(model.server_port, int(orbit.url.rpartition(":")[2])) as enter_network,
+        # Claude Code's sandbox makes sockets there, and pytest's paths can be too long for a socket.
+        TemporaryDirectory() as temporary,
     ):
-        yield Machine(folder, orbit.home, model, enter_network)
+        yield Machine(folder, orbit.home, model, enter_network, temporary)

@@ -60,6 +60,9 @@ def _correct_a_fact(orbit, scout):
     fact = owner.post("/entries", content="Delivery takes 5 days.", trust="authoritative", project="launch")
     scout.result(content="We promised delivery in 5 days. See [[Terms]].", sources=[fact["id"]])
     owner.patch(f"/entries/{fact['id']}", content="Delivery takes 9 days.")
+    wrong = scout.result(content="The warehouse closes on Sundays.", trust="authoritative")
+    [item] = (item for item in owner.inbox() if item["subject_id"] == wrong["id"])
+    owner.resolve(item, "reject_as_false")
     owner.post("/tables/rates/rows?project=launch", rows=[{"to": "Leeds", "fee": 4}], key="to", entry_id=fact["id"])
     scout.table_write(table_ref="rates", rows=[{"to": "Leeds", "fee": 1}])
 
