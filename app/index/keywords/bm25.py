@@ -61,7 +61,7 @@ class _Found:
         self.frequency = np.bincount(self.document_which, minlength=len(terms))
 
     def slots_of(self, term: int) -> Array:
-        return self.slots[self.document_which == term]
+        return self.slots.compress(self.document_which == term)
 
     def slots_with(self, wanted: Array) -> Array:
         return self.slots[wanted.take(self.document_which)]

@@ -1,6 +1,7 @@
 """Fusing keywords, meaning and trust into one order."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,8 @@ class Ranking:
         return self.corpus.catalog.created.view.take(self.slots)
 
     def only(self, kept: Array) -> "Ranking":
-        return replace(self, **{name: each[kept] for name, each in vars(self).items() if isinstance(each, np.ndarray)})
+        cut: dict[str, Any] = {name: each[kept] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        return replace(self, **cut)
 
     def order(self, scores: Array) -> Array:
         """Best first, and the newest of equals."""
