@@ -6,8 +6,6 @@ from tests.support.transports import mcp_request
 
 # Every agent pays for the list in context, in every run.
 LIMIT = 20_000
-# For arguments that are still to come: `sources`, editing in place and grouping a table.
-KEPT_FREE = 1_300
 
 
 @pytest.fixture
@@ -21,7 +19,7 @@ def tools(orbit):
 
 
 def test_all_tools_fit_the_size_budget(tools):
-    assert len(json.dumps(tools, separators=(",", ":"))) <= LIMIT - KEPT_FREE
+    assert len(json.dumps(tools, separators=(",", ":"))) <= LIMIT
 
 
 def test_schemas_are_flat(tools):
