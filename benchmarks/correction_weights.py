@@ -1,8 +1,8 @@
-"""Fits the weights that tell a repeat of a corrected value from a chance mention, on the three tuning sets.
+"""Fits the weights that tell a repeat of a corrected value from a chance mention, on the four tuning sets.
 
 python -m benchmarks.correction_weights
 
-Run it after changing a sign. It prints how each correction fares with weights that were fitted without it.
+Run it after changing a sign. It prints how each set fares with weights that were fitted on the other three.
 """
 
 import csv
@@ -15,9 +15,11 @@ from typing import Any
 
 import numpy as np
 
+from app.conflicts.detector.deberta import Deberta
 from app.core.settings import Settings
 from app.corrections.matching.changes import changes_between
 from app.corrections.matching.closeness import Closeness
+from app.corrections.matching.entailment import Inference, entailment_signs
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.weighing import WEIGHTS_FILE, is_on_topic
@@ -25,20 +27,20 @@ from app.index.arrays import Array
 from app.index.meaning.calibration import calibrate
 from app.index.meaning.encoders import load_encoder
 
-_SETS = ("tuning", "studied", "reworded")
-_FOLDS, _STEPS, _SHRINKAGE = 10, 15, 3
+_SETS = ("tuning", "studied", "reworded", "lookalikes")
+_STEPS, _SHRINKAGE = 15, 4
 # A wrong mark is worse than a missed one, so even odds are not enough.
-_CAUTION = 0.7
+_CAUTION = {"by words": 0.7, "by meaning": 1.5, "by inference": 1.6}
 
 
 @dataclass(frozen=True)
 class Example:
+    set_name: str
     case: int
     item: int
     repeats: bool
-    # Both are empty for what is marked without weighing.
-    by_words: dict[str, float]
-    by_meaning: dict[str, float]
+    # For each way of weighing. They are empty for what is marked without it.
+    signs: dict[str, dict[str, float]]
 
 
 def text_of(item: dict[str, Any], case: dict[str, Any]) -> Text:
@@ -49,18 +51,21 @@ def text_of(item: dict[str, Any], case: dict[str, Any]) -> Text:
     return Text(title, body, item["project"], case["project"] in (None, item["project"]))
 
 
-def examples_in(labelled: dict[str, Any], first: int, closeness: Closeness) -> Iterator[Example]:
+def examples_in(name: str, labelled: dict[str, Any], closeness: Closeness, infer: Inference) -> Iterator[Example]:
     items = [*labelled["background"], *(item for case in labelled["corrections"] for item in case["items"])]
-    for number, case in enumerate(labelled["corrections"], first):
+    for number, case in enumerate(labelled["corrections"]):
         for sought in (Sought(each) for each in changes_between(case["before"], case["after"]) if each.is_sought):
             for position, item in enumerate(items):
                 text = text_of(item, case)
                 is_in_reach = text.is_at_home or case["kind"] != "decision"
                 for each in sought.candidates(text, off_topic=True) if is_in_reach else ():
-                    found = each.mention.found
-                    close = closeness.signs(each.claim, each.mention, found) if found and each.signs else {}
+                    signs = dict.fromkeys(_CAUTION, each.signs)
+                    if each.signs and (found := each.mention.found):
+                        signs["by meaning"] = each.signs | closeness.signs(each.claim, each.mention, found)
+                        inferred = entailment_signs(infer, each.claim, each.mention, found)
+                        signs["by inference"] = signs["by meaning"] | inferred
                     repeats = item in case["items"] and item["repeats_old_value"]
-                    yield Example(number, position, repeats, each.signs, each.signs | close)
+                    yield Example(name, number, position, repeats, signs)
 
 
 def fit(signs: Array, repeats: Array) -> Array:
@@ -70,41 +75,35 @@ def fit(signs: Array, repeats: Array) -> Array:
         chance = 1 / (1 + np.exp(-signs @ weights))
         curvature = (signs.T * chance * (1 - chance)) @ signs + penalty
         weights -= np.linalg.solve(curvature, signs.T @ (chance - repeats) + penalty @ weights)
-    weights[0] -= _CAUTION
     return weights
 
 
-def weigh(examples: list[tuple[Example, dict[str, float]]], repeating: int) -> dict[str, float]:
-    weighed = [(example, signs) for example, signs in examples if signs]
-    table = np.array([[1, *signs.values()] for _, signs in weighed], float)
-    repeats, folds = np.array([(each.repeats, each.case % _FOLDS) for each, _ in weighed]).T
-    without = [fit(table[folds != fold], repeats[folds != fold]) for fold in range(_FOLDS)]
-    marked = [
-        each
-        for (each, signs), row, fold in zip(weighed, table, folds, strict=True)
-        if row @ without[fold] > 0 and is_on_topic(signs)
-    ]
-    marks = {(each.case, each.item): each.repeats for each in [*marked, *(e for e, signs in examples if not signs)]}
-    right = sum(marks.values())
-    print(f"marked {right} of {repeating}; {len(marks) - right} of {len(marks)} marks wrong")
-    return dict(zip(["start", *weighed[0][1]], fit(table, repeats).round(2).tolist(), strict=True))
+def weigh(way: str, examples: list[Example], repeating: dict[str, int]) -> dict[str, float]:
+    names = list(max((each.signs[way] for each in examples), key=len))
+    weighed = [each for each in examples if len(each.signs[way]) == len(names)]
+    table = np.array([[1, *each.signs[way].values()] for each in weighed], float)
+    repeats, sets = np.array([each.repeats for each in weighed]), np.array([each.set_name for each in weighed])
+    for name in _SETS:
+        odds = table @ fit(table[sets != name], repeats[sets != name]) - _CAUTION[way]
+        marked = [each for each, its in zip(weighed, odds, strict=True) if its > 0 and is_on_topic(each.signs[way])]
+        marked += [each for each in examples if not each.signs[way]]
+        marks = {(each.case, each.item): each.repeats for each in marked if each.set_name == name}
+        right = sum(marks.values())
+        print(f"{name}, {way}: marked {right} of {repeating[name]}; {len(marks) - right} of {len(marks)} marks wrong")
+    weights = fit(table, repeats)
+    weights[0] -= _CAUTION[way]
+    return dict(zip(["start", *names], weights.round(2).tolist(), strict=True))
 
 
 def main() -> None:
     encoder = load_encoder(Settings.model_fields["embedding_model"].default)
-    closeness, examples, cases = Closeness(encoder, calibrate(encoder)), list[Example](), list[dict[str, Any]]()
+    closeness, infer = Closeness(encoder, calibrate(encoder)), Deberta().odds
+    examples, repeating = list[Example](), dict[str, int]()
     for name in _SETS:
         labelled = json.loads(Path(__file__).with_name("sets").joinpath(f"corrections-{name}.json").read_text())
-        examples += examples_in(labelled, len(cases), closeness)
-        cases += labelled["corrections"]
-    repeating = sum(item["repeats_old_value"] for case in cases for item in case["items"])
-    weights = {}
-    for way, its_examples in (
-        ("by words", [(each, each.by_words) for each in examples]),
-        ("by meaning", [(each, each.by_meaning) for each in examples]),
-    ):
-        print(f"{way.capitalize()}: ", end="")
-        weights[way] = weigh(its_examples, repeating)
+        examples += examples_in(name, labelled, closeness, infer)
+        repeating[name] = sum(item["repeats_old_value"] for case in labelled["corrections"] for item in case["items"])
+    weights = {way: weigh(way, examples, repeating) for way in _CAUTION}
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
 
 

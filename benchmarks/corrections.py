@@ -1,6 +1,6 @@
 """How many of the items that repeat a corrected value get marked, and how many marks are wrong.
 
-python -m benchmarks.corrections [tuning | studied | reworded | fresh] [--show] [--no-model]
+python -m benchmarks.corrections [tuning | studied | reworded | lookalikes | held-out] [--show] [--no-model]
 
 A set's facts, items and background all go into one workspace. The owner then makes each correction in turn. No item
 cites anything, so every mark comes from its words. A mark on an item not labelled for that correction is wrong.
@@ -20,6 +20,7 @@ from sqlalchemy import select
 
 from app.access.key_files import ensure_key_files
 from app.citations.models import Correction, Mark
+from app.conflicts.judging import chosen_conflict_model, inference_model
 from app.core.background.jobs import work_once
 from app.core.runtime import Runtime
 from app.core.settings import Settings
@@ -95,17 +96,21 @@ def score(runtime: Runtime, labelled: dict[str, Any], show: bool) -> Counter[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", choices=("tuning", "studied", "reworded", "fresh"), default="tuning")
-    parser.add_argument("--show", action="store_true", help="Print each mistake. Never tune on those of fresh.")
+    parser.add_argument(
+        "set", nargs="?", choices=("tuning", "studied", "reworded", "lookalikes", "held-out"), default="tuning"
+    )
+    parser.add_argument("--show", action="store_true", help="Print each mistake. Never tune on those of held-out.")
     parser.add_argument("--no-model", action="store_true", help="Go by words alone.")
     options = parser.parse_args()
     labelled = json.loads(Path(__file__).with_name("sets").joinpath(f"corrections-{options.set}.json").read_text())
     with empty_storage("sqlite") as storage:
-        changes = vars(storage) | {"conflict_model": "none"} | ({"embedding_model": "none"} if options.no_model else {})
+        changes = vars(storage) | ({"embedding_model": "none"} if options.no_model else {})
         with open_runtime(Settings.load(home=storage.home).model_copy(update=changes)) as runtime:
             ensure_key_files(runtime)
             if (loading := runtime.component(Meaning).embedder) and not loading.within(math.inf):
                 sys.exit(f"Cannot load the embedding model: {loading.problem}.")
+            if chosen_conflict_model(runtime.settings) and not inference_model(runtime, math.inf):
+                sys.exit("Cannot load the inference model.")
             counts = score(runtime, labelled, options.show)
     right, repeating, marks = counts["right"], counts["right"] + counts["missed"], counts["right"] + counts["wrong"]
     print(f"Marked: {right} of {repeating} ({right / repeating:.1%}; target at least {_LEAST_MARKED:.0%})")

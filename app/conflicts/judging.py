@@ -22,6 +22,11 @@ def _loading(runtime: Runtime) -> Loading[InferenceModel]:
     return Loading(runtime, f"the conflict model {name}", lambda: InferenceModel(name))
 
 
+def inference_model(runtime: Runtime, patience_seconds: float) -> InferenceModel | None:
+    """None if it is turned off, cannot be loaded, or is not there that long after it began to load."""
+    return runtime.component(_loading).within(patience_seconds) if chosen_conflict_model(runtime.settings) else None
+
+
 @dataclass
 class Judge:
     """The model's part in one check. It is slow, so it answers a limited number of questions."""

@@ -1,6 +1,6 @@
 """Setting a correction's marks, and clearing them as their items are brought up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from sqlalchemy import bindparam, exists, select
@@ -9,6 +9,7 @@ from app.citations.footing import citing
 from app.citations.marks import outdated
 from app.citations.models import STANDING, Correction, Mark
 from app.citations.subjects import Subject, find_subject
+from app.conflicts.judging import inference_model
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.warnings import warn
 from app.core.background.jobs import enqueue, job
@@ -19,6 +20,7 @@ from app.core.storage.session import Session
 from app.corrections.additions import only_adds_to
 from app.corrections.matching.changes import Change
 from app.corrections.matching.closeness import Closeness
+from app.corrections.matching.entailment import Inference
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.sifting import Sifting
@@ -54,8 +56,8 @@ Changed = EntryChanged | DecisionChanged | FileChanged | FileRead | TableChanged
 # A larger table is read again by a job, so that a write to it does not wait.
 _ROWS_READ_AT_ONCE = 500
 _MOST_SINCE_THE_RUN_BEGAN = 10
-# So that marks are set within seconds: how many passages the model reads, and how long it is awaited after a start.
-_MOST_BY_MEANING, _PATIENCE_SECONDS = 60, 10
+# So that marks are set within seconds: how many passages each model reads, and how long it is awaited after a start.
+_MOST_BY_MEANING, _MOST_BY_INFERENCE, _PATIENCE_SECONDS = 60, 10, 10
 _CORRECTED = Prepared(select(Mark.correction_id).where(Mark.state == STANDING, Mark.item_id == bindparam("item")))
 _SINCE_THE_RUN_BEGAN = Prepared(
     select(Correction.id)
@@ -87,7 +89,7 @@ class Search:
         return None
 
     def repeats_among(
-        self, texts: Iterable[tuple[str, Text]], closeness: Closeness | None
+        self, texts: Iterable[tuple[str, Text]], closeness: Closeness | None, inference: Callable[[], Inference | None]
     ) -> dict[str, tuple[int, str]]:
         siftings = {number: Sifting(sought) for number, sought in self.sought.items()}
         for item_id, text in texts:
@@ -96,7 +98,9 @@ class Search:
         return {
             item_id: (number, excerpt(quote, MAX_TITLE_CHARS))
             for number, sifting in reversed(siftings.items())
-            for item_id, quote in sifting.quotes(closeness, _MOST_BY_MEANING // len(siftings)).items()
+            for item_id, quote in sifting.quotes(
+                closeness, _MOST_BY_MEANING // len(siftings), inference, _MOST_BY_INFERENCE // len(siftings)
+            ).items()
         }
 
     def mark(self, item: Subject | None, repeat: tuple[int, str] | None) -> Mark | None:
@@ -124,14 +128,23 @@ def mark_outdated(runtime: Runtime, correction_id: str) -> None:
     loading = runtime.component(Meaning).embedder
     embedder = loading.within(_PATIENCE_SECONDS) if loading else None
     closeness = Closeness(embedder.encoder, embedder.calibration) if embedder else None
+
+    def inference() -> Inference | None:
+        model = inference_model(runtime, _PATIENCE_SECONDS)
+        return model.odds if model else None
+
     with runtime.database.read(snapshot=True) as session:
         correction = session.get(Correction, correction_id)
-        marks = _find_marks(session, correction, closeness) if correction and correction.state == STANDING else []
+        if not (correction and correction.state == STANDING):
+            return
+        marks = _find_marks(session, correction, closeness, inference)
     if marks:
         runtime.write(_store_marks, correction_id, marks)
 
 
-def _find_marks(session: Session, correction: Correction, closeness: Closeness | None) -> list[Mark]:
+def _find_marks(
+    session: Session, correction: Correction, closeness: Closeness | None, inference: Callable[[], Inference | None]
+) -> list[Mark]:
     search, marks = Search(correction), {}
     for item, version in citing(session, SEEING_ALL, correction.subject_id):
         # When a correction is taken back, whatever cites the version before it is right again.
@@ -139,7 +152,7 @@ def _find_marks(session: Session, correction: Correction, closeness: Closeness |
             marks[item.id] = search.mark(item, None)
     if spellings := {each for sought in search.sought.values() for each in sought.spellings}:
         texts = texts_that_may_hold(session, correction, spellings)
-        for item_id, repeat in search.repeats_among(texts, closeness).items():
+        for item_id, repeat in search.repeats_among(texts, closeness, inference).items():
             marks[item_id] = search.mark(find_subject(session, SEEING_ALL, item_id), repeat) or marks.get(item_id)
     return list(filter(None, marks.values()))
 

@@ -23,3 +23,12 @@ def test_a_repeat_in_other_words_is_marked_and_stays_so_while_it_is_there(orbit,
     assert marked() == {repeat}
     scout.result(content=said.replace("25th", "28th"), ref="answer")
     assert marked() == set()
+
+
+def test_the_inference_model_tells_a_repeat_from_the_same_value_said_of_another_thing(orbit, owner, scout, marked):
+    fact = owner.post("/entries", content="Insure the van with Halden Mutual.", trust="authoritative")["id"]
+    repeat = scout.result(content="Our van is covered by Halden Mutual.")["id"]
+    scout.result(content="We'll take the dental plan from Halden Mutual.")
+    orbit.work()
+    owner.patch(f"/entries/{fact}", content="Insure the van with Brack Assurance.")
+    assert marked() == {repeat}

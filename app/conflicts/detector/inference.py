@@ -36,7 +36,7 @@ Inference = Callable[[str, str], Sequence[float]]
 
 class InferenceModel:
     def __init__(self, name: str) -> None:
-        self._odds = load_repairing(name, deberta.Deberta).odds if name == DEFAULT_MODEL else _run_by_torch(name)
+        self.odds = load_repairing(name, deberta.Deberta).odds if name == DEFAULT_MODEL else _run_by_torch(name)
 
     def confirms(self, suspected: Clash) -> bool:
         return _chance("with the model", self.evidence(suspected)) >= _SURE
@@ -52,7 +52,7 @@ class InferenceModel:
             asked["levelled"] = new.clause.replace(suspected.words[1], suspected.words[0], 1), existing.clause
         found = features(existing, new)
         for question, texts in asked.items():
-            for label, odds in zip(_LABELS, self._odds(*texts), strict=True):
+            for label, odds in zip(_LABELS, self.odds(*texts), strict=True):
                 found[f"{suspected.difference}: {question} {label}"] = odds
                 found[f"log {question} {label}"] = math.log(max(odds, 1e-6)) / 5
         return found

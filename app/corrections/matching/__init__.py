@@ -1,1 +1,1 @@
-"""What changed between two texts, and whether a third still says the old thing. Pure, and with no model."""
+"""What changed between two texts, and whether a third still says the old thing. Models are handed in."""

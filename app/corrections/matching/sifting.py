@@ -1,10 +1,11 @@
 """Looking through a workspace for one change. The commoner its value is there, the more a repeat must agree."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from app.corrections.matching.closeness import Closeness
+from app.corrections.matching.entailment import Inference
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.weighing import Candidate
@@ -15,6 +16,8 @@ _MOST_READ_CLOSELY = 300
 _USUAL_BY_CHANCE, _MOST_RAISED = 20, 1.0
 # Meaning does not overturn odds that are further from even.
 _SURE = 5
+# Nor does the inference model overturn odds outside these.
+_HOPELESS, _SURE_BY_MEANING = -4, 3
 _MOST_IN_A_TEXT = 50
 
 
@@ -36,8 +39,14 @@ class Sifting:
                 if repeat := next(repeats, None):
                     self._quotes[item_id] = repeat.quote
 
-    def quotes(self, closeness: Closeness | None, most_by_meaning: int) -> dict[str, str]:
-        """What each item that repeats the value says."""
+    def quotes(
+        self,
+        closeness: Closeness | None,
+        most_by_meaning: int,
+        inference: Callable[[], Inference | None] = lambda: None,
+        most_by_inference: int = 0,
+    ) -> dict[str, str]:
+        """What each item that repeats the value says. The inference model is loaded only for a doubtful one."""
         found: list[tuple[str, Candidate]] = []
         for item_id, text in self._unread:
             off_topic = closeness is not None and len(found) < _MOST_READ_CLOSELY
@@ -49,6 +58,8 @@ class Sifting:
                 continue
             if (odds := candidate.odds()) < _SURE and most_by_meaning:
                 odds, most_by_meaning = candidate.odds(closeness), most_by_meaning - 1
+                if closeness and most_by_inference and _HOPELESS < odds < _SURE_BY_MEANING:
+                    odds, most_by_inference = candidate.odds(closeness, inference()), most_by_inference - 1
             if odds > needed:
                 self._quotes[item_id] = candidate.quote
         return self._quotes

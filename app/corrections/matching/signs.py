@@ -2,7 +2,7 @@
 
 import re
 
-from app.corrections.matching.agreement import agreement, doubt_of_amount, doubt_of_subject
+from app.corrections.matching.agreement import agreement, doubt_of_subject
 from app.corrections.matching.claims import Claim
 from app.corrections.matching.mentions import Mention
 from app.corrections.matching.numbers import MONEY
@@ -25,13 +25,9 @@ def signs(claim: Claim, mention: Mention, found: Token) -> dict[str, float]:
     sentence, was = found.sentence.lower(), value.sentence.lower()
     said = sentence[clause[0].start : clause[-1].end]
     agrees = min(agreement(claim, mention), 1)
-    sets_a_bound = bool(_BOUND.search(was))
     return {
         "agreement": agrees,
-        "no shared word": not agrees,
         "subject in doubt": doubt_of_subject(claim, mention) / 3,
-        "may count something else": doubt_of_amount(claim, mention, found) > 0,
-        "unit left out": bool(value.unit and not found.unit and value.kind == "amount" and not mention.passage.columns),
         "another's": is_anothers(claim, mention) * agrees,
         "noun swapped": swap_of(claim, mention, claim.weighty) ** 2,
         "own topic": _has_own_topic(claim, mention),
@@ -41,8 +37,7 @@ def signs(claim: Claim, mention: Mention, found: Token) -> dict[str, float]:
         # A text that says the whole fact is as wrong in another project.
         "other project": (not mention.text.is_at_home) * (1 - agrees),
         "rarity": _rarity(value),
-        "both set a bound": sets_a_bound and bool(_BOUND.search(sentence)),
-        "bound left out": sets_a_bound and not _BOUND.search(sentence),
+        "both set a bound": bool(_BOUND.search(was) and _BOUND.search(sentence)),
         "told as our custom": bool(_CUSTOM.search(sentence)),
         "given as a reason": bool(_GROUND.search(sentence)),
         "told as an event": bool(_HAPPENED.search(said) and not _HAPPENED.search(was)),
