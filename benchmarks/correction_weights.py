@@ -79,7 +79,7 @@ def fit(signs: Array, repeats: Array) -> Array:
 
 
 def weigh(way: str, examples: list[Example], repeating: dict[str, int]) -> dict[str, float]:
-    names = list(max((each.signs[way] for each in examples), key=len))
+    names = max((list(each.signs[way]) for each in examples), key=len)
     weighed = [each for each in examples if len(each.signs[way]) == len(names)]
     table = np.array([[1, *each.signs[way].values()] for each in weighed], float)
     repeats, sets = np.array([each.repeats for each in weighed]), np.array([each.set_name for each in weighed])
