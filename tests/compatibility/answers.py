@@ -54,7 +54,9 @@ def answer_to(orbit, path):
 
 
 def changes(old, new, place):
-    """A later answer may have more fields."""
+    """A later answer may have more fields, and an Inbox item more resolutions."""
+    if place.endswith("> resolutions") and set(old) <= set(new):
+        return
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old:
             yield from changes(old[name], new.get(name, "(missing)"), f"{place} > {name}")

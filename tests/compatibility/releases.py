@@ -37,7 +37,7 @@ def settings_for(home, database_url=None):
 
 
 def wait_for_index(orbit):
-    eventually(lambda: orbit.work() or not orbit.agent("reader").search(query="ready")["warnings"], seconds=240)
+    eventually(lambda: orbit.owner.get("/status")["search"]["state"] == "ready", seconds=240)
     eventually(lambda: orbit.work() or not orbit.owner.get("/status")["index_pending"], seconds=240)
 
 

@@ -26,7 +26,7 @@ def assert_all_is_there(settings, release):
         answers = {path: answer_to(orbit, path) for path in known["answers"]}
         # A restore into a new home makes two more keys, for its key files.
         answers["/keys"]["items"] = answers["/keys"]["items"][-len(known["answers"]["/keys"]["items"]) :]
-        assert list(changes(known["answers"], answers, "GET")) == []
+        assert "\n".join(changes(known["answers"], answers, "GET")) == ""
 
         for kind in ("agent", "limited", "mac", "mac_access", "oauth"):
             assert Api(orbit.http, secrets[kind]).post("/tools/search", query="warehouse")["hits"], kind
