@@ -65,7 +65,8 @@ def test_reported_cost_is_summed_for_the_month(owner, scout, clock):
 def test_only_null_lifts_an_agents_limits(owner, scout, empty):
     limits = {"monthly_budget_usd": 10, "schedule": "0 7 * * *", "department": "sales", "project": "acme"}
     scout.ready()
-    before = owner.patch("/agents/scout", **limits)
+    owner.patch("/agents/scout", **limits)
+    before = owner.get("/agents/scout")
     for name in limits:
         refused = refusal(owner.patch, "/agents/scout", **{name: empty})
         assert (refused.status, name in refused.detail) == (422, True)
