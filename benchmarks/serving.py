@@ -82,7 +82,7 @@ class Served:
 
 @contextmanager
 def serving(storage: Storage) -> Iterator[Served]:
-    """As a default install, even where the `models` extra is there. The settings that name models pass through."""
+    """With default settings, but for the conflict model, which is off. The settings that name models pass through."""
     address = storage.home / "server.url"
     address.unlink(missing_ok=True)
     settings = {"ORBIT_HOME": str(storage.home), "ORBIT_DATABASE_URL": storage.database_url or ""}

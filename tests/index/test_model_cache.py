@@ -51,6 +51,6 @@ def test_a_model_that_was_cut_short_says_so_and_is_fetched_again(scout, request,
     # Only now, since signing in starts the loading.
     assert "its cached copy is damaged" in request.getfixturevalue("site").read("/settings")
     online = True
-    eventually(lambda: not scout.search(query="tyres").get("warnings"), seconds=60)
+    eventually(lambda: scout.search(query="tyres")["warnings"] == ["Nothing relevant was found."], seconds=60)
     assert fetched == [(WEIGHTS, snapshot.name, True)]
     assert "reads only Latin script" in scout.search(query="冬季轮胎")["warnings"][0]
