@@ -26,7 +26,7 @@ def proposals(page, scout):
 def test_the_inbox_is_cleared_from_the_keyboard(page, owner, proposals):
     press(page, "jja")
     expect(page.locator("#notices")).to_contain_text("Approved: Second fact")
-    expect(page.locator("article:focus").get_by_role("button", name="Reject")).to_be_enabled()
+    expect(page.locator("article:focus").get_by_role("button", name="Reject", exact=True)).to_be_enabled()
     press(page, "r")
     expect(page.locator("#notices")).to_contain_text("Rejected: Third fact")
     assert titles(owner) == ["First fact"]
@@ -86,6 +86,6 @@ def test_search_as_you_type_from_any_page(page, scout):
 def test_the_hints_that_appear_on_focus_do_not_move_a_button_from_under_a_click(page, owner, scout):
     scout.result(content="A fact", trust="authoritative")
     page.goto("/inbox")
-    page.locator("article").get_by_role("button", name="Reject").click()
+    page.locator("article").get_by_role("button", name="Reject", exact=True).click()
     expect(page.get_by_text("Rejected: A fact")).to_be_visible()
     assert owner.inbox() == []
