@@ -30,7 +30,8 @@ class Overwrites:
         self.listed: list[Overwrite] = []
         self._draft, self._chars = draft, 0
         self._counts = Counter[str]()
-        self._digest = hashlib.sha256(draft.id.encode())
+        # A sum, since the database may give the same rows in another order the next time.
+        self._digests = 0
         # By key, packed: the rows that would be added, and the empty cells that would get a value.
         self._added: dict[str, bytes] = {}
         self._filled: dict[str, bytes] = {}
@@ -42,7 +43,7 @@ class Overwrites:
     @property
     def confirm(self) -> str:
         """Stands for all of them, listed or not, so it stops fitting once the import would overwrite anything else."""
-        return self._digest.hexdigest()[:24]
+        return hashlib.sha256(f"{self._draft.id} {self._digests}".encode()).hexdigest()[:24]
 
     @property
     def summary(self) -> str:
@@ -83,7 +84,7 @@ class Overwrites:
 
     def _list(self, deed: str, row: object, column: str | None, stored: object, imported: object) -> None:
         text = compact([row, column, stored, imported])
-        self._digest.update(text.encode())
+        self._digests += int.from_bytes(hashlib.sha256(text.encode()).digest())
         self._counts[deed] += 1
         if len(self.listed) < _MOST_LISTED and self._chars < _MOST_LISTED_CHARS:
             self.listed.append(Overwrite(row=row, column=column, stored=stored, imported=imported))

@@ -37,7 +37,7 @@ class Plan(RowStore):
 
     def _add(self, rows: Sequence[Placed]) -> None:
         before = self._cells_at([row.came_from for row in rows if row.origin == "updated"])
-        for row in rows:
+        for row in sorted(rows, key=lambda row: row.came_from or 0):
             if row.origin != "moved":
                 self._watch(None if row.came_from is None else before[row.came_from], row.cells)
         if self._keep:

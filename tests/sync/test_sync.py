@@ -94,10 +94,11 @@ def test_no_agent_reads_any_version_of_a_withdrawn_note(vault, owner, scout, mon
 
 def test_it_takes_over_an_import_and_a_second_import_applies_trust(vault, cli, monkeypatch):
     monkeypatch.setattr(scanning, "_SETTLED_NS", 0)
-    vault.write({"a.md": PRICES, "sub/b.md": "Bee.", "c.md": "Sea.", "d.md": "---\nprivate: true\n---\nMine."})
+    vault.write({"a.md": PRICES, "sub/b.md": "Bee.", "c.md": "Sea.", "d.md": "Mine."})
     cli("import", vault.root)
     assert cli("import", vault.root, "--trust", "conclusion", "--json").json["counts"] == {"updated": 4}
     before = vault.entries(trust="conclusion")
+    vault.write({"d.md": "---\nprivate: true\n---\nMine."})
     vault.move("a.md", "sub/e.md")
     (vault.root / "c.md").unlink()
     assert vault.counts() == {"withdrawn": 1, "archived": 1, "moved": 1, "unchanged": 1}
