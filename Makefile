@@ -22,7 +22,7 @@ install: .venv/installed
 dev: .venv/installed-dev
 
 test: dev
-	"$(BIN)/pytest" --numprocesses auto $(ARGS)
+	"$(BIN)/pytest" --numprocesses auto --dist worksteal $(ARGS)
 
 lint: dev
 	"$(BIN)/ruff" check .
