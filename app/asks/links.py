@@ -1,11 +1,11 @@
 """A link that answers one ask without signing in, for the destinations that the owner trusts with one."""
 
-import hashlib
 import secrets
 from typing import Any
 
 from sqlalchemy import select
 
+from app.access.service import hash_secret
 from app.asks.models import KIND, AnswerLink, Ask
 from app.core.errors import Conflict, NotFound
 from app.core.principal import Owner
@@ -17,10 +17,6 @@ from app.inbox.service import open_items
 from app.notifications.models import Destination, Notice
 
 
-def _hashed(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
 def add_to_notices(session: Session, ask: Ask, detail: dict[str, Any]) -> None:
     """Give the notices of a new ask its options and expiry, and each its own link where the destination takes one."""
     queued = select(Notice, Destination).join(Destination)
@@ -30,14 +26,14 @@ def add_to_notices(session: Session, ask: Ask, detail: dict[str, Any]) -> None:
         data = notice.payload["data"] | detail
         if destination.answer_links:
             secret = secrets.token_urlsafe(32)
-            session.add(AnswerLink(secret_hash=_hashed(secret), ask_id=ask.id, destination_id=destination.id))
+            session.add(AnswerLink(secret_hash=hash_secret(secret), ask_id=ask.id, destination_id=destination.id))
             data["answer_url"] = f"{session.settings.base_url}/answer/{secret}"
         notice.payload = notice.payload | {"data": data}
 
 
 def find_link(session: Session, secret: str) -> AnswerLink:
     allowed = select(AnswerLink).join(Destination).where(Destination.answer_links, Destination.enabled)
-    if (link := session.scalar(allowed.where(AnswerLink.secret_hash == _hashed(secret)))) is None:
+    if (link := session.scalar(allowed.where(AnswerLink.secret_hash == hash_secret(secret)))) is None:
         raise NotFound("This link does not work, or no longer does. Sign in, and answer in the Inbox.")
     return link
 
