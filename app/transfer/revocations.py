@@ -21,6 +21,7 @@ from app.core.storage.session import Session
 from app.events import FileShared, KeyRevoked, PingUrlChanged, SignInChanged, publish
 from app.files.models import Share
 from app.pings.models import PingUrl
+from orbit_client.private_files import sync
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +88,6 @@ def _append(home: Path, lines: set[str]) -> None:
             # The line break comes first, so that a line which a crash cut short spoils no other.
             file.write("".join(f"\n{line}" for line in new))
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
     except OSError as error:
         log.warning("Cannot write %s, and will try again: %s.", home / LOG_NAME, error.strerror)
