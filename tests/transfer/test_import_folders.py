@@ -90,6 +90,15 @@ def test_links_are_not_followed_out_of_the_folder_or_to_what_is_hidden(orbit, fo
     assert "SECRET" not in orbit.stored_text()
 
 
+def test_what_an_ignore_file_names_is_never_sent(orbit, folder, counts):
+    notes = folder("notes", {".orbitignore": "Diary/\n*.pdf\n", "a.md": "Mine", "pay.pdf": "SECRET"})
+    folder("notes/Diary", {"monday.md": "SECRET"})
+    folder("notes/Work", {".orbitignore": "draft.md", "draft.md": "SECRET", "plan.md": "Ours"})
+    (notes / "link.md").symlink_to("Diary/monday.md")
+    assert counts(notes) == {"added": 2, "private": 4}
+    assert "SECRET" not in orbit.stored_text()
+
+
 def test_front_matter_is_read_as_it_was_typed(owner, folder, counts):
     titles = ["Issue #5 fix", "#1 fan", "C # sharp", "1.10", "no", "null", "a: b", "To do:", "[WIP] Plan", "[[Link]]"]
     titles += [

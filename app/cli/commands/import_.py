@@ -23,7 +23,7 @@ from app.cli.import_folders import (
 )
 from app.cli.output import CommandError, Json, print_json, say
 from app.cli.owner import owner_client
-from app.cli.syncing.rules import is_private, properties_of
+from app.cli.syncing.rules import IGNORE_FILE, Rules, is_private, properties_of
 from app.core.arguments.warnings import collect_warnings
 from app.transfer import layout
 from app.transfer.note_text import NOTE_BYTES, NOTE_ENDINGS
@@ -58,7 +58,8 @@ def command(
     path = path.expanduser().resolve(strict=True)
     root = path if path.is_dir() else path.parent
     outcomes: list[Outcome] = []
-    files = list(_walk(path, outcomes)) if path.is_dir() else [path]
+    rules = Rules(())
+    files = list(_walk(path, rules, outcomes)) if path.is_dir() else [path]
     places = places_in_exports(files)
 
     def is_wanted(file: Path) -> bool:
@@ -80,7 +81,8 @@ def command(
             exported = places[file][0] if file in places else None
             name = spelled(file.relative_to(root))
             query = options | {"path": name, "exported": exported}
-            private = None if exported else _kept_private(file, name, known.get(file))
+            private = _ignored(rules, root, file, known.get(file))
+            private = private or (None if exported else _kept_private(file, name, known.get(file)))
             outcomes.append(private or _send(orbit.api, file, known.get(file), query, other_trust))
     _report(outcomes, left_out, as_json)
 
@@ -107,17 +109,32 @@ def _kept_private(file: Path, name: str, earlier: Earlier | None) -> Outcome | N
     with collect_warnings() as doubts:
         if not is_private(properties, head):
             return None
-    said = doubts or ["Its front matter says that it is private, so it was left out."]
+    return _left_out(name, doubts or ["Its front matter says that it is private, so it was left out."], earlier)
+
+
+def _ignored(rules: Rules, root: Path, file: Path, earlier: Earlier | None) -> Outcome | None:
+    """A link to an ignored file is ignored too."""
+    name, target = (spelled(os.path.relpath(each, root)) for each in (file, os.path.realpath(file)))
+    if not (rules.excludes(name) or rules.excludes(target)):
+        return None
+    return _left_out(name, [f"It matches a line of {IGNORE_FILE}, so it was left out."], earlier)
+
+
+def _left_out(name: str, said: list[str], earlier: Earlier | None) -> Outcome:
     if earlier:
         said = [*said, f"What was imported earlier is still there, as {earlier.id}. Purge it to take it from agents."]
     return Outcome(name, "private", warnings=said)
 
 
-def _walk(root: Path, passed_over: list[Outcome]) -> Iterator[Path]:
+def _walk(root: Path, rules: Rules, passed_over: list[Outcome]) -> Iterator[Path]:
+    """Also reads each folder's ignore file into `rules`."""
+
     def failed(error: OSError) -> None:
         passed_over.append(Outcome(spelled(error.filename), "failed", warnings=[f"{error.strerror}."]))
 
     for folder, folders, names in os.walk(root, onerror=failed):
+        inside = "" if folder == str(root) else spelled(Path(folder).relative_to(root))
+        rules.read_if_among(names, inside, folder)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         # Word keeps a `~$` file beside each open document.
         for file in (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))):

@@ -5,7 +5,7 @@ import posixpath
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -16,6 +16,7 @@ from app.transfer import front_matter
 from orbit_formats.decoding import decode
 
 IGNORE_FILE = ".orbitignore"
+PLACEHOLDER = ".icloud"
 _HEAD = re.compile(r"\A\s*---\s*\n(.*?)(?:^(?:---|\.\.\.)\s*$|\Z)", re.DOTALL | re.MULTILINE)
 _PRIVATE_LINE = re.compile(r"^[^\S\n]*[\"']?private[\"']?[^\S\n]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0", "null", "~", "")
@@ -33,14 +34,17 @@ class Rules:
     def checksum(self) -> str:
         return hashlib.sha256(ascii(sorted(self._texts.items())).encode()).hexdigest() if self._texts else ""
 
-    def read(self, folder: str, file: Path) -> None:
-        """Going on without a file's rules would send what they keep out."""
+    def read_if_among(self, names: Collection[str], folder: str, on_disk: str) -> None:
+        """Going on without a file's rules, as when iCloud has only a placeholder, would send what they keep out."""
+        if self.excludes_folder(folder) or not (IGNORE_FILE in names or f".{IGNORE_FILE}{PLACEHOLDER}" in names):
+            return
+        file = Path(on_disk, IGNORE_FILE)
         try:
             decoded = decode(file.read_bytes())
         except OSError as error:
-            raise CommandError(f"{file} cannot be read ({error.strerror}), so nothing was synced.") from None
+            raise CommandError(f"{file} cannot be read ({error.strerror}), so nothing was sent.") from None
         if decoded is None or "\0" in decoded.text:
-            raise CommandError(f"{file} is not text, so nothing was synced. Save it as UTF-8.")
+            raise CommandError(f"{file} is not text, so nothing was sent. Save it as UTF-8.")
         self._texts[folder] = decoded.text
         self._by_folder[folder] = _spec(decoded.text.splitlines(), str(file))
 
@@ -77,7 +81,7 @@ def _spec(lines: Sequence[str], source: str) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(map(_spelled, lines))
     except (ValueError, re.error) as error:
-        raise CommandError(f"{source} has a pattern that cannot be read, so nothing was synced: {error}") from None
+        raise CommandError(f"{source} has a pattern that cannot be read, so nothing was sent: {error}") from None
 
 
 def properties_of(data: bytes) -> tuple[dict[str, object], str]:

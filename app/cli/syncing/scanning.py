@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from app.cli.import_folders import ENDINGS, spelled
 from app.cli.output import CommandError
 from app.cli.syncing import write_back
-from app.cli.syncing.rules import IGNORE_FILE, Rules, is_private, properties_of
+from app.cli.syncing.rules import PLACEHOLDER, Rules, is_private, properties_of
 from app.core.arguments.warnings import collect_warnings
 from app.transfer.note_text import NOTE_BYTES, NOTE_ENDINGS
 from app.transfer.notes import read_note
@@ -20,7 +20,6 @@ _SETTLED_NS = 2 * 10**9
 _UNSETTLED = "?"
 # In the stamp of a file on a disk that is mounted inside the folder.
 ON_ANOTHER_DISK = ":mounted"
-_PLACEHOLDER = ".icloud"
 
 
 @dataclass(eq=False)
@@ -124,8 +123,7 @@ def scan(root: Path, exclude: Sequence[str], known: Collection[str] = (), apart:
             if not found.rules.excludes_folder(folder):
                 found.unreadable[folder] = f"{error.strerror}."
             continue
-        if {IGNORE_FILE, f".{IGNORE_FILE}{_PLACEHOLDER}"} & entries.keys() and not found.rules.excludes_folder(folder):
-            found.rules.read(folder, Path(on_disk, IGNORE_FILE))
+        found.rules.read_if_among(entries, folder, on_disk)
         own = write_back.names_in(Path(on_disk)) if write_back.LEDGER in entries else set()
         for name, entry in sorted(entries.items()):
             path = f"{folder}{'/' * bool(folder)}{name if name.isascii() else spelled(name)}"
@@ -137,8 +135,8 @@ def scan(root: Path, exclude: Sequence[str], known: Collection[str] = (), apart:
 def _add(found: Scan, folder: str, path: str, entry: os.DirEntry[str], known: Collection[str]) -> bool:
     """True for a folder that is to be scanned."""
     name = entry.name
-    if name.startswith(".") and name.endswith(_PLACEHOLDER):
-        real = f"{folder}{'/' * bool(folder)}{spelled(name[1:].removesuffix(_PLACEHOLDER))}"
+    if name.startswith(".") and name.endswith(PLACEHOLDER):
+        real = f"{folder}{'/' * bool(folder)}{spelled(name[1:].removesuffix(PLACEHOLDER))}"
         found.passed_over[real] = "iCloud has not downloaded it."
     # Word keeps a `~$` file beside each open document.
     if name.startswith((".", "~$")):
