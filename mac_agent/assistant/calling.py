@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 
+from mac_agent.assistant.progress import Step, Watch
 from mac_agent.assistant.prompt import MAX_CALLS
 from mac_agent.assistant.wire import ToolCall
 from mac_agent.calls import Call
@@ -22,8 +23,11 @@ _POLL_SECONDS = 0.05
 
 
 class Calling:
-    def __init__(self, tools: Mapping[str, Tool], execute: Execute, caller: Caller, stop: threading.Event) -> None:
-        self._tools, self._execute, self._caller, self._stop = tools, execute, caller, stop
+    def __init__(
+        self, tools: Mapping[str, Tool], execute: Execute, caller: Caller, stop: threading.Event, watch: Watch
+    ) -> None:
+        self._tools, self._execute, self._caller, self._stop, self._watch = tools, execute, caller, stop, watch
+        self.files: dict[str, None] = {}  # in the order of their first use
         self.asked = 0
         self.actions: list[tuple[str, str]] = []  # the tool and status of each call that does more than read
 
@@ -52,16 +56,27 @@ class Calling:
         if wanted.arguments is None:
             return Outcome.of_error(Invalid("The arguments were not a JSON object."))
         call, status = Call(wanted.name, wanted.arguments, self._caller), "unknown"
+        self._watch(Step(call.id, call.name))
         try:
             with _passing_on(self._stop, call.stop):
                 outcome = self._execute(call)
             status = outcome.status
+            if self._tools[call.name].area == "files":
+                self.files |= dict.fromkeys(_touched(outcome))
+            self._watch(Step(call.id, call.name, outcome))
             if outcome.code == Stopped.code:  # This can arrive before the stop itself, and the model must not go on.
                 self._stop.set()
             return outcome
         finally:
             if not self._only_reads(wanted):
                 self.actions.append((wanted.name, status))
+
+
+def _touched(outcome: Outcome) -> list[str]:
+    """The files that a call read, opened or changed. Those that it only listed are among its items."""
+    if outcome.status not in ("succeeded", "unknown") or not outcome.effect:
+        return []
+    return [target.label for target in outcome.effect.targets]
 
 
 @contextmanager

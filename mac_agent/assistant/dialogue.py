@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
@@ -34,8 +34,8 @@ def model_process(end: socket.socket) -> Iterator[None]:
 
 
 class Dialogue:
-    def __init__(self, connection: socket.socket, stop: threading.Event) -> None:
-        self._connection, self._stop = connection, stop
+    def __init__(self, connection: socket.socket, stop: threading.Event, on_text: Callable[[str], None]) -> None:
+        self._connection, self._stop, self._on_text = connection, stop, on_text
         connection.settimeout(_POLL_SECONDS)
 
     def say(self, message: Message) -> Turn:
@@ -61,12 +61,13 @@ class Dialogue:
         turn = Turn.model_validate_json(received)
         if turn.error:
             raise MacError(turn.error)
+        self._on_text(turn.text)
         return turn
 
 
 @contextmanager
-def dialogue(stop: threading.Event) -> Iterator[Dialogue]:
+def dialogue(stop: threading.Event, on_text: Callable[[str], None]) -> Iterator[Dialogue]:
     ours, theirs = socket.socketpair()
     with theirs, ours, model_process(theirs):
         theirs.close()  # Or this copy would hide the end of the process.
-        yield Dialogue(ours, stop)
+        yield Dialogue(ours, stop, on_text)

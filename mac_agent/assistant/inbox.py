@@ -76,7 +76,7 @@ class _Inbox:
             reply = answer(self._mac, request, execute)
         self._run.replies.append(reply)
         exchange = [Earlier(from_owner=True, text=message["text"]), Earlier(from_owner=False, text=reply.answer)]
-        record = Record(thread=recent([*thread, *exchange]), reply=reply.text)
+        record = Record(thread=reply.thread or recent([*thread, *exchange]), reply=reply.text)
         self._threads.keep(message["id"], record)
         return record
 

@@ -10,7 +10,10 @@ from mac_agent.assistant import account, prompt
 from mac_agent.assistant.calling import Calling, Execute
 from mac_agent.assistant.dialogue import Dialogue, dialogue
 from mac_agent.assistant.models import chosen_model
+from mac_agent.assistant.progress import Text, Watch, unwatched
 from mac_agent.assistant.prompt import MAX_CALLS
+from mac_agent.assistant.selection import Chip, selection
+from mac_agent.assistant.threads import recent
 from mac_agent.assistant.wire import Earlier, Opening, Results, ToolResult
 from mac_agent.calls import Call, Mac
 from mac_agent.context import Caller
@@ -27,6 +30,8 @@ class Request:
     decisions: Sequence[str] = ()
     remote: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
+    chips: Sequence[Chip] = ()
+    watch: Watch = unwatched
 
 
 @dataclass
@@ -36,6 +41,9 @@ class Reply:
     exit_code: int = 0
     calls: int = 0
     tokens: int = 0
+    files: list[str] = field(default_factory=list)  # read, opened or changed, as ~/…; a moved one by both its paths
+    thread: list[Earlier] = field(default_factory=list)  # for a follow-up; empty if the model was not asked
+    stopped: bool = False
 
     @property
     def text(self) -> str:
@@ -46,6 +54,7 @@ def answer(mac: Mac, request: Request, execute: Execute) -> Reply:
     """A failure is a reply too, and one that still says what was done and sent until then."""
     try:
         model = chosen_model(mac.settings)
+        selected = selection(request.chips, mac.context())
     except MacError as error:
         return Reply(str(error), exit_code=error.exit_code)
     # Each request is a run of its own for the per-run limits, and only its own text can vouch for a link.
@@ -53,23 +62,27 @@ def answer(mac: Mac, request: Request, execute: Execute) -> Reply:
     context = mac.context(Call("", {}, caller))
     box = prompt.toolbox(context)
     name = prompt.owner_name(context, box)
+    said = "\n\n".join(filter(None, (selected.text, request.text)))
     opening = Opening(
         model=model,
         instructions=prompt.instructions(box, request.standing, request.decisions),
         tools=[described(tool) for tool in box.tools.values()],
         thread=list(request.thread),
-        prompt=prompt.with_context(request.text, context, name),
+        prompt=prompt.with_context(said, context, name),
     )
-    reply, calling = Reply(), Calling(box.tools, execute, caller, request.stop)
-    sent = Counter({"earlier messages": len(request.thread), "decisions": len(request.decisions)})
+    reply, calling = Reply(notes=selected.notes), Calling(box.tools, execute, caller, request.stop, request.watch)
+    sent = Counter({"earlier messages": len(request.thread), "decisions": len(request.decisions)}) + selected.sent
     try:
-        with dialogue(request.stop) as talk:
+        with dialogue(request.stop, lambda text: request.watch(Text(text))) as talk:
             _converse(talk, opening, calling, reply, sent, request.stop)
     except MacError as error:
-        reply.answer, reply.exit_code = str(error), error.exit_code
+        reply.answer, reply.exit_code, reply.stopped = str(error), error.exit_code, isinstance(error, Stopped)
     except KeyboardInterrupt:
-        reply.answer, reply.exit_code = "You stopped this request.", Stopped.exit_code
-    reply.calls = min(calling.asked, MAX_CALLS)
+        reply.answer, reply.exit_code, reply.stopped = "You stopped this request.", Stopped.exit_code, True
+    reply.calls, reply.files = min(calling.asked, MAX_CALLS), list(calling.files)
+    # After a stop or a failure, a follow-up must still know what was done, or it would do it again.
+    heard = "\n".join([reply.answer, account.actions_line(calling.actions) * bool(reply.exit_code)]).strip()
+    reply.thread = recent([*request.thread, Earlier(from_owner=True, text=said), Earlier(from_owner=False, text=heard)])
     always = ["your message", *["your name"] * bool(name), *["the standing instructions"] * bool(request.standing)]
     reply.notes += [account.actions_line(calling.actions), account.sent_line(model.recipient, always, sent)]
     return reply
