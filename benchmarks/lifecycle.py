@@ -17,12 +17,12 @@ from urllib.parse import urlsplit
 
 from benchmarks.floor import floor_server
 from benchmarks.lifecycle_clients import Connection, keep_dashboard_open, loop_on_floor, loop_through_runs, signed_in
-from benchmarks.lifecycle_data import PROJECT, fill, prose
+from benchmarks.lifecycle_data import PROJECT, agent_state, fill, prose
 from benchmarks.serving import DATABASES, Served, Storage, empty_storage, serving
 
 AGENTS, DASHBOARDS = 200, 20
 PAGES = ("/", "/activity", "/inbox", "/agents")
-FLOORS_ALLOWED = {"event": 3, "result": 4, "heartbeat": 8}
+FLOORS_ALLOWED = {"event": 3, "result": 3.5, "heartbeat": 5}
 _ROUNDS, _CALLS = 6, 40
 
 missed: list[str] = []
@@ -48,7 +48,7 @@ async def medians(server: Served, port: int, key: str, floor_port: int) -> dict[
 
     async def open_run(**more: str) -> None:
         await orbit.tool("heartbeat", agent_id="opener", status="running", project=PROJECT, **more)
-        await untimed.tool("heartbeat", agent_id="opener", status="idle")
+        await untimed.tool("heartbeat", agent_id="opener", status="idle", state=agent_state())
 
     calls: dict[str, Callable[[], Awaitable[object]]] = {
         "floor": lambda: floor.post("/rows", message=prose(60)),
@@ -94,7 +94,7 @@ async def under_load(port: int, key: str, floor_port: int, seconds: float) -> No
     report("load: errors", sum(each.errors for each in agents + browsers), at_most=0)
     report("load: the floor's calls a second", floor_rate)
     report("load: Orbit's calls a second", rate)
-    report("load: share of the floor's", rate / floor_rate, at_least=0.2)
+    report("load: share of the floor's", rate / floor_rate, at_least=0.25)
     report("load: median, ms", median * 1000)
     report("load: 99th percentile over the median", statistics.quantiles(times, n=100)[98] / median, at_most=3)
 

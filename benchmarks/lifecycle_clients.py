@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from benchmarks.lifecycle_data import PROJECT, prose
+from benchmarks.lifecycle_data import PROJECT, agent_state, prose
 
 
 class Connection:
@@ -55,7 +55,7 @@ async def loop_through_runs(connection: Connection, agent_id: str, until: float)
         await connection.tool("search", agent_id=agent_id, query=prose(40))
         await connection.tool("event", agent_id=agent_id, message=prose(60))
         await connection.tool("result", agent_id=agent_id, content=prose(2000), title=prose(40))
-        await connection.tool("heartbeat", agent_id=agent_id, status="idle", summary=prose(60))
+        await connection.tool("heartbeat", agent_id=agent_id, status="idle", summary=prose(60), state=agent_state())
 
 
 async def loop_on_floor(connection: Connection, until: float) -> None:

@@ -16,10 +16,12 @@ from app.entries.filing import Draft, file_entry
 from app.entries.schemas import EntryCreate, Filing
 from app.main import open_runtime
 from app.runs.acting import as_owner, owner_in
+from app.tasks.adding import add_task
+from app.tasks.schemas import TaskFields
 from benchmarks.search_vault import give_random_vectors
 from benchmarks.serving import Storage
 
-DECISIONS, KNOWLEDGE = 50, 200
+DECISIONS, KNOWLEDGE, TASKS = 50, 200, 100
 EVENTS_PER_ENTRY = 20
 PROJECT = "bench"
 
@@ -33,6 +35,11 @@ def prose(chars: int) -> str:
     start = _chance.randrange(len(_STREAM) - chars)
     words = _STREAM[start : start + chars // 3]
     return ". ".join(" ".join(words[at : at + 14]) for at in range(0, len(words), 14))[:chars]
+
+
+def agent_state() -> dict[str, object]:
+    """About 1 KB, and different each time."""
+    return {"cursor": prose(40), "seen": [prose(45) for _ in range(20)]}
 
 
 def fill(storage: Storage, entries: int) -> None:
@@ -65,6 +72,8 @@ def fill(storage: Storage, entries: int) -> None:
                 create_entry(
                     session, Owner("benchmark"), EntryCreate(content=prose(300), title=prose(40), trust="authoritative")
                 )
+            for _ in range(TASKS):
+                add_task(session, as_owner(Owner("benchmark"), PROJECT), TaskFields(title=prose(60), project=PROJECT))
         give_random_vectors(runtime)
         number_new_rows(runtime)
         if storage.database_url:
