@@ -1,10 +1,12 @@
 """Models in the Hugging Face cache, which trusts a file that is there, even one that a crash or a copy cut short."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Callable, Iterator
+from http import HTTPStatus
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from app.index.meaning.loading import CannotLoad
 
@@ -12,7 +14,51 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+SAFETENSORS = "model.safetensors"
+
 _SHA1_DIGITS, _SHA256_DIGITS = 40, 64
+
+
+class ModelFiles:
+    """The files of a model in a folder, or on Hugging Face."""
+
+    def __init__(self, name: str) -> None:
+        folder = Path(name).expanduser()
+        self._folder = folder if folder.is_dir() else None
+        self._repository = name if "/" in name else f"sentence-transformers/{name}"
+
+    def path(self, file: str) -> Path:
+        if not (found := self._find(file)):
+            raise CannotLoad(f"it has no {file}")
+        return found
+
+    def json(self, file: str, or_else: Any = None) -> Any:
+        found = self.path(file) if or_else is None else self._find(file, optional=True)
+        return json.loads(found.read_bytes()) if found else or_else
+
+    def _find(self, file: str, *, optional: bool = False) -> Path | None:
+        if self._folder:
+            return self._folder / file if (self._folder / file).is_file() else None
+        # The weights are fetched after the settings, so a setting that is not beside them does not exist.
+        if optional and self._cached(SAFETENSORS):
+            return self._cached(file)
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return self._cached(file) or Path(hf_hub_download(self._repository, file))
+        except Exception as error:
+            # A mirror's 404 comes wrapped in another error.
+            answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+            if optional and getattr(answer, "status_code", None) == HTTPStatus.NOT_FOUND:
+                return None
+            raise CannotLoad("it could not be downloaded from Hugging Face: check its name, and the network") from error
+
+    def _cached(self, file: str) -> Path | None:
+        """The cache is believed without asking the hub, which keeps vectors comparable and starts quick offline."""
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self._repository, file)
+        return Path(cached) if isinstance(cached, str) else None
 
 
 def load_repairing(name: str, load: Callable[[], T]) -> T:

@@ -1,0 +1,1 @@
+"""Running a small transformer from its safetensors, as an int8 ONNX graph, with no torch."""

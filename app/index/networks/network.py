@@ -1,0 +1,126 @@
+"""A model, ready to run. Its graph is built the first time that it is needed, and kept in the Hugging Face cache."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock
+
+from app.index.arrays import Array
+from app.index.meaning.loading import CannotLoad
+from app.index.meaning.model_cache import SAFETENSORS, ModelFiles, load_repairing
+from app.index.networks.recipe import Recipe, Task, read_recipe
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+# Raise it after changing what is built.
+_BUILDER = 1
+_GRAPH = "graph.onnx"
+
+
+class Network:
+    """Any number of threads may use one at once."""
+
+    def __init__(self, files: ModelFiles, task: Task, max_tokens: int | None = None) -> None:
+        self.recipe = recipe = read_recipe(files, task)
+        tokenizer = files.path("tokenizer.json")
+        self._session = _built_session(recipe, files.path(SAFETENSORS), tokenizer)
+        self.tokenizer = read_tokenizer(tokenizer, min(max_tokens or recipe.max_tokens, recipe.max_tokens))
+
+    def run(self, text: str, second: str | None = None) -> Array:
+        """The text's vector, or a logit for each label in `recipe.config["id2label"]`."""
+        encoded = self.tokenizer.encode(text, second)
+        return self.run_tokens(encoded.ids, encoded.type_ids)
+
+    def run_tokens(self, tokens: Sequence[int], types: Sequence[int]) -> Array:
+        # One text at a time: values are scaled to int8 by batch, so a result would depend on its neighbours.
+        output: Array = self._session.run(None, as_inputs(tokens, types))[0][0]
+        return output
+
+
+def load_network(name: str, task: Task, max_tokens: int | None = None) -> Network:
+    """`name` is a folder, or a model on Hugging Face. Raises `CannotLoad`, or `Unsupported` if it needs torch."""
+    return load_repairing(name, lambda: Network(ModelFiles(name), task, max_tokens))
+
+
+def read_tokenizer(file: Path, max_tokens: int) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(file))
+    # The file may ask to cut and pad every text to some other length.
+    tokenizer.enable_truncation(max_tokens)
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def as_inputs(tokens: Sequence[int], types: Sequence[int]) -> dict[str, Array]:
+    return {"tokens": np.array([tokens], np.int64), "types": np.array([types], np.int64)}
+
+
+def open_session(graph: Path) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Each call stays on its own thread, so that a query never queues behind the backlog.
+    options.intra_op_num_threads = 1
+    # An arena would keep for good what the longest text needed.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def _built_session(recipe: Recipe, weights: Path, tokenizer: Path) -> Any:
+    from huggingface_hub import constants
+
+    described, stat = json.dumps(vars(recipe)), weights.stat()
+    source = f"{_BUILDER} {weights.resolve()} {stat.st_size} {stat.st_mtime_ns} {described}"
+    folder = Path(constants.HF_ASSETS_CACHE, "orbit", hashlib.sha256(source.encode()).hexdigest()[:24])
+    try:
+        return open_session(folder / _GRAPH)
+    except Exception:
+        seen = _identity(folder)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            # It is missing or damaged, unless another process has built it meanwhile.
+            if _identity(folder) in (None, seen):
+                _build(described, [weights, tokenizer], folder)
+    except OSError as error:
+        raise CannotLoad("the Hugging Face cache (HF_HOME) cannot be written to") from error
+    return open_session(folder / _GRAPH)
+
+
+def _identity(folder: Path) -> int | None:
+    return folder.stat().st_mtime_ns if folder.is_dir() else None
+
+
+def _build(recipe: str, sources: list[Path], folder: Path) -> None:
+    draft = folder.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    # -P: the server's working folder may hold another package named `app`.
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "app.index.networks.building",
+        *(str(each.resolve()) for each in sources),
+        _GRAPH,
+    ]
+    built = subprocess.run(command, input=recipe, text=True, capture_output=True, cwd=draft)
+    if built.returncode:
+        shutil.rmtree(draft)
+        raise CannotLoad("its weights could not be converted") from RuntimeError(built.stderr[-500:])
+    for file in draft.iterdir():
+        with file.open("r+b") as written:
+            os.fsync(written)
+    shutil.rmtree(folder, ignore_errors=True)
+    draft.rename(folder)
