@@ -4,7 +4,8 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -15,6 +16,7 @@ from mac_agent.settings import Settings
 from mac_agent.time_limit import Crashed, within_time
 from mac_agent.tools import Tool
 from mac_protocol.errors import MacError, Stopped, TimedOut, TooMuchOutput
+from mac_protocol.grants import Policy
 from mac_protocol.outcomes import DECLINED, EXPIRED, Effect, Outcome, Proposal
 from mac_protocol.plans import Plan, Risk
 from mac_protocol.results import Result, View
@@ -48,6 +50,12 @@ class Mac:
 
     def close(self) -> None:
         self.resources.close()
+
+    def narrowed(self, policy: Policy) -> "Mac":
+        """The same Mac, with its journal, limits and resources, allowing only what `policy` allows too."""
+        view = copy(self)
+        view.settings = replace(self.settings, policy=self.settings.policy & policy)
+        return view
 
     @contextmanager
     def between_changes(self, seconds: float) -> Iterator[None]:
@@ -134,6 +142,7 @@ class Mac:
         self, tool: Tool, given: Mapping[str, Any], context: Context, *, counted: bool
     ) -> tuple[Plan | Result, Effect]:
         def prepare() -> tuple[Plan | Result, Effect]:
+            checks.not_paused(self.settings, context.caller)
             checks.granted(tool, tool.risk, self.settings, context.caller)
             checks.permitted(tool, context)
             arguments = checks.valid(tool, given)

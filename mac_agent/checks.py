@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from mac_agent.catalog import catalog
 from mac_agent.context import Caller, Context
 from mac_agent.permissions import PermissionState
+from mac_agent.prompts import ask_macos
 from mac_agent.schemas import input_schema
 from mac_agent.settings import Settings
 from mac_agent.tools import Arguments, Tool
@@ -39,6 +40,12 @@ def granted(tool: Tool, risk: Risk, settings: Settings, caller: Caller) -> None:
         raise Refused(f"This key's mac_grant does not cover {tool.name} as {tool.area}={risk}.")
     if tool.network and settings.air_gap:
         raise Refused(f"{tool.name} uses the network, and this Mac is in air-gap mode.")
+
+
+def not_paused(settings: Settings, caller: Caller) -> None:
+    """A pause stops agents and the assistant. The owner can still search and open things in the panel."""
+    if caller != Caller() and settings.kept.paused:
+        raise Refused("The owner has paused this Mac. They resume it in the menu bar, or with `orbit-mac resume`.")
 
 
 def may_read(context: Context, tool_name: str) -> bool:
@@ -73,7 +80,7 @@ def permitted(tool: Tool, context: Context) -> None:
     for permission in tool.needs:
         state = permission.probe(context)
         if state is PermissionState.UNDETERMINED and permission.request and not permission.asks_on_use:
-            permission.request(context)
+            ask_macos(permission, context)
             state = permission.probe(context)
             if state is PermissionState.UNDETERMINED:
                 raise permission.denied(state)
@@ -112,7 +119,7 @@ class RunLimits:
 
     def __init__(self, settings: Settings) -> None:
         self._limits = {name: tool.per_run for name, tool in catalog().items()}
-        for entry in filter(None, settings.get("LIMITS").split(",")):
+        for entry in filter(None, settings.variables.limits.split(",")):
             name, _, number = (part.strip() for part in entry.partition("="))
             if name not in self._limits or not number.isdecimal():
                 raise Invalid(f'ORBIT_MAC_LIMITS has "{entry}", where it takes tool_name=number.')

@@ -1,6 +1,5 @@
 """The granted tools over stdio, for an MCP client on this Mac. No Orbit server is involved."""
 
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -10,10 +9,10 @@ from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from mac_agent.asking import ask_here
 from mac_agent.calls import Call, Mac
 from mac_agent.checks import offered
-from mac_agent.context import Caller
+from mac_agent.control.forwarding import Forwarding
+from mac_agent.control.messages import MCP_CLIENT
 from mac_agent.schemas import input_schema
 from mac_agent.tools import Tool
 from mac_protocol.plans import Risk
@@ -33,14 +32,15 @@ def _describe(tool: Tool) -> types.Tool:
 
 
 def build_server(mac: Mac) -> Server[Any]:
+    forwarding = Forwarding(mac)
+
     async def list_tools(_context: _Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(tool) for tool in offered(mac.settings)])
 
     async def call_tool(_context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        call = Call(params.name, params.arguments or {}, Caller("an MCP client"))
-        confirm = partial(ask_here, mac.settings, call, terminal=False)
+        call = Call(params.name, params.arguments or {}, MCP_CLIENT)
         try:
-            outcome = await anyio.to_thread.run_sync(mac.call, call, confirm, abandon_on_cancel=True)
+            outcome = await anyio.to_thread.run_sync(forwarding.call, call, abandon_on_cancel=True)
         finally:
             call.stop.set()  # A client that gave up must not leave a card behind that could still be approved.
         images = [types.ImageContent(mime_type=image["media_type"], data=image["data"]) for image in outcome.images]

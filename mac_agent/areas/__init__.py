@@ -23,7 +23,7 @@ so import heavy libraries inside functions. Tools are synchronous, and each call
   `Stopped`, `TooMuchOutput` and `OutcomeUnknown`, which give the status `unknown`.
 - The owner's content enters `Result.text` through `mac_protocol.content`: `line` for values, `wrap` for longer text.
 - Paths go through `context.files`, programs through `mac_agent.macos.process.run`, and whatever outlives a call
-  through `context.resource`. An area's own setting is `context.settings.get("NAME")`, from ORBIT_MAC_NAME.
+  through `context.resource`. An area's own setting is a field of `context.settings.variables`.
 - An argument named by a Python keyword takes an alias: `start: str = Field(alias="from")`.
 
 Tests use the `mac` fixture of tests/mac_agent/conftest.py; tests/mac_agent/fakes/__init__.py says how a fake plugs in.

@@ -1,7 +1,8 @@
-"""Asking the owner on the Mac itself: a card as a terminal prompt or as a native dialog."""
+"""Asking the owner on the Mac itself: a card as a terminal prompt, as a native dialog or in the panel."""
 
 import sys
 import threading
+from collections.abc import Callable
 
 from mac_agent.asking.dialog import ask_in_dialog
 from mac_agent.asking.terminal import ask_in_terminal
@@ -9,6 +10,8 @@ from mac_agent.calls import Call, Edits
 from mac_agent.settings import Settings
 from mac_protocol.errors import Refused
 from mac_protocol.outcomes import Proposal
+
+Ask = Callable[[Call, Proposal], Edits | None]  # None declines
 
 _one_card = threading.Lock()
 

@@ -1,10 +1,8 @@
-"""`run`, `ask`, `tools` and `mcp`. Each imports what it needs only when it runs."""
+"""`ask`, `tools` and `mcp`. Each imports what it needs only when it runs."""
 
 import json
-import logging
 import sys
 from argparse import Namespace
-from functools import partial
 
 from mac_agent.asking.terminal import ask_in_terminal
 from mac_agent.calls import Mac
@@ -14,29 +12,18 @@ from mac_agent.schemas import described
 from mac_protocol.content import spelled_out
 
 
-def _say_what_needs_macos(mac: Mac) -> None:
+def say_what_needs_macos(mac: Mac) -> None:
     if not mac.settings.macos:
         print(
             "This is not a Mac: files by path, the browser and web search work; the rest need macOS.", file=sys.stderr
         )
 
 
-def run(mac: Mac, options: Namespace) -> int:
-    """Serve the calls that agents send through Orbit, with a mac key in ORBIT_KEY."""
-    from mac_agent.relay.loop import serve
-
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("mac_agent").setLevel(logging.INFO)
-    _say_what_needs_macos(mac)
-    serve(mac, options.agent_id, options.confirm)
-    return 0
-
-
 def ask(mac: Mac, options: Namespace) -> int:
     """Ask the assistant, which uses the granted tools."""
-    from mac_agent.assistant import shell
+    from mac_agent.assistant.conversation import Conversation
 
-    reply = shell.ask(mac, " ".join(options.text), lambda call: mac.call(call, partial(ask_in_terminal, call)))
+    reply = Conversation(mac).ask(" ".join(options.text), ask_in_terminal)
     print(spelled_out(reply.text))
     return int(reply.exit_code)
 
@@ -49,7 +36,7 @@ def tools(mac: Mac, options: Namespace) -> int:
         return 0
     for tool in listed:
         print(f"{tool.name:<24}{tool.area:<11}{tool.risk:<13}{why_not_offered(tool, mac.settings) or ''}".rstrip())
-    _say_what_needs_macos(mac)
+    say_what_needs_macos(mac)
     return 0
 
 

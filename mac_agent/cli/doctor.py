@@ -7,6 +7,8 @@ from mac_agent.catalog import permissions
 from mac_agent.checks import offered
 from mac_agent.cli.self_test import self_test
 from mac_agent.permissions import PermissionState
+from mac_agent.prompts import ask_macos
+from mac_protocol.errors import MacError
 
 
 def _report_permissions(mac: Mac, *, request: bool) -> bool:
@@ -18,7 +20,10 @@ def _report_permissions(mac: Mac, *, request: bool) -> bool:
         state = permission.state(context)
         if request and permission.request and permission.name in used and state is PermissionState.UNDETERMINED:
             print(f"Asking for {permission.name}…", flush=True)
-            permission.request(context)
+            try:
+                ask_macos(permission, context)
+            except MacError as error:
+                print(error)
             state = permission.state(context)
         remark = "" if permission.name in needed else " (optional)" if permission.name in used else " (not in use)"
         print(f"{permission.name + remark:<48}{state:<14}{permission.place}")

@@ -57,7 +57,7 @@ def install(mac: Mac, options: Namespace) -> int:
         "EnvironmentVariables": {
             name: value for name, value in settings.env.items() if name in _PASSED_ON or name.startswith("ORBIT_MAC_")
         },
-        "KeepAlive": True,
+        "KeepAlive": {"SuccessfulExit": False},  # After Quit it stays away until the next login.
         "ThrottleInterval": 30,
         "ProcessType": "Interactive",
         "LimitLoadToSessionType": "Aqua",
@@ -72,7 +72,7 @@ def install(mac: Mac, options: Namespace) -> int:
         agent.load(file)
     print(f"Installed {file}. The log is {log}.")
     print(f"The job has its own permissions, under the name {Path(sys.executable).resolve()}.")
-    for url in (settings.env.get("ORBIT_URL"), settings.get("MODEL_URL"), settings.get("SEARCH_URL")):
+    for url in (settings.env.get("ORBIT_URL"), settings.variables.model_url, settings.variables.search_url):
         if url and (advice := local_network.advice(url)):
             print(advice.strip())
     return 0

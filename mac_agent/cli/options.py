@@ -6,17 +6,14 @@ from functools import reduce
 from operator import and_
 
 from mac_agent.catalog import catalog
-from mac_agent.settings import Settings
+from mac_agent.settings import Settings, Variables
 from mac_protocol.errors import Invalid
 from mac_protocol.grants import Policy
 from mac_protocol.plans import Risk
 from mac_protocol.spelling import did_you_mean
 from orbit_client.spelling import misspelling_of
 
-_SETTINGS = (
-    *("GRANT", "LIMITS", "MODEL", "MODEL_URL", "MODEL_KEY", "SEARCH", "SEARCH_URL", "SEARCH_KEY"),
-    *("BROWSER", "BROWSER_ALLOW", "BROWSER_SANDBOX"),
-)
+_SETTINGS = Variables.names()
 # Without these, more is granted, or the owner's content goes to a public service in place of their own.
 _WIDER_WHEN_UNSET = ("ORBIT_MAC_GRANT", "ORBIT_MAC_MODEL_URL", "ORBIT_MAC_SEARCH")
 
@@ -62,4 +59,4 @@ def settings_of(options: Namespace) -> Settings:
     policies = [Policy.parse(text, catalog()) for text in grants_of(options)] or [Policy.default()]
     if options.read_only:
         policies.append(Policy.everywhere(Risk.READ))
-    return Settings(policy=reduce(and_, policies), air_gap=options.air_gap)
+    return Settings(policy=reduce(and_, policies), air_gap=options.air_gap, prompts_apart=True)

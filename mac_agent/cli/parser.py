@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from mac_agent.calls import Mac
-from mac_agent.cli import call, commands, doctor, launchd
+from mac_agent.cli import agent, call, commands, doctor, launchd
 from mac_agent.cli.options import add_policy_options, not_empty
 
 
@@ -25,15 +25,26 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     parser.add_argument("--version", action="version", version=f"orbit-mac {version('orbit')}")
     commands_parser = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, function: Callable[[Mac, Namespace], int]) -> ArgumentParser:
+    def command(name: str, function: Callable[[Mac, Namespace], int], *, policy: bool = True) -> ArgumentParser:
         added = commands_parser.add_parser(
             name, help=function.__doc__, description=function.__doc__, allow_abbrev=False
         )
         added.set_defaults(command=function)
-        add_policy_options(added)
+        if policy:
+            add_policy_options(added)
+        else:
+            added.set_defaults(grant=[], read_only=False, air_gap=False)
         return added
 
-    _add_run_options(command("run", commands.run))
+    _add_run_options(command("run", agent.run))
+    panel = command("panel", agent.panel)
+    _add_run_options(panel)
+    panel.add_argument("--print", action="store_true", help="print a link that works once, and open nothing")
+    call.add_json_option(command("status", agent.status, policy=False))
+    command("pause", agent.pause, policy=False)
+    command("resume", agent.resume, policy=False)
+    command("quit", agent.quit_agent, policy=False)
+    command("hotkey", agent.hotkey, policy=False).add_argument("keys", metavar="KEYS", nargs="?")
     one = command("call", call.call)
     call.add_json_option(one)
     one.add_argument("name", metavar="NAME", help="a tool; `orbit-mac call NAME --help` lists its flags")

@@ -12,7 +12,7 @@ from mac_agent.links.rules import DEFAULT_PORTS
 from mac_agent.settings import Settings
 from mac_protocol.errors import Invalid
 
-DASHBOARD = "it is Orbit's dashboard, where an agent could approve its own cards"
+DASHBOARD = "it is Orbit's dashboard or panel, where an agent could approve its own cards"
 LOCAL = "it is on this Mac or its local network, and ORBIT_MAC_BROWSER_ALLOW does not list it"
 _DEFAULT_DASHBOARD = "http://localhost:7420"
 _ENTRY = re.compile(r"(?:https?://)?(?P<host>\[[^\]]*\]|[^:/]+)(?::(?P<port>[0-9]{1,5}))?/?", re.IGNORECASE)
@@ -55,8 +55,13 @@ def _is_this_mac(host: str) -> bool:
 
 class Reach:
     def __init__(self, settings: Settings) -> None:
-        self._allowed = [_listed(entry) for entry in re.findall(r"[^\s,;]+", settings.get("BROWSER_ALLOW"))]
-        urls = (settings.orbit_url, settings.env.get("ORBIT_PUBLIC_URL", ""), _DEFAULT_DASHBOARD)
+        self._allowed = [_listed(entry) for entry in re.findall(r"[^\s,;]+", settings.variables.browser_allow)]
+        urls = (
+            settings.orbit_url,
+            settings.env.get("ORBIT_PUBLIC_URL", ""),
+            _DEFAULT_DASHBOARD,
+            settings.kept.panel_origin,
+        )
         self._dashboards = [found for url in urls if (found := endpoint(url))]
 
     def is_dashboard(self, host: str, port: int) -> bool:

@@ -1,17 +1,19 @@
-"""`orbit-mac run`: asks Orbit for work in a long poll, so the Mac listens on no port."""
+"""`orbit-mac run`: asks Orbit for work in a long poll, so the Mac listens on no port of the network."""
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from mac_agent.asking import Ask, ask_here
 from mac_agent.calls import Mac
 from mac_agent.relay import presence
 from mac_agent.relay.answering import Answering
 from mac_agent.relay.link import Closing, Link
 from mac_agent.relay.steps import Steps
 from mac_protocol import errors, wire
-from orbit_client import NotConfigured, Orbit, OrbitError, Refused
+from orbit_client import Orbit, OrbitError, Refused
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +22,14 @@ _PARTING_SECONDS = 3
 
 
 class Relay:
-    def __init__(self, mac: Mac, orbit: Orbit, agent_id: str | None, confirm: wire.Confirm) -> None:
+    def __init__(
+        self, mac: Mac, orbit: Orbit, agent_id: str | None, confirm: wire.Confirm, ask: Ask | None = None
+    ) -> None:
         self._mac, self.link = mac, Link(orbit)
+        self.on_stop: Callable[[], None] = lambda: None  # The owner pressed Stop on the Mac page.
+        self._closed = threading.Lock()
         self._register = partial(presence.register, mac, self.link, agent_id, confirm)
-        self._steps = Steps(mac, self.link, confirm)
+        self._steps = Steps(mac, self.link, confirm, ask or partial(ask_here, mac.settings))
         self._answering = Answering(mac, self.link, self._steps)
         self._signals = wire.Signals()
         self._reported: list[wire.PermissionReport] | None = None
@@ -44,7 +50,13 @@ class Relay:
         except Refused as error:
             raise (errors.Refused if error.status in (401, 403) else errors.MacError)(error.detail) from None
         finally:
-            self._close()
+            self.close()
+
+    def halt(self) -> None:
+        """Stops the calls that are under way, and the assistant."""
+        self._answering.stop.set()
+        for step in self._steps.holding:
+            self._steps.stop(step)
 
     def _connect(self) -> None:
         agent_id, signals = self._register()
@@ -72,6 +84,7 @@ class Relay:
         before, self._signals = self._signals, signals
         if signals.stops != before.stops:
             self._answering.stop.set()
+            self.on_stop()
             threading.Thread(target=self._mac.resources.close, daemon=True).start()
         elif signals.browser_closes != before.browser_closes:
             threading.Thread(target=self._close_browser, daemon=True).start()
@@ -97,7 +110,10 @@ class Relay:
                 if self.link.closing.wait(_LOOK_AROUND_SECONDS):
                     return
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        """Any thread may call it. One that is in a long poll notices only when that ends."""
+        if not self._closed.acquire(blocking=False):
+            return
         self.link.closing.set()
         self._answering.stop.set()
         self._answering.message_waits.set()
@@ -109,12 +125,3 @@ class Relay:
             self.link.orbit.api.json(
                 "POST", "/mac/bye", body={"instance": self.link.instance}, retry_seconds=0, timeout=_PARTING_SECONDS
             )
-
-
-def serve(mac: Mac, agent_id: str | None, confirm: wire.Confirm) -> None:
-    try:
-        orbit = Orbit(mac.settings.orbit_url, mac.settings.require_key())
-    except NotConfigured as error:
-        raise errors.Invalid(str(error)) from None
-    with orbit, suppress(KeyboardInterrupt):
-        Relay(mac, orbit, agent_id, confirm).run()

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 
-from mac_agent.asking import ask_here
+from mac_agent.asking import Ask
 from mac_agent.calls import Call, Mac
 from mac_agent.context import Caller
 from mac_agent.journal import unknown
@@ -25,8 +25,8 @@ _SLOW_SECONDS = 0.25
 
 
 class Steps:
-    def __init__(self, mac: Mac, link: Link, confirm: wire.Confirm) -> None:
-        self._mac, self._link, self._confirm = mac, link, confirm
+    def __init__(self, mac: Mac, link: Link, confirm: wire.Confirm, ask: Ask) -> None:
+        self._mac, self._link, self._confirm, self._ask_owner = mac, link, confirm, ask
         self._held: dict[wire.Step, threading.Event] = {}
         self.own_callers: dict[str, Caller] = {}
         self._preparing = ThreadPoolExecutor(6, "prepare")
@@ -124,7 +124,7 @@ class Steps:
 
     def _ask(self, step: wire.Step, call: Call, proposal: Proposal) -> None:
         try:
-            edits = ask_here(self._mac.settings, call, proposal)
+            edits = self._ask_owner(call, proposal)
         except MacError as error:
             self._report(step, Outcome.of_error(error, proposal.effect))
             return

@@ -34,7 +34,7 @@ _FLAGS = (
 def find_browser(settings: Settings) -> str:
     if importlib.util.find_spec("playwright") is None:
         raise MacError("The browser needs Playwright. Install Orbit with its `mac` extra.")
-    if chosen := settings.get("BROWSER"):
+    if chosen := settings.variables.browser:
         if found := shutil.which(os.path.expanduser(chosen)):
             return found
         raise MacError(f"No browser is installed at ORBIT_MAC_BROWSER: {chosen} is not a program.")
@@ -67,7 +67,7 @@ async def contained_profile(settings: Settings, gate: Gate) -> AsyncIterator["Br
                 executable_path=program,
                 args=_FLAGS,
                 proxy=_proxy(dead_end.getsockname()[1]),
-                chromium_sandbox=settings.get("BROWSER_SANDBOX", "on").lower() not in ("off", "0", "false", "no"),
+                chromium_sandbox=settings.variables.browser_sandbox,
                 env={**environment.for_child(*environment.BROWSER)},
                 timeout=30_000,
             )

@@ -132,10 +132,10 @@ def _read_brave(text: str) -> list[Hit]:
 
 
 def query_for(settings: Settings, words: str, limit: int, period: str | None) -> Query:
-    provider = settings.get("SEARCH", "duckduckgo").lower()
+    provider = settings.variables.search.lower()
     if provider not in ("duckduckgo", "searxng", "brave"):
         raise Invalid(f'ORBIT_MAC_SEARCH is "{provider}", where it takes duckduckgo, searxng or brave.')
-    base = settings.get("SEARCH_URL", DEFAULT_URLS.get(provider, ""))
+    base = settings.variables.search_url or DEFAULT_URLS.get(provider, "")
     if endpoint(base) is None:
         raise Invalid(f"Searching with {provider} needs its http or https address in ORBIT_MAC_SEARCH_URL.")
 
@@ -150,7 +150,7 @@ def query_for(settings: Settings, words: str, limit: int, period: str | None) ->
         address = url(path, format="json", time_range=period)
         return Query(provider, address, lambda text: _json_hits(text, _searxng_rows, "content"), refusals=refusals)
     if provider == "brave":
-        key = settings.get("SEARCH_KEY")
+        key = settings.variables.search_key
         if not re.fullmatch(r"[!-~]+", key):
             raise Invalid("Searching with brave needs its API key in ORBIT_MAC_SEARCH_KEY.")
         headers = {"X-Subscription-Token": key, "Accept": "application/json"}
