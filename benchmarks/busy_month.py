@@ -35,12 +35,13 @@ _KEY = AgentPrincipal("key", role="agent")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
-class _Writer:
+class Writer:
     """Made-up words with the frequencies of real ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int = 1) -> None:
         self.chance = random.Random(1)
         self.words = ["".join(self.chance.choices(_SYLLABLES, k=self.chance.randint(2, 4))) for _ in range(20_000)]
+        self.chance.seed(seed)
 
     def sentence(self, length: int = 12) -> str:
         return " ".join(self.words[int(len(self.words) ** self.chance.random()) - 1] for _ in range(length)) + "."
@@ -51,12 +52,12 @@ class _Writer:
 
 
 def common_words() -> str:
-    return " ".join(_Writer().words[rank] for rank in (0, 30, 400))
+    return " ".join(Writer().words[rank] for rank in (0, 30, 400))
 
 
 def fill(runtime: Runtime, entries: int) -> None:
     """Through the services, but for the events, which are inserted as `orbit_event` would leave them."""
-    writer, end = _Writer(), runtime.clock()
+    writer, end = Writer(), runtime.clock()
     start = end - timedelta(days=DAYS)
     with runtime.database.write() as session:
         session.now = start
@@ -83,7 +84,7 @@ def fill(runtime: Runtime, entries: int) -> None:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def _set_up(session: Session, writer: _Writer) -> set[Line]:
+def _set_up(session: Session, writer: Writer) -> set[Line]:
     for number in range(AGENTS):
         session.add(Agent(id=f"agent-{number}", stage="live", created_at=session.now))
         session.flush()
@@ -99,7 +100,7 @@ def _set_up(session: Session, writer: _Writer) -> set[Line]:
     return knowledge | {("decision", decision.id, 1) for decision in decisions}
 
 
-def _run(session: Session, writer: _Writer, number: int, at: datetime, given: set[Line]) -> None:
+def _run(session: Session, writer: Writer, number: int, at: datetime, given: set[Line]) -> None:
     session.now, agent = at, session.get_one(Agent, f"agent-{number % AGENTS}")
     project = ensure_project(session, Owner("benchmark"), agent.project or "")
     run = open_run(session, Owner("benchmark"), agent, project, None, writer.sentence(5), "cron")
