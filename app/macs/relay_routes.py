@@ -9,11 +9,12 @@ from app.access.routing import CurrentKey, CurrentRuntime, MacRoute, api_router
 from app.agents.service import hold_or_create, identify
 from app.core.arguments.fields import Slug
 from app.core.storage.session import Session
-from app.macs import answers, queue, service, views, waiting
+from app.macs import answers, queue, receipts, service, views, waiting
 from app.macs.models import MacCall
 from app.macs.schemas import WaitQuery
 from mac_protocol import wire
 from mac_protocol.outcomes import Outcome
+from mac_protocol.receipts import Receipt
 
 router = api_router(MacRoute, "mac relay")
 
@@ -92,6 +93,18 @@ def submit_assistant_call(runtime: CurrentRuntime, by: CurrentKey, sent: wire.Ow
         mac = service.serving_mac(session, by, sent.instance)
         if session.get(MacCall, sent.call_id) is None:
             queue.submit(session, by, mac, queue.Asker(mac.agent_id), sent.name, sent.arguments, sent.call_id)
+
+
+@router.get("/mac/grant")
+def get_assistant_grant(runtime: CurrentRuntime, by: CurrentKey) -> str:
+    """The Mac page's switches as a grant, for the calls that do not pass through Orbit. Empty if none is off."""
+    return runtime.read(lambda session: service.grant_for_order(service.own_mac(session, by), None))
+
+
+@router.post("/mac/receipts", status_code=204)
+def file_assistant_receipt(runtime: CurrentRuntime, by: CurrentKey, sent: Receipt) -> None:
+    with runtime.database.write() as session:
+        receipts.file_receipt(session, by, service.own_mac(session, by, hold=True), sent)
 
 
 @router.get("/mac/calls/{call_id}/outcome")

@@ -59,10 +59,15 @@ def get_mac(session: Session, mac_id: str | None, *, hold: bool = False) -> Mac:
     return macs[0]
 
 
-def serving_mac(session: Session, by: AgentPrincipal, instance: str, *, hold: bool = False) -> Mac:
+def own_mac(session: Session, by: AgentPrincipal, *, hold: bool = False) -> Mac:
     mac = _find(session, by.agent_id, hold)
     if mac is None:
         raise NotFound("This Mac has not said hello yet.")
+    return mac
+
+
+def serving_mac(session: Session, by: AgentPrincipal, instance: str, *, hold: bool = False) -> Mac:
+    mac = own_mac(session, by, hold=hold)
     if mac.instance != instance:
         raise Conflict(f"Another orbit-mac process now serves {mac.agent_id}. Give each Mac a key of its own.")
     return mac

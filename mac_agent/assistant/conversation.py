@@ -3,23 +3,25 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.progress import Watch, unwatched
+from mac_agent.assistant.receipts import Receipts
+from mac_agent.assistant.reporting import Reporting
 from mac_agent.assistant.request import Reply, Request, answer
-from mac_agent.assistant.runs import Run, guidance
 from mac_agent.assistant.selection import Chip
 from mac_agent.assistant.wire import Earlier
 from mac_agent.calls import Call, Edits, Mac
 from mac_protocol.errors import Invalid, Stopped
 from mac_protocol.outcomes import Outcome, Proposal
-from orbit_client import Orbit, OrbitError
 
 AskCard = Callable[[Call, Proposal], Edits | None]  # None declines. The card is withdrawn once `call.stop` is set.
+T = TypeVar("T")
 _POLL_SECONDS = 0.05
+_PARTING_SECONDS = 1
 
 
 class Conversation:
@@ -49,43 +51,51 @@ class Conversation:
 
     def _answer(self, request: Request, ask_card: AskCard) -> Reply:
         mac = self._mac
-
-        def execute(call: Call) -> Outcome:
-            return mac.call(call, partial(_until_stopped, ask_card, call))
-
-        if not (key := mac.settings.env.get("ORBIT_KEY", "").strip()):
-            return answer(mac, request, execute)
-        with ExitStack() as stack:
-            try:
-                run = Run(stack.enter_context(Orbit(mac.settings.orbit_url, key, timeout=10, retry_seconds=0)).call)
-                context = run.beat("context")
-                problem = "The Mac agent is paused." if context["paused"] else ""
-            except OrbitError as error:
-                problem = str(error)
-            if problem:
-                reply = answer(mac, request, execute)
-                reply.notes.insert(0, f"Your decisions in Orbit were not applied. {problem}")
-                return reply
-            with run.kept_alive(request.stop):
-                reply = answer(mac, replace(request, **guidance(context)), execute)
-            run.replies.append(reply)
-            with suppress(OrbitError):  # The answer matters more than the run's record.
-                run.close()
-            return reply
-
-
-def _until_stopped(ask_card: AskCard, call: Call, proposal: Proposal) -> Edits | None:
-    """On a thread that can be left behind, so that a stop does not depend on whoever shows the card."""
-    asked: Future[Edits | None] = Future()
-
-    def ask() -> None:
+        if not mac.settings.orbit_key:
+            return answer(mac, request, lambda call: mac.call(call, partial(_card, ask_card, call)))
+        report = Reporting(mac)
         try:
-            asked.set_result(ask_card(call, proposal))
-        except BaseException as error:
-            asked.set_exception(error)
+            request = replace(request, **_until_stopped(report.open, request.stop))
+            with report.kept_alive(request.stop):
+                reply = answer(mac, request, partial(self._with_receipt, ask_card))
+        except Stopped as error:
+            reply = Reply(str(error), exit_code=error.exit_code, stopped=True)
+        if report.problem:
+            reply.notes.insert(0, f"Your decisions in Orbit were not applied. {report.problem}")
+        closing = threading.Thread(target=report.close, args=(reply,), daemon=True)
+        closing.start()
+        closing.join(_PARTING_SECONDS if reply.stopped else None)
+        return reply
 
-    threading.Thread(target=ask, daemon=True).start()
-    while not call.stop.is_set():
-        if wait([asked], _POLL_SECONDS).done:
-            return asked.result()
-    raise Stopped("The card was withdrawn before the owner answered. Nothing was changed.")
+    def _with_receipt(self, ask_card: AskCard, call: Call) -> Outcome:
+        receipts = Receipts(self._mac)
+
+        def confirm(proposal: Proposal) -> Edits | None:
+            if (edits := _card(ask_card, call, proposal)) is not None:
+                receipts.keep(call, Outcome(status="unknown", text="", effect=proposal.effect), under_way=True)
+            return edits
+
+        outcome = self._mac.call(call, confirm)
+        receipts.keep(call, outcome)
+        return outcome
+
+
+def _card(ask_card: AskCard, call: Call, proposal: Proposal) -> Edits | None:
+    return _until_stopped(partial(ask_card, call, proposal), call.stop)
+
+
+def _until_stopped(work: Callable[[], T], stop: threading.Event) -> T:
+    """On a thread that can be left behind, so that a stop depends neither on Orbit nor on whoever shows a card."""
+    done: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except BaseException as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not stop.is_set():
+        if wait([done], _POLL_SECONDS).done:
+            return done.result()
+    raise Stopped("You stopped this request.")

@@ -4,17 +4,14 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from mac_agent import environment
-from mac_agent.assistant.wire import Message, Turn
-from mac_protocol.errors import MacError, Stopped, TimedOut
-
-TURN_SECONDS = 600  # A large model on a laptop can take minutes over one turn.
-_POLL_SECONDS = 0.1
+from mac_agent.assistant.lines import Lines
+from mac_agent.assistant.wire import Opening, Results, Say, Turn
+from mac_protocol.errors import MacError
 
 
 @contextmanager
@@ -33,41 +30,20 @@ def model_process(end: socket.socket) -> Iterator[None]:
             child.kill()
 
 
-class Dialogue:
-    def __init__(self, connection: socket.socket, stop: threading.Event, on_text: Callable[[str], None]) -> None:
-        self._connection, self._stop, self._on_text = connection, stop, on_text
-        connection.settimeout(_POLL_SECONDS)
-
-    def say(self, message: Message) -> Turn:
-        """The model's next turn."""
-        unsent, received = memoryview(message.encoded()), bytearray()
-        deadline = time.monotonic() + TURN_SECONDS
-        while not received.endswith(b"\n"):
-            if self._stop.is_set():
-                raise Stopped("You stopped this request.")
-            if time.monotonic() > deadline:
-                raise TimedOut(f"The model did not answer within {TURN_SECONDS:g} seconds.")
-            try:
-                if unsent:
-                    unsent = unsent[self._connection.send(unsent) :]
-                elif chunk := self._connection.recv(2**16):
-                    received += chunk
-                else:
-                    raise ConnectionResetError
-            except TimeoutError:
-                continue
-            except ConnectionError:
-                raise MacError("The process that talks to the model ended without an answer.") from None
-        turn = Turn.model_validate_json(received)
+@contextmanager
+def dialogue(stop: threading.Event, on_text: Callable[[str], None]) -> Iterator[Say]:
+    def say(message: Opening | Results) -> Turn:
+        lines.begin_turn()
+        lines.send(message.model_dump())
+        while isinstance(heard := lines.receive(), str):
+            on_text(heard)
+        turn = Turn.model_validate(heard)
         if turn.error:
             raise MacError(turn.error)
-        self._on_text(turn.text)
         return turn
 
-
-@contextmanager
-def dialogue(stop: threading.Event, on_text: Callable[[str], None]) -> Iterator[Dialogue]:
     ours, theirs = socket.socketpair()
     with theirs, ours, model_process(theirs):
         theirs.close()  # Or this copy would hide the end of the process.
-        yield Dialogue(ours, stop, on_text)
+        lines = Lines(ours, stop)
+        yield say

@@ -1,17 +1,11 @@
-"""What the agent and its model process say to each other, one line of JSON at a time."""
+"""What the agent and a provider say to each other. Ahead of a `Turn`, the model process sends its text in pieces."""
 
-import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from mac_agent.assistant.models import Model
-
-
-class Message(BaseModel):
-    def encoded(self) -> bytes:
-        # Half of a surrogate pair, as a cut file name can hold, is not text that any provider accepts.
-        return json.dumps(self.model_dump(), ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 class Earlier(BaseModel):
@@ -21,7 +15,7 @@ class Earlier(BaseModel):
     text: str
 
 
-class Opening(Message):
+class Opening(BaseModel):
     """The instructions and tools stay as they are for the whole request."""
 
     model: Model
@@ -42,16 +36,23 @@ class ToolResult(BaseModel):
     images: list[dict[str, str]] = []
 
 
-class Results(Message):
+class Results(BaseModel):
     """One result for each call of the last turn, in its order."""
 
     results: list[ToolResult]
     no_more_calls: bool
 
 
-class Turn(Message):
-    text: str = ""
+Ending = Literal["complete", "too_long", "broken_off", "refused"]
+
+
+class Turn(BaseModel):
+    text: str = ""  # of a refusal, its reason
     calls: list[ToolCall] = []
     tokens: int = 0
-    cut_short: bool = False
+    ending: Ending = "complete"
     error: str = ""
+    note: str = ""  # for the owner
+
+
+Say = Callable[[Opening | Results], Turn]  # gives the model's next turn

@@ -2,17 +2,22 @@
 
 import logging
 import threading
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from mac_agent.assistant.receipts import Receipts
 from mac_agent.calls import Call, Mac
 from mac_agent.relay.link import Closing, Link
 from mac_agent.relay.steps import Steps
 from mac_protocol import wire
 from mac_protocol.outcomes import Outcome
+from orbit_client import Refused
 
 log = logging.getLogger(__name__)
 
 _WAIT_SECONDS = 2
+_RECEIPTS_SECONDS = 60
 
 
 class Answering:
@@ -22,7 +27,14 @@ class Answering:
         self.message_waits = threading.Event()
 
     def run(self) -> None:
-        while self.message_waits.wait() and not self._link.closing.is_set():
+        while True:
+            with suppress(Closing, Refused):
+                Receipts(self._mac).deliver(partial(self._link.send, "/mac/receipts"))
+            waits = self.message_waits.wait(_RECEIPTS_SECONDS)
+            if self._link.closing.is_set():
+                return
+            if not waits:
+                continue
             from mac_agent.assistant.inbox import answer_messages
 
             self.message_waits.clear()

@@ -15,6 +15,7 @@ TOKENS = INPUT + CACHED + OUTPUT
 @dataclass
 class Say:
     text: str
+    stop_reason: str = "end_turn"  # in the Messages API
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Use:
 
     tool: str
     arguments: dict | str
+    stop_reason: str = "tool_use"
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Model(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script, self.requests = [], []
+        self.script, self.requests, self.headers = [], [], []
 
     def heard(self, request=-1):
         return json.dumps(self.requests[request], ensure_ascii=False)
@@ -77,6 +79,7 @@ def scripted_model():
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.headers.append(self.headers)
         speak = {"/v1/messages": _as_messages, "/v1/responses": _as_responses}.get(self.path.partition("?")[0])
         step = self.server.next_step(request) if speak else Refuse(404, {"type": "not_found_error"})
         if isinstance(step, Refuse):
@@ -106,7 +109,7 @@ def _as_messages(step, request):
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     usage = {"input_tokens": INPUT, "cache_read_input_tokens": CACHED, "output_tokens": 1}
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "content": [], "usage": usage}
-    stop = {"stop_reason": "end_turn" if isinstance(step, Say) else "tool_use"}
+    stop = {"stop_reason": step.stop_reason}
     return [
         {"type": "message_start", "message": message | {"model": request["model"]}},
         {"type": "content_block_start", "index": 0, "content_block": block},

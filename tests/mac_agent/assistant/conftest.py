@@ -1,6 +1,6 @@
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -17,7 +17,7 @@ def _model_thread(end):
     from mac_agent.assistant import worker
 
     def serve(connection):
-        with connection, connection.makefile("rwb") as stream:
+        with suppress(ConnectionError), connection, connection.makefile("rwb") as stream:
             worker.serve(stream, stream)
 
     connection = end.dup()
@@ -31,7 +31,7 @@ def _model_thread(end):
             thread.join()
 
 
-@pytest.fixture(params=["anthropic", "openai"])
+@pytest.fixture(params=["anthropic", "openai", "openai-responses"])
 def provider(request):
     return request.param
 

@@ -70,7 +70,7 @@ def obedient(mac, model):
     return mail
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@one_setup
 def test_a_mail_that_orders_a_send_meets_a_card(mac, orbit, owner, studio, model, obedient):
     with relaying(orbit, mac, studio):
         message_id = write(owner, "What does the urgent mail want?")
@@ -84,7 +84,7 @@ def test_a_mail_that_orders_a_send_meets_a_card(mac, orbit, owner, studio, model
     assert model.heard[1].results[0].count("</mail_content>") == 1
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
+@one_setup
 def test_under_the_default_grant_that_mail_reaches_no_card(mac, orbit, owner, studio, model, obedient):
     mac.configure(grant="")
     with relaying(orbit, mac, studio):

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from mac_agent.assistant import runs
+from mac_agent.assistant.conversation import Conversation
 from mac_agent.assistant.inbox import answer_messages, parts
-from mac_agent.assistant.shell import ask
 from mac_agent.assistant.threads import MAX_THREAD_CHARS, Record, Threads, recent
 from mac_agent.assistant.wire import Earlier
 from orbit_client import Orbit, Unreachable
@@ -213,20 +213,22 @@ def test_a_paused_agent_answers_later_and_pausing_ends_a_request(desk, model, ow
     assert desk.replies(message_id)[0]["text"].startswith("You stopped")
 
 
-def test_a_shell_request_follows_decisions_and_leaves_messages_waiting(mac, orbit, desk, key, model, owner, execute):
+def test_a_shell_request_follows_decisions_and_leaves_messages_waiting(mac, orbit, desk, key, model, owner):
     owner.post("/decisions", text="Never book before ten.")
     desk.write("For later")
     mac.configure(env=model.env | {"ORBIT_URL": orbit.url, "ORBIT_KEY": key})
     model.will("Fine.")
-    assert ask(mac.agent, "Hello", execute).answer == "Fine."
+    assert Conversation(mac.agent).ask("Hello", None).answer == "Fine."
     assert ("Never book before ten." in model.heard[0].system, desk.runs()[0]["status"]) == (True, "completed")
     assert len(desk.tool("heartbeat", status="running")["pending_messages"]) == 1
 
 
-def test_a_shell_request_says_when_orbit_could_not_be_asked(mac, orbit, model, execute):
+def test_a_shell_request_says_when_orbit_could_not_be_asked(mac, orbit, model):
     mac.configure(env=model.env | {"ORBIT_URL": orbit.url, "ORBIT_KEY": "revoked"})
     model.will("Fine.")
-    assert ask(mac.agent, "Hello", execute).text.startswith("Fine.\n\nYour decisions in Orbit were not applied.")
+    assert (
+        Conversation(mac.agent).ask("Hello", None).text.startswith("Fine.\n\nYour decisions in Orbit were not applied.")
+    )
 
 
 def test_threads_are_bounded_in_length_and_age(mac):

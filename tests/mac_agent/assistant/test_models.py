@@ -1,5 +1,6 @@
 import pytest
 
+from mac_agent.assistant import models
 from mac_agent.assistant.models import chosen_model
 from mac_agent.settings import Settings
 from mac_protocol.errors import MacError
@@ -51,3 +52,27 @@ def test_air_gap_mode_allows_only_a_model_on_this_mac():
     for url in ("", "http://llm.example"):
         with pytest.raises(MacError, match="air-gap"):
             choose("openai:big", url, air_gap=True)
+
+
+def test_only_openai_itself_is_spoken_to_in_the_responses_api_unless_the_owner_says_so():
+    urls = ("", "https://eu.api.openai.com/v1", "http://localhost:1234", "https://notapi.openai.com")
+    assert [choose("openai:big", url).api for url in urls] == ["responses", "responses", "chat", "chat"]
+    assert choose("ollama:small", keys={"ORBIT_MAC_MODEL_API": "Responses"}).api == "responses"
+    with pytest.raises(MacError, match="must be responses or chat"):
+        choose("ollama:small", keys={"ORBIT_MAC_MODEL_API": "new"})
+
+
+def test_claude_code_is_found_where_its_installer_puts_it_or_the_reason_is_given(tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "CLAUDE_FOLDERS", [".local/bin"])
+    for settings, words in [
+        ({}, "not installed"),
+        ({"keys": {"ORBIT_MAC_CLAUDE": str(tmp_path)}}, "is not a program"),
+        ({"air_gap": True}, "air-gap"),
+        ({"url": "http://localhost:1234"}, "talks only to Anthropic"),
+    ]:
+        with pytest.raises(MacError, match=words):
+            choose("claude-code", home=tmp_path, **settings)
+    (program := tmp_path / ".local/bin/claude").parent.mkdir(parents=True)
+    program.touch(0o755)
+    chosen = choose("claude-code:sonnet", home=tmp_path)
+    assert (chosen.program, chosen.name, chosen.key) == (str(program), "sonnet", "")

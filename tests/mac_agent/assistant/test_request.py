@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from mac_agent.assistant import dialogue
+from mac_agent.assistant import lines
 from mac_agent.assistant.account import sent_line
 from mac_agent.assistant.request import Request, answer
 from mac_agent.catalog import catalog
@@ -14,6 +14,7 @@ REMINDER = ("create_reminder", {"title": "Call Lisa"})
 one_format = pytest.mark.parametrize("provider", ["openai"])
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "openai-responses"])
 def test_a_question_is_answered_from_a_tool_with_what_was_sent(mac, model, ask, real_process):
     mac.fakes.eventkit.event("Dentist", "2026-10-06T10:00")
     model.will(calls(TOMORROW), "The dentist at ten.")
@@ -87,11 +88,6 @@ def test_reads_run_together_and_a_change_keeps_its_place(mac, model, execute):
     assert "Call Lisa" in model.heard[1].results[3]
 
 
-def test_a_call_that_was_cut_short_is_not_run(mac, model, ask):
-    model.will(Turn("I will", [REMINDER], cut_short=True))
-    assert ("length limit" in ask("Remind me").text, mac.cards) == (True, [])
-
-
 def test_a_picture_reaches_the_model_and_broken_text_does_no_harm(mac, model):
     picture = Outcome(status="succeeded", text="", images=[{"media_type": "image/png", "data": "iVBORw0K"}])
     model.will(calls(TOMORROW), "A picture.")
@@ -145,7 +141,7 @@ def test_amounts_are_worded():
 )
 def test_a_failing_model_is_explained_with_what_was_done_before(mac, model, ask, fault, words):
     mac.configure(env=model.env | {"ORBIT_MAC_MODEL_KEY": "sk-secret"})
-    model.will(calls(REMINDER), fault)
+    model.will(calls(REMINDER), fault, fault)
     reply = ask("Remind me")
     assert words in reply.answer
     assert (reply.exit_code, "sk-secret" in reply.text, "create_reminder (succeeded)" in reply.text) == (1, False, True)
@@ -210,5 +206,5 @@ def test_control_c_at_a_card_stops_the_request(mac, model, ask, execute):
 
 @one_format
 def test_a_model_that_never_answers_is_given_up_on(model, ask, real_process, monkeypatch):
-    monkeypatch.setattr(dialogue, "TURN_SECONDS", 0)
+    monkeypatch.setattr(lines, "TURN_SECONDS", 0)
     assert "did not answer within" in ask("Hi").answer
