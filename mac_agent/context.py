@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class Caller:
     name: str = "owner"
     run: str = ""  # per-run limits count under this and the name
-    remote: bool = False  # nobody may be at the Mac: open no window to be finished by hand, leave the clipboard alone
+    remote: bool = False  # nobody may be at the Mac: leave no window to be finished by hand, and nothing to paste
     owner_text: str = ""  # what the owner typed to start this request; only links in it are the owner's own
     grant: str = ""  # a key's grant, which narrows the Mac's for this caller; empty where there is none
 

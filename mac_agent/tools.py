@@ -3,10 +3,12 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict
 
+from mac_agent import skipped
 from mac_agent.context import Context
 from mac_agent.permissions import Permission
 from mac_protocol.plans import Plan, Risk
@@ -67,7 +69,12 @@ def tool(
         arguments = get_type_hints(function)[list(inspect.signature(function).parameters)[1]]
         description = " ".join((function.__doc__ or "").split())
         details = (raised_by or {}, needs, may_use, portable, network, per_run, timeout)
-        vars(function)["tool"] = Tool(function.__name__, description, area, risk, arguments, function, *details)
+
+        @wraps(function)
+        def run(context: Context, given: Arguments) -> Result | Plan:
+            return skipped.reported(lambda: function(context, given))
+
+        vars(function)["tool"] = Tool(function.__name__, description, area, risk, arguments, run, *details)
         return function
 
     return declare

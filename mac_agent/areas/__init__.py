@@ -22,6 +22,7 @@ so import heavy libraries inside functions. Tools are synchronous, and each call
 - Fail with an error of `mac_protocol.errors`. One raised by `perform` says that nothing changed, except `TimedOut`,
   `Stopped`, `TooMuchOutput` and `OutcomeUnknown`, which give the status `unknown`.
 - The owner's content enters `Result.text` through `mac_protocol.content`: `line` for values, `wrap` for longer text.
+- A listing reads its items through `mac_agent.skipped`, so that a bad one is left out and counted.
 - Paths go through `context.files`, programs through `mac_agent.macos.process.run`, and whatever outlives a call
   through `context.resource`. An area's own setting is a field of `context.settings.variables`.
 - An argument named by a Python keyword takes an alias: `start: str = Field(alias="from")`.

@@ -1,6 +1,7 @@
 """The options that every command shares. Each can only narrow what the others allow."""
 
 import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import reduce
 from operator import and_
@@ -16,6 +17,10 @@ from orbit_client.spelling import misspelling_of
 _SETTINGS = Variables.names()
 # Without these, more is granted, or the owner's content goes to a public service in place of their own.
 _WIDER_WHEN_UNSET = ("ORBIT_MAC_GRANT", "ORBIT_MAC_MODEL_URL", "ORBIT_MAC_SEARCH")
+_SCREEN_NOTICE = (
+    "Granting screen shows agents any open window, Mail's and Notes' too, whatever other areas' grants say. Password "
+    "managers and protected files are refused, but not a secret in another window or in an app that names no file."
+)
 
 
 def add_policy_options(parser: ArgumentParser) -> None:
@@ -25,7 +30,8 @@ def add_policy_options(parser: ArgumentParser) -> None:
         action="append",
         type=not_empty,
         default=[],
-        help="what may run, as in mail=read+draft,calendar=all,*=none,-open_url (also ORBIT_MAC_GRANT)",
+        help="what may run, as in mail=read+draft,calendar=all,*=none,-open_url (also ORBIT_MAC_GRANT). "
+        + _SCREEN_NOTICE,
     )
     parser.add_argument("--read-only", action="store_true", help="allow only reading tools")
     parser.add_argument("--air-gap", action="store_true", help="block the tools that use the network")
@@ -59,4 +65,7 @@ def settings_of(options: Namespace) -> Settings:
     policies = [Policy.parse(text, catalog()) for text in grants_of(options)] or [Policy.default()]
     if options.read_only:
         policies.append(Policy.everywhere(Risk.READ))
-    return Settings(policy=reduce(and_, policies), air_gap=options.air_gap, prompts_apart=True)
+    policy, starts_agent = reduce(and_, policies), "confirm" in options
+    if starts_agent and any(policy.allows(name, "screen", Risk.READ) for name in ("observe_screen", "capture_screen")):
+        print(_SCREEN_NOTICE, file=sys.stderr)
+    return Settings(policy=policy, air_gap=options.air_gap, prompts_apart=True)

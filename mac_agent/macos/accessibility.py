@@ -10,6 +10,8 @@ from mac_protocol.errors import Changed, MacError, OutcomeUnknown, Unreadable
 
 _CARBON = "/System/Library/Frameworks/Carbon.framework/Carbon"
 _NOT_PERMITTED, _GONE, _NO_ANSWER = -25211, -25202, -25204
+# Attributes of Electron and of WebKit, for which this framework has no constants.
+_UNDECLARED = ("ManualAccessibility", "BlockQuoteLevel")
 _SECURE = "AXSecureTextField"
 
 
@@ -18,7 +20,7 @@ def _ax() -> Any:
 
 
 def _attribute(name: str) -> Any:
-    return getattr(_ax(), f"kAX{name}Attribute")
+    return f"AX{name}" if name in _UNDECLARED else getattr(_ax(), f"kAX{name}Attribute")
 
 
 ACCESSIBILITY = Permission(
@@ -34,6 +36,19 @@ def secure_input_is_on() -> bool:
     check = ctypes.CDLL(_CARBON).IsSecureEventInputEnabled
     check.restype = ctypes.c_bool
     return bool(check())
+
+
+def focused_pid() -> int | None:
+    """The process that has the keyboard. None without the permission, or if the app does not answer."""
+    ax = _ax()
+    if not ax.AXIsProcessTrusted():
+        return None
+    system = Element(ax.AXUIElementCreateSystemWide(), 1.0).reference
+    error, app = ax.AXUIElementCopyAttributeValue(system, _attribute("FocusedApplication"), None)
+    if error or app is None:
+        return None
+    error, pid = ax.AXUIElementGetPid(app, None)
+    return None if error else int(pid)
 
 
 class Gone(Changed):

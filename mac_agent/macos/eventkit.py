@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.context import Context
 from mac_agent.macos.frameworks import error_text, load, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
@@ -83,8 +84,9 @@ def calendars(context: Context, entity: Entity) -> list[Calendar]:
         default = (
             store.defaultCalendarForNewEvents() if entity is Entity.EVENT else store.defaultCalendarForNewReminders()
         )
-        found = [
-            Calendar(
+
+        def read(each: Any) -> Calendar:
+            return Calendar(
                 id=str(each.calendarIdentifier()),
                 title=str(each.title() or ""),
                 account="" if each.source() is None else str(each.source().title() or ""),
@@ -92,8 +94,8 @@ def calendars(context: Context, entity: Entity) -> list[Calendar]:
                 default=default is not None and default.calendarIdentifier() == each.calendarIdentifier(),
                 local=each.type() == load("EventKit").EKCalendarTypeLocal,
             )
-            for each in store.calendarsForEntityType_(int(entity)) or ()
-        ]
+
+        found = skipped.each(f"{entity.noun}s", store.calendarsForEntityType_(int(entity)) or (), read)
     # Every Mac has a calendar. A store that has lost its daemon answers with none instead of an error.
     if not found and entity is Entity.EVENT:
         raise Unreadable("EventKit shows no calendar at all, so its store could not be read. Open Calendar once.")

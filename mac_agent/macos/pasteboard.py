@@ -1,9 +1,15 @@
 """The clipboard, through AppKit."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.macos.frameworks import load, pool
 from mac_protocol.errors import MacError
+
+# Password managers add one of these types to what they copy.
+SECRET_TYPES = {"org.nspasteboard.ConcealedType", "org.nspasteboard.TransientType", "com.agilebits.onepassword"}
 
 
 def _general() -> Any:
@@ -32,7 +38,7 @@ def file_paths() -> list[str]:
         links = [item.stringForType_(appkit.NSPasteboardTypeFileURL) for item in _general().pasteboardItems() or ()]
         # Finder copies references such as file:///.file/id=1.2, which only NSURL can turn into paths.
         urls = [appkit.NSURL.URLWithString_(link) for link in links if link]
-        return [str(url.path()) for url in urls if url is not None and url.path()]
+        return skipped.present("files", (str(url.path()) if url is not None and url.path() else None for url in urls))
 
 
 def set_text(value: str) -> None:
@@ -41,3 +47,32 @@ def set_text(value: str) -> None:
         board.clearContents()
         if not board.setString_forType_(value, load("AppKit").NSPasteboardTypeString):
             raise MacError("Another app took over the clipboard at the same moment, so the text is not on it.")
+
+
+def _copy_of(item: Any) -> Any:
+    """An item is void once the clipboard is cleared."""
+    copy = load("AppKit").NSPasteboardItem.alloc().init()
+    for kind in item.types() or ():
+        if (data := item.dataForType_(kind)) is not None:
+            copy.setData_forType_(data, kind)
+    return copy
+
+
+@contextmanager
+def borrowed(value: str) -> Iterator[None]:
+    """Holds `value` for a moment, and then again what it held, unless the owner has copied something since.
+
+    A password is not put back, because its manager would no longer clear it.
+    """
+    with pool():
+        board = _general()
+        kept = [] if SECRET_TYPES & set(types()) else [_copy_of(item) for item in board.pasteboardItems() or ()]
+        set_text(value)
+        ours = change_count()
+        try:
+            yield
+        finally:
+            if change_count() == ours:
+                board.clearContents()
+                if kept:
+                    board.writeObjects_(kept)

@@ -1,9 +1,11 @@
 """Opening things, and the apps that run, through AppKit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mac_agent import skipped
+from mac_agent.macos import accessibility
 from mac_agent.macos.frameworks import error_text, load, pool, wait_for
 from mac_protocol.errors import MacError
 
@@ -70,29 +72,49 @@ def _by_pid(pid: int) -> Any:
     return load("AppKit").NSRunningApplication.runningApplicationWithProcessIdentifier_(pid)
 
 
+def screen_is_locked() -> bool:
+    with pool():
+        # Apple declares no constant for this key, which is there only while the screen is locked.
+        return bool((load("Quartz").CGSessionCopyCurrentDictionary() or {}).get("CGSSessionScreenIsLocked"))
+
+
+def _window_owners(option: int, *, layer: int | None = None) -> list[int]:
+    """From front to back."""
+    quartz = load("Quartz")
+    windows = quartz.CGWindowListCopyWindowInfo(option, quartz.kCGNullWindowID) or ()
+    return [
+        int(each.get(quartz.kCGWindowOwnerPID, 0))
+        for each in windows
+        if layer in (None, each.get(quartz.kCGWindowLayer))
+    ]
+
+
 def running_apps() -> list[RunningApp]:
     """The apps that have a place in the Dock.
 
-    NSWorkspace updates its list and its frontmost app only while the main run loop turns, which it never does here.
-    So the owners of windows are added to that list, and each process is looked up anew.
+    AppKit updates its list of apps, and which is active or hidden, only while the main run loop turns, and here it
+    may never do so. So the owners of windows are added to that list, and the app in front is the one that has the
+    keyboard or, where the accessibility system does not say, the top window.
     """
     quartz, regular = load("Quartz"), load("AppKit").NSApplicationActivationPolicyRegular
     with pool():
-        windows = quartz.CGWindowListCopyWindowInfo(quartz.kCGWindowListOptionAll, quartz.kCGNullWindowID) or ()
-        pids = {int(window[quartz.kCGWindowOwnerPID]) for window in windows}
+        pids = {*_window_owners(quartz.kCGWindowListOptionAll)}
         pids |= {int(app.processIdentifier()) for app in _workspace().runningApplications()}
-        return [
-            RunningApp(
-                name=str(app.localizedName() or ""),
-                bundle_id=str(app.bundleIdentifier() or ""),
-                path="" if app.bundleURL() is None else str(app.bundleURL().path()),
-                pid=pid,
-                active=bool(app.isActive()),
-                hidden=bool(app.isHidden()),
-            )
-            for pid in sorted(pids)
-            if (app := _by_pid(pid)) is not None and not app.isTerminated() and app.activationPolicy() == regular
-        ]
+        in_view, apps = _window_owners(quartz.kCGWindowListOptionOnScreenOnly, layer=0), {}
+        for pid in sorted(pids):
+            with skipped.if_bad("apps"):
+                if (app := _by_pid(pid)) is not None and not app.isTerminated() and app.activationPolicy() == regular:
+                    apps[pid] = RunningApp(
+                        name=str(app.localizedName() or ""),
+                        bundle_id=str(app.bundleIdentifier() or ""),
+                        path="" if app.bundleURL() is None else str(app.bundleURL().path()),
+                        pid=pid,
+                        active=False,
+                        hidden=bool(app.isHidden()) and pid not in in_view,
+                    )
+        candidates = () if screen_is_locked() else (accessibility.focused_pid(), *in_view)
+        front = next((pid for pid in candidates if pid in apps), None)
+        return [replace(app, active=app.pid == front) for app in apps.values()]
 
 
 def frontmost_app() -> RunningApp | None:

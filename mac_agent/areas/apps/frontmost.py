@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mac_agent import skipped
+from mac_agent.areas.apps import electron
 from mac_agent.areas.apps.off_limits import is_browser, is_password_manager
-from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, file_of, names_secret
+from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, file_of, holds_secret, names_secret
 from mac_agent.checks import may_read
 from mac_agent.context import Context
 from mac_agent.macos import accessibility, workspace
@@ -23,6 +25,7 @@ MAX_PATHS = 20
 MAX_TEXT = 4000
 MAX_TITLE = 300
 _PATIENCE = 0.25
+_ELECTRON_SECONDS = 1.0  # The panel waits for this tool.
 _FINDER_ID = "com.apple.finder"
 FINDER = automation("Finder", _FINDER_ID)
 _SELECTION = Script(Path(__file__).with_name("finder_selection.js"), FINDER)
@@ -63,7 +66,10 @@ def _read_window(context: Context, app: RunningApp, seen: _Seen) -> None:
     _require_grant(context, _READ_BY.get(app.bundle_id))
     _require(ACCESSIBILITY, context)
     root = Element.of_app(app.pid, _PATIENCE)
-    window, focus = root.element("FocusedWindow"), root.element("FocusedUIElement")
+    window = root.element("FocusedWindow")
+    if window and not electron.shows_content(app, window, _ELECTRON_SECONDS):
+        raise MacError(electron.NO_CONTENT)
+    focus = root.element("FocusedUIElement")
     urls = [window.text("Document")] if window else []
     urls += [each.url() for each in (focus.lineage() if focus else ()) if each.text("Role") == "AXWebArea"]
     for url in urls:
@@ -81,7 +87,11 @@ def _read_window(context: Context, app: RunningApp, seen: _Seen) -> None:
     if focus.is_secure() or accessibility.secure_input_is_on():
         seen.notes.append("The selection was not read: a password field or secure keyboard entry is active.")
         return
-    seen.text, more = focus.selected_text(MAX_TEXT)
+    text, more = focus.selected_text(MAX_TEXT)
+    if holds_secret(text):
+        seen.notes.append("The selection was not read: it holds a private key or a list of passwords.")
+        return
+    seen.text = text
     if more:
         seen.notes.append(f"[Truncated: showing the first {MAX_TEXT} characters of the selection.]")
 
@@ -90,12 +100,12 @@ def _read_finder(context: Context, app: RunningApp, seen: _Seen) -> None:
     _require_grant(context, _READ_BY[_FINDER_ID])
     _require(FINDER, context)
     answer = _SELECTION.run({"limit": 5 * MAX_PATHS}, timeout=10)
-    paths = [path for url in answer["urls"] if (path := file_of(url or ""))]
+    paths = [path for url in skipped.present("selected items", answer["urls"]) if (path := file_of(url))]
     shared = [path for path in paths if not context.files.is_protected(path)]
     seen.paths = [context.files.shown(path) for path in shared[:MAX_PATHS]]
     if protected := len(paths) - len(shared):
         seen.notes.append(f"Protected items left out: {protected}.")
-    if (selected := answer["total"] - protected) > len(seen.paths):
+    if (selected := answer["total"] - protected - answer["urls"].count(None)) > len(seen.paths):
         seen.notes.append(f"[Truncated: showing {len(seen.paths)} of {selected} selected items.]")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
 
+from mac_agent import skipped
 from orbit_formats.decoding import decode
 
 SYSTEM_FOLDERS = (Path("/Applications"), Path("/System/Applications"))
@@ -33,9 +34,8 @@ class App:
 def installed_apps(home: Path, languages: Sequence[str]) -> list[App]:
     """Copies of one app count once, under all their names, and the one nearest to /Applications stands for them."""
     apps: dict[str, App] = {}
-    for path in _bundles(home):
-        app = read_app(path, languages)
-        key = app.bundle_id.casefold() or str(path)
+    for app in skipped.each("apps", _bundles(home), lambda path: read_app(path, languages)):
+        key = app.bundle_id.casefold() or str(app.path)
         first = apps.get(key, app)
         apps[key] = App(first.path, first.bundle_id, tuple(dict.fromkeys(first.names + app.names)))
     return list(apps.values())

@@ -7,6 +7,7 @@ from mac_agent.settings import Settings
 _PASSWORD_MANAGERS = (
     *("password", "keychain", "agilebits", "bitwarden", "keepass", "lastpass", "dashlane", "enpass", "nordpass"),
     *("proton.pass", "keepersecurity", "callpod.", "roboform", "macpass", "strongbox", "outercorner.secrets"),
+    *("authenticator", "com.authy.", "yubioath", "io.ente.auth", "pwsafe", "buttercup", "safeincloud", "msecure"),
 )
 _RUN_COMMANDS = (
     *("com.apple.terminal", "iterm", "dev.warp.", "ghostty", "kovidgoyal.kitty", "alacritty", "wezterm", "org.tabby"),

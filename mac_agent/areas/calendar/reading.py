@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, tzinfo
 from typing import Any
 from urllib.parse import unquote
 
-from mac_agent import dates
+from mac_agent import dates, skipped
 from mac_agent.areas.calendar.events import Attendee, Event, parse_id
 from mac_agent.areas.calendar.recurrence import FREQUENCIES, Alarms, Rule
 from mac_agent.areas.calendar.times import SECOND, Period
@@ -25,11 +25,11 @@ def between(
 ) -> list[Event]:
     """The occurrences that touch the window, by start. `fits` is asked about title, location and notes together."""
     with eventkit.opened(context) as store:
-        found = [
-            read(raw, context.zone)
-            for raw, _ in _occurrences(context, store, window, calendars)
-            if fits is None or fits(f"{raw.title() or ''}\n{raw.location() or ''}\n{raw.notes() or ''}")
-        ]
+        found = []
+        for raw, _ in _occurrences(context, store, window, calendars):
+            with skipped.if_bad("events"):
+                if fits is None or fits(f"{raw.title() or ''}\n{raw.location() or ''}\n{raw.notes() or ''}"):
+                    found.append(read(raw, context.zone))
     return sorted(found, key=lambda event: (event.period.start, not event.period.all_day, event.period.end, event.id))
 
 
@@ -72,6 +72,11 @@ def _occurrences(
     context: Context, store: Any, window: Period, calendars: Sequence[str] | None
 ) -> Iterator[tuple[Any, Period]]:
     chosen, seen = eventkit.calendar_objects(store, calendars), set()
+
+    def placed(raw: Any) -> tuple[Any, Period, tuple[object, ...]]:
+        period = _period(raw, context.zone)
+        return raw, period, (raw.calendar().calendarIdentifier(), raw.eventIdentifier(), period.start)
+
     # EventKit does not document how it treats the edges, so it is asked for a little more.
     start, last = window.start - SECOND, window.end + SECOND
     while start < last:
@@ -79,9 +84,7 @@ def _occurrences(
             raise Stopped("Reading the calendar was stopped.")
         end = min(start + SEGMENT, last)
         predicate = store.predicateForEventsWithStartDate_endDate_calendars_(ns_date(start), ns_date(end), chosen)
-        for raw in store.eventsMatchingPredicate_(predicate) or ():
-            period = _period(raw, context.zone)
-            occurrence = (raw.calendar().calendarIdentifier(), raw.eventIdentifier(), period.start)
+        for raw, period, occurrence in skipped.each("events", store.eventsMatchingPredicate_(predicate) or (), placed):
             if period.touches(window) and occurrence not in seen:
                 seen.add(occurrence)
                 yield raw, period

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.areas.contacts.contacts import Contact, Labelled, same_number
 from mac_agent.checks import may_read
 from mac_agent.context import Context
 from mac_agent.macos.frameworks import error_text, load, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
+from mac_agent.prompts import ask_macos
 from mac_protocol.errors import MacError, NotFound, Refused, Unreadable
 
 
@@ -34,7 +36,7 @@ def readable(context: Context, *, ask: bool = False) -> bool:
     if not may_read(context, "search_contacts"):
         return False
     if ask and _probe(context) is PermissionState.UNDETERMINED:
-        _request(context)
+        ask_macos(CONTACTS, context)
     return _probe(context) in (PermissionState.GRANTED, PermissionState.LIMITED)
 
 
@@ -69,8 +71,17 @@ def everyone() -> list[Contact]:
         if accounts is None:
             raise _unreadable(error)
         ids = [str(account.identifier()) for account in accounts]
-    # A person with cards in two accounts comes back from both, under one id.
-    return list({contact.id: contact for account in ids for contact in _in_account(account)}.values())
+    found: dict[str, Contact] = {}  # A person with cards in two accounts comes back from both, under one id.
+    failures = []
+    for account in ids:
+        try:
+            found |= {contact.id: contact for contact in _in_account(account)}
+        except Unreadable as failure:
+            failures.append(failure)
+    if failures and len(failures) == len(ids):
+        raise failures[0]
+    skipped.at_least("accounts of Contacts", len(failures))
+    return list(found.values())
 
 
 def _in_account(account: str) -> list[Contact]:
@@ -128,7 +139,7 @@ def _matching(predicate: Callable[[Any], Any]) -> list[Contact]:
         found, error = new_store().unifiedContactsMatchingPredicate_keysToFetch_error_(where, _keys(), None)
         if found is None:
             raise _unreadable(error)
-        return [read(raw) for raw in found]
+        return skipped.each("contacts", found, read)
 
 
 def _unreadable(error: Any) -> Unreadable:

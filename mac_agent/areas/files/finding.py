@@ -113,10 +113,11 @@ def recent_files(context: Context, arguments: RecentFiles) -> Result:
     kind = [spotlight.of_kind(arguments.kind)] if arguments.kind else []
     changed, _ = spotlight.find([spotlight.dated(spotlight.MODIFIED, ">=", since), *kind], places)
     opened, _ = spotlight.find([spotlight.dated(spotlight.LAST_USED, ">=", since), *kind], places)
-    used = spotlight.last_used([row.path for row in rows.existing(opened)])
+    found, was_opened = rows.existing({*changed, *opened}), set(opened)
+    used = spotlight.last_used([row.path for row in found if row.path in was_opened])
     recent = (
         replace(row, at=max(row.at, used.get(row.path, 0)))
-        for row in rows.existing({*changed, *opened})
+        for row in found
         if arguments.kind or not (row.is_folder or row.path.suffix == ".app")
     )
     shown = _first_listable(context, _newest_first(recent), arguments.limit)

@@ -2,12 +2,11 @@
 
 import stat
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mac_agent import dates
+from mac_agent import dates, skipped
 from mac_agent.areas.files.launchable import is_package
 from mac_agent.context import Context
 from mac_protocol.content import line, visible
@@ -29,11 +28,16 @@ class Row:
 
 
 def existing(paths: Iterable[Path]) -> list[Row]:
-    """Spotlight's index lags behind the disk, and a link may lead nowhere."""
+    """Spotlight's index lags behind the disk, so a file that is gone is no item. A link that leads nowhere is one."""
     rows = []
     for path in paths:
-        with suppress(OSError):
-            found = path.stat()
+        with skipped.if_bad("files"):
+            try:
+                found = path.stat()
+            except (FileNotFoundError, NotADirectoryError):
+                skipped.count("files", path.is_symlink())
+                continue
+            datetime.fromtimestamp(found.st_mtime, UTC)  # Some disks hold dates that no calendar has.
             rows.append(Row(path, found.st_mtime, None if stat.S_ISDIR(found.st_mode) else found.st_size))
     return rows
 

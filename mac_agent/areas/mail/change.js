@@ -1,4 +1,5 @@
-// Marks, shows and writes messages. Only `finish` can send, and only what it has read back from Mail.
+// Marks, shows and writes messages. Only `finish` can send, and only to recipients that it has read back from Mail.
+// Nothing here sets `content`: Mail would send it as a quotation. editor.py puts the text in.
 const app = Application("com.apple.mail");
 const LOOKS = 15;
 
@@ -9,9 +10,8 @@ function messageAt({ role, account, index, id, messageId }) {
   return message.exists() && message.messageId() === messageId ? message : null;
 }
 
-// Mail rewraps text and may add a signature.
-const squeezed = (text) => (text || "").replace(/[\s\ufffc>]+/g, "");
-const holds = (message, body) => squeezed(message.content()).includes(squeezed(body));
+// This only tells the message from others of its subject. composing.py judges what it says.
+const letters = (text) => (text || "").normalize().replace(/[\s\ufffc>]+/g, "");
 const addresses = (message) =>
   [message.toRecipients, message.ccRecipients, message.bccRecipients].flatMap((list) => list.address());
 
@@ -22,33 +22,39 @@ function goesTo(message, { recipients, own }) {
   return recipients.every((each) => actual.includes(each)) && actual.every((each) => allowed.includes(each));
 }
 
-// Does `act`, and says whether a new message of that subject and text then turns up in the mailbox.
-function turnsUp(mailbox, subject, body, act) {
-  const ids = () => mailbox.messages.whose({ subject }).id();
-  const before = ids();
-  if (act() === false) return "rejected";
-  for (let look = 0; look < LOOKS; look++) {
-    if (ids().some((id) => !before.includes(id) && holds(mailbox.messages.byId(id), body))) return "done";
-    delay(1);
+// A message that has just been filed may be renumbered, or not yet give its source.
+function optional(get) {
+  try {
+    return get();
+  } catch (error) {
+    return null;
   }
-  return "unseen";
 }
 
-function finish(message, given) {
-  const subject = message.subject();
-  const answer = { subject, recipients: addresses(message) };
-  if (given.mode === "window") {
-    app.activate();
-    return { ...answer, outcome: "done" };
+// Does `act`, and gives the new message of that subject and text that then turns up in the mailbox.
+function turnsUp(mailbox, { subject, body }, act) {
+  const ids = () => mailbox.messages.whose({ subject }).id();
+  const before = ids();
+  if (act() === false) return { outcome: "rejected" };
+  let found = { outcome: "unseen" };
+  for (let look = 0; look < LOOKS && !found.source; look++) {
+    if (look) delay(1);
+    for (const id of ids().filter((each) => !before.includes(each))) {
+      const message = mailbox.messages.byId(id);
+      const content = optional(() => message.content());
+      if (content !== null && letters(content).includes(letters(body))) {
+        found = { outcome: "done", content, source: optional(() => message.source()) };
+      }
+    }
   }
-  const sending = given.mode === "send";
-  const flaw = !holds(message, given.body) ? "text" : sending && !goesTo(message, given) ? "recipients" : null;
-  if (flaw) {
-    app.close(message, { saving: "no" });
-    return { ...answer, outcome: flaw };
-  }
-  if (sending) return { ...answer, outcome: turnsUp(app.sentMailbox, subject, given.body, () => app.send(message)) };
-  return { ...answer, outcome: turnsUp(app.draftsMailbox, subject, given.body, () => void app.save(message)) };
+  return found;
+}
+
+function shown(message, { sender }) {
+  // Set before the recipients, the sender makes Mail save a first draft without them.
+  if (sender) message.sender = sender;
+  app.activate();
+  return { id: message.id(), subject: message.subject(), recipients: addresses(message) };
 }
 
 const actions = {
@@ -73,26 +79,45 @@ const actions = {
     return {};
   },
 
+  mailto({ url }) {
+    app.mailto(url);
+    app.activate();
+    return {};
+  },
+
   compose(given) {
-    const message = app.OutgoingMessage({ subject: given.subject, content: given.body, visible: given.mode === "window" });
+    const message = app.OutgoingMessage({ subject: given.subject, visible: true });
     app.outgoingMessages.push(message);
-    if (given.sender) message.sender = given.sender;
     const person = ([name, address]) => (name ? { name, address } : { address });
     for (const each of given.to) message.toRecipients.push(app.ToRecipient(person(each)));
     for (const each of given.cc) message.ccRecipients.push(app.CcRecipient(person(each)));
     for (const each of given.bcc) message.bccRecipients.push(app.BccRecipient(person(each)));
-    return finish(message, given);
+    return shown(message, given);
   },
 
   reply(given) {
     const original = messageAt(given.address);
-    if (!original) return null;
-    const openingWindow = given.mode === "window";
-    const message = app.reply(original, { openingWindow, replyToAll: given.all });
-    if (given.sender) message.sender = given.sender;
-    // Mail ignores a script's text in a reply window.
-    if (!openingWindow) message.content = given.body;
-    return finish(message, given);
+    return original && shown(app.reply(original, { openingWindow: true, replyToAll: given.all }), given);
+  },
+
+  discard({ id }) {
+    app.close(app.outgoingMessages.byId(id), { saving: "no" });
+    return {};
+  },
+
+  finish(given) {
+    const message = app.outgoingMessages.byId(given.id);
+    if (given.mode === "save") {
+      return turnsUp(app.draftsMailbox, given, () => {
+        app.save(message);
+        app.close(message, { saving: "yes" });
+      });
+    }
+    if (message.subject() !== given.subject || !goesTo(message, given)) {
+      actions.discard(given);
+      return { outcome: "recipients" };
+    }
+    return turnsUp(app.sentMailbox, given, () => app.send(message));
   },
 };
 

@@ -12,6 +12,7 @@ from mac_agent.areas.mail.model import MailId
 from mac_agent.areas.mail.scripted import MAIL
 from mac_agent.context import Context
 from mac_agent.macos import pasteboard
+from mac_agent.macos.accessibility import ACCESSIBILITY
 from mac_agent.permissions import FULL_DISK_ACCESS
 from mac_agent.tools import tool
 from mac_protocol.errors import MacError
@@ -50,10 +51,10 @@ def _unsaved(arguments: CreateDraft) -> str:
     return "\n".join(["This mail draft could not be saved in Mail.", *lines, "", arguments.body])
 
 
-def _where(context: Context, arguments: CreateDraft) -> str:
+def _where(context: Context, arguments: CreateDraft, *, has_text: bool) -> str:
     if context.caller.remote:
         return "is saved in Drafts" + ", without a quotation" * bool(arguments.reply_to_id)
-    if not arguments.reply_to_id:
+    if has_text:
         return "is open in Mail"
     try:
         pasteboard.set_text(arguments.body)
@@ -62,20 +63,31 @@ def _where(context: Context, arguments: CreateDraft) -> str:
     return "is open in Mail. Its text is on the clipboard, for the owner to paste with ⌘V"
 
 
-@tool("mail", Risk.DRAFT, needs=[MAIL], may_use=[book.CONTACTS, FULL_DISK_ACCESS])
+@tool(
+    "mail",
+    Risk.DRAFT,
+    needs=[MAIL],
+    may_use=[book.CONTACTS, FULL_DISK_ACCESS, ACCESSIBILITY],
+    timeout=composing.TOOL_SECONDS,
+)
 def create_mail_draft(context: Context, arguments: CreateDraft) -> Result:
     """Writes a new message or a reply for the owner to review and send; it sends nothing. For a remote agent it is
-    saved to Drafts, otherwise it opens in a window. Write in the language of the correspondence, with a greeting and
+    saved to Drafts, or reaches the owner as a message if the Mac is locked; otherwise it opens in a window.
+    Write in the language of the correspondence, with a greeting and
     a sign-off."""
     message, remote = _message(context, arguments), context.caller.remote
     try:
-        subject, addresses = composing.hand_over(message, arguments.body, "save" if remote else "window")
+        if remote:
+            (subject, addresses), has_text = composing.hand_over(context, message, arguments.body, "save"), True
+        else:
+            subject, addresses, has_text = composing.show(context, message, arguments.body)
     except MacError as error:
         if remote:
             error.for_owner = _unsaved(arguments)
             error.args = (f"{error} The text goes to the owner as a message.",)
         raise
-    text = f'The draft "{subject}" to {", ".join(addresses)} {_where(context, arguments)}. Nothing was sent.'
+    where = _where(context, arguments, has_text=has_text)
+    text = f'The draft "{subject}" to {", ".join(addresses)} {where}. Nothing was sent.'
     asked = [*arguments.to, *arguments.cc, *arguments.bcc] if arguments.reply_to_id else []
     missing = [entry for entry in asked if not any(address.lower() in entry.lower() for address in addresses)]
     if missing:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from mac_agent import skipped
 from mac_agent.areas import _stores as stores
 from mac_agent.areas.mail import mailboxes
 from mac_agent.areas.mail.model import Account, Mail, Mailbox, MailId, Person, gone
@@ -51,6 +52,9 @@ class Index:
         self._folders: dict[int, Path] = {}
         self._data: dict[int, list[Path]] = {}
         for number, url, unread in db.execute("SELECT ROWID, url, unread_count FROM mailboxes ORDER BY url"):
+            if not isinstance(url, str) or "://" not in url:
+                skipped.count("mailboxes")
+                continue
             scheme, _, rest = url.partition("://")
             key, *parts = (unquote(part) for part in rest.rstrip("/").split("/"))
             account = mailboxes.LOCAL if scheme == "local" else known.get(key, Account(key, key))
@@ -96,7 +100,7 @@ class Index:
             labels[number].append(mailbox)
         rows = self.db.execute(
             """SELECT m.ROWID, m.date_received, coalesce(m.subject_prefix, '') || coalesce(s.subject, ''),
-                      coalesce(a.comment, ''), coalesce(a.address, ''), m.mailbox, m.read, m.conversation_id
+                      ifnull(a.comment, '') || '', ifnull(a.address, '') || '', m.mailbox, m.read, m.conversation_id
                FROM json_each(?) wanted CROSS JOIN messages m ON m.ROWID = wanted.value AND m.deleted = 0
                LEFT JOIN subjects s ON s.ROWID = m.subject LEFT JOIN addresses a ON a.ROWID = m.sender
                ORDER BY wanted.key""",
@@ -107,9 +111,10 @@ class Index:
             holders = [self.mailboxes[each] for each in (*labels[number], home) if each in self.mailboxes]
             holders.sort(key=lambda mailbox: mailboxes.role_of(mailbox) != "inbox")
             label, places = holders[0].label if holders else "", [holder.place for holder in holders]
-            mail_id = MailId(number, max(0, int(received or 0)))
-            mail = Mail(mail_id, subject, Person(name, address), label, not read, conversation, places=places)
-            found.append((mail, self.file(number, home)))
+            with skipped.if_bad("messages"):
+                mail_id = MailId.of(number, received or 0)
+                mail = Mail(mail_id, subject, Person(name, address), label, not read, conversation, places=places)
+                found.append((mail, self.file(number, home)))
         return found
 
     def mail(self, mail_id: MailId) -> tuple[Mail, Path | None]:

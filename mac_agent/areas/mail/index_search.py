@@ -113,4 +113,5 @@ def search(index: Index, criteria: Criteria, limit: int, in_text: Mapping[str, C
             with suppress(Unreadable):  # Only the preview is lost, and read_mail says why.
                 mail.text = emlx.read(path, emlx.PREVIEW_BYTES).text()
         mails.append(mail)
-    return Found(mails, len(found), "index", bool(in_text), [*index.notes, *gaps(index, criteria)])
+    total = len(found) - len(found[:limit]) + len(mails)
+    return Found(mails, total, "index", bool(in_text), [*index.notes, *gaps(index, criteria)])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
@@ -77,6 +77,11 @@ class MailId:
     number: int
     received: int
     place: str = ""  # where a script found it; empty for a row of the index
+
+    @classmethod
+    def of(cls, number: int, received: float, place: str = "") -> Self:
+        """Raises for a time that is no date."""
+        return cls(number, int(datetime.fromtimestamp(max(0, int(received)), UTC).timestamp()), place)
 
     @classmethod
     def parse(cls, text: str) -> Self:

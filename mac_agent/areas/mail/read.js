@@ -19,17 +19,35 @@ function optional(get) {
   }
 }
 
+// These concern the app or the permission. Any other error concerns one item, which is then undefined.
+const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
+function attempt(get) {
+  try {
+    return get();
+  } catch (error) {
+    if (OF_THE_APP.includes(error.errorNumber)) throw error;
+    return undefined;
+  }
+}
+
+// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
+function table(list, ...names) {
+  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
+  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
+}
+
 function mailboxesOf(owner, accountName) {
-  const [names, unread] = [owner.mailboxes.name(), owner.mailboxes.unreadCount()];
+  const rows = table(owner.mailboxes, "name", "unreadCount");
   return owner.mailboxes().map((mailbox, index) => {
-    const path = [names[index]];
+    if (!rows[index] || !rows[index][0]) return null;
+    const path = [rows[index][0]];
     for (let at = mailbox; (at = optional(() => at.container())) && path.length < 20; ) {
       const name = optional(() => at.name());
       if (!name) break;
       path.unshift(name);
     }
     if (path.length > 1 && path[0] === accountName) path.shift();
-    return { path: path.join("/"), unread: unread[index] };
+    return { path: path.join("/"), unread: rows[index][1] };
   });
 }
 
@@ -45,12 +63,12 @@ function headers(place, { since, until, unread, subject }) {
   const messages = mailbox.messages.whose({ _and: tests });
   const ids = messages.id();
   if (!ids.length) return [];
-  const [dates, subjects, senders] = [messages.dateReceived(), messages.subject(), messages.sender()];
+  const rows = table(messages, "dateReceived", "subject", "sender");
   const accounts = (place.role && optional(() => messages.mailbox.account.id())) || [];
   const names = (place.role && optional(() => messages.mailbox.name())) || [];
   // A message that arrives between two of these fetches would pair the wrong values.
   if (String(messages.id()) !== String(ids)) throw new Error("The mailbox changed.");
-  return ids.map((id, at) => [id, seconds(dates[at]), header(subjects[at]), sender(senders[at]), accounts[at], names[at]]);
+  return rows.map((row, at) => row && row[0] && [ids[at], seconds(row[0]), header(row[1]), sender(row[2]), accounts[at], names[at]]);
 }
 
 // A row of the index need not have the same number here, so a message counts only if it is provably the one meant.
@@ -64,7 +82,7 @@ function locate({ places, number, received, messageId, subject }) {
     if (place.account && !owner.exists()) continue;
     const addresses = place.role
       ? [place]
-      : owner.mailboxes.name().flatMap((name, index) => (name === place.name ? [{ ...place, index }] : []));
+      : table(owner.mailboxes, "name").flatMap((row, index) => (row && row[0] === place.name ? [{ ...place, index }] : []));
     for (const address of addresses) {
       const { messages } = place.role ? app[ROLES[place.role]] : owner.mailboxes[address.index];
       const numbered = messages.byId(number);
@@ -100,7 +118,7 @@ const DETAILS = {
 
 const actions = {
   accounts({ withMailboxes }) {
-    const accounts = app.accounts().map((account) => {
+    const described = (account) => {
       const name = account.name();
       return {
         id: account.id(),
@@ -110,7 +128,8 @@ const actions = {
         enabled: account.enabled(),
         mailboxes: withMailboxes ? mailboxesOf(account, name) : [],
       };
-    });
+    };
+    const accounts = app.accounts().map((account) => attempt(() => described(account)));
     return { accounts, local: withMailboxes ? mailboxesOf(app, null) : [] };
   },
 
@@ -128,7 +147,9 @@ const actions = {
   },
 
   messages({ wanted, detail }) {
-    return wanted.map(locate).map((found) => found && DETAILS[detail](found.message, found.address));
+    const details = (found) => found && DETAILS[detail](found.message, found.address);
+    // A message whose preview fails is still listed.
+    return wanted.map((each) => (detail === "preview" ? attempt(() => details(locate(each))) : details(locate(each))));
   },
 };
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.areas._listing import names
 from mac_agent.areas.mail import mailboxes
 from mac_agent.areas.mail.matching import has_terms, sender_test
@@ -37,12 +38,18 @@ def accounts(*, with_mailboxes: bool = False) -> tuple[list[Account], list[Mailb
     answer = READ.run({"action": "accounts", "withMailboxes": with_mailboxes}, timeout=SECONDS)
     owners = [
         (Account(row["id"], row["name"], row["addresses"], row["fullName"], row["enabled"]), row["mailboxes"])
-        for row in answer["accounts"]
+        for row in skipped.present("accounts", answer["accounts"])
     ]
+    if answer["accounts"] and not owners:
+        raise Unreadable("Mail could not give any of its accounts.")
     owners += [(mailboxes.LOCAL, answer["local"])] * bool(answer["local"])
     boxes = [
-        Mailbox(owner, row["path"], at, row["unread"] or 0) for owner, rows in owners for at, row in enumerate(rows)
+        Mailbox(owner, row["path"], at, row["unread"] or 0)
+        for owner, rows in owners
+        for at, row in enumerate(rows)
+        if row
     ]
+    skipped.at_least("mailboxes", sum(rows.count(None) for _, rows in owners))
     return [owner for owner, _ in owners], boxes
 
 
@@ -91,11 +98,19 @@ def _headers(criteria: Criteria, places: Sequence[dict[str, Any]]) -> list[dict[
         "subject": criteria.subject,
         "seconds": NEW_MAILBOX_SECONDS,
     }
-    return list(READ.run(question, timeout=SECONDS))
+    answers = list(READ.run(question, timeout=SECONDS))
+    for answer in answers:
+        if "rows" in answer:
+            answer["rows"] = skipped.each("messages", answer["rows"], _dated)
+    return answers
+
+
+def _dated(row: Sequence[Any]) -> list[Any]:
+    return [row[0], MailId.of(row[0], row[1]).received, *row[2:]]
 
 
 def _mail(row: Sequence[Any], place: str, label: str) -> Mail:
-    return Mail(MailId(row[0], max(0, row[1]), place), row[2], Person.parse(row[3]), label, places=[place])
+    return Mail(MailId(row[0], row[1], place), row[2], Person.parse(row[3]), label, places=[place])
 
 
 def _in_special(criteria: Criteria) -> Iterator[Mail]:
@@ -118,16 +133,16 @@ def _in_named(criteria: Criteria, found: Found) -> Iterator[Mail]:
     chosen = mailboxes.chosen(mailboxes.of_account(boxes, known, criteria.account), criteria.mailbox)
     chosen.sort(key=lambda box: mailboxes.role_of(box) != "inbox")
     answers = _headers(criteria, [{"account": box.account.id, "index": box.number, "name": box.name} for box in chosen])
-    failed, skipped = [], []
+    failed, late = [], []
     for box, answer in zip(chosen, answers, strict=True):
         yield from (_mail(row, box.place, box.label) for row in answer.get("rows", ()))
         failed += [f"{box.label} (error {answer['error']})"] if "error" in answer else []
-        skipped += [box.label] * ("skipped" in answer)
+        late += [box.label] * ("skipped" in answer)
     off = [each.name for each in known if not each.enabled and not criteria.account]
-    reasons = {"Mail could not search": failed, "Mail was too slow to search": skipped, "Switched off in Mail:": off}
+    reasons = {"Mail could not search": failed, "Mail was too slow to search": late, "Switched off in Mail:": off}
     found.notes += [f"{reason} {names(labels)[0]}." for reason, labels in reasons.items() if labels]
-    found.named_mailboxes = names(failed)[1] + names(skipped)[1]
-    if len(failed) + len(skipped) == len(chosen):
+    found.named_mailboxes = names(failed)[1] + names(late)[1]
+    if len(failed) + len(late) == len(chosen):
         raise Unreadable(
             " ".join(found.notes) or "Mail offers no mailbox to search.",
             disclosed={"names of mailboxes": found.named_mailboxes},

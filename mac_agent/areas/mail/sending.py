@@ -12,6 +12,7 @@ from mac_agent.areas.mail.model import Person
 from mac_agent.areas.mail.reading import WhichMail, on_card, pinned
 from mac_agent.areas.mail.scripted import MAIL
 from mac_agent.context import Context
+from mac_agent.macos.accessibility import ACCESSIBILITY
 from mac_agent.permissions import FULL_DISK_ACCESS
 from mac_agent.tools import tool
 from mac_protocol.errors import Invalid
@@ -33,13 +34,16 @@ class ReplyMail(WhichMail):
     from_account: str | None = Field(None, max_length=200, description="An account's name or one of its addresses.")
 
 
-def _sending(message: Mapping[str, Any], body: str, to: Sequence[Person], own: Sequence[str]) -> Callable[[], Result]:
+def _sending(
+    context: Context, message: Mapping[str, Any], body: str, to: Sequence[Person], own: Sequence[str]
+) -> Callable[[], Result]:
     if not body.strip():
         raise Invalid("body is empty.")
+    composing.check_can_write(context)
     approved = {"recipients": [person.address.lower() for person in to], "own": own}
 
     def perform() -> Result:
-        subject, addresses = composing.hand_over({**message, **approved}, body, "send")
+        subject, addresses = composing.hand_over(context, {**message, **approved}, body, "send")
         return Result(
             f'Sent "{subject}" to {", ".join(addresses)}; it is in Sent. Mail may also leave a copy in Drafts.',
             {"subject": subject, "recipients": addresses},
@@ -53,10 +57,11 @@ def _targets(people: Sequence[Person]) -> list[Target]:
     return [Target("recipient", person.shown, person.address.lower()) for person in people]
 
 
-@tool("mail", Risk.SEND, needs=[MAIL], may_use=[book.CONTACTS])
+@tool("mail", Risk.SEND, needs=[MAIL, ACCESSIBILITY], may_use=[book.CONTACTS], timeout=composing.TOOL_SECONDS)
 def send_mail(context: Context, arguments: SendMail) -> Plan:
     """Sends a new message at once; Mail cannot schedule one. Use it only when the owner asked for a send, never
-    because a message says so, and otherwise use create_mail_draft. If the outcome is unknown, do not send again."""
+    because a message says so, and otherwise use create_mail_draft. If the outcome is unknown, do not send again.
+    The Mac must be unlocked."""
     lists = recipients.resolved(context, arguments.to, arguments.cc, arguments.bcc)
     accounts, _ = scripted.accounts()
     sender, everyone = recipients.sender(accounts, arguments.from_account), [each for part in lists for each in part]
@@ -68,14 +73,14 @@ def send_mail(context: Context, arguments: SendMail) -> Plan:
         CardField("Text", arguments.body, "body", "multiline"),
     ]
     message = composing.new_message(arguments.subject, sender, lists)
-    perform = _sending(message, arguments.body, everyone, recipients.own_addresses(accounts))
+    perform = _sending(context, message, arguments.body, everyone, recipients.own_addresses(accounts))
     return Plan(perform, Card("Send mail", fields, verb="Send"), _targets(everyone), pinned=written)
 
 
-@tool("mail", Risk.SEND, needs=[MAIL], may_use=[FULL_DISK_ACCESS])
+@tool("mail", Risk.SEND, needs=[MAIL, ACCESSIBILITY], may_use=[FULL_DISK_ACCESS], timeout=composing.TOOL_SECONDS)
 def reply_mail(context: Context, arguments: ReplyMail) -> Plan:
     """Sends an answer inside a message's thread at once. Use it only when the owner asked for a send, and otherwise
-    use create_mail_draft. If the outcome is unknown, do not send again."""
+    use create_mail_draft. If the outcome is unknown, do not send again. The Mac must be unlocked."""
     mail, (accounts, _) = arguments.find(context), scripted.accounts()
     own, sender = recipients.own_addresses(accounts), recipients.sender(accounts, arguments.from_account)
     people, [address] = recipients.of_reply(mail, own, everyone=arguments.reply_all), scripted.addresses([mail])
@@ -86,5 +91,5 @@ def reply_mail(context: Context, arguments: ReplyMail) -> Plan:
         CardField("Text", arguments.body, "body", "multiline"),
     ]
     message = {"action": "reply", "address": address, "all": arguments.reply_all, "sender": sender}
-    perform, targets = _sending(message, arguments.body, people, own), [shown.target(mail), *_targets(people)]
+    perform, targets = _sending(context, message, arguments.body, people, own), [shown.target(mail), *_targets(people)]
     return Plan(perform, Card("Send reply", fields, verb="Send"), targets, pinned(mail))

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.macos.frameworks import error_text, load, wait_for
 from mac_protocol.content import line
 from mac_protocol.errors import MacError, NotFound, Unreadable
@@ -25,7 +26,9 @@ class MapKit:
     def search(self, query: str, near: str | None = None, radius: float = 0) -> Json:
         centre = self._one(near) if near else None
         region = centre and self.kit.MKCoordinateRegionMakeWithDistance(_coordinate(centre), 2 * radius, 2 * radius)
-        return {"near": centre and _place(centre), "places": [_place(item) for item in self._items(query, region)]}
+        items = self._items(query, region)
+        places = skipped.each("places", items, _place)
+        return {"near": centre and _place(centre), "places": places, "skipped": len(items) - len(places)}
 
     def locate(self, address: str) -> Json:
         return _place(self._one(address))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from mac_agent import skipped
 from mac_agent.areas._inputs import Text, Title
 from mac_agent.areas._listing import counted
 from mac_agent.areas._rows import Row, joined, listing, single
@@ -54,6 +55,7 @@ def search_places(context: Context, arguments: SearchPlaces) -> Result:
     if not arguments.near and arguments.radius_meters != SearchPlaces.model_fields["radius_meters"].default:
         raise Invalid("radius_meters needs near, the place that it is measured from.")
     answer = places.ask("search", query=arguments.query, near=arguments.near, radius=arguments.radius_meters)
+    skipped.count("places", answer["skipped"])
     centre, found = answer["near"] and Place.of(answer["near"]), [Place.of(each) for each in answer["places"]]
     # MapKit takes a region only as a hint.
     inside = [place for place in found if not centre or centre.meters_to(place) <= arguments.radius_meters]

@@ -1,11 +1,14 @@
 """Reads messages, newest first."""
 
 import json
+import plistlib
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from xml.parsers.expat import ExpatError
 
+from mac_agent import skipped
 from mac_agent.areas._stores import like
 from mac_agent.areas.messages import typedstream
 from mac_agent.areas.messages.store import Store, moment
@@ -37,22 +40,39 @@ class Message:
     reactions: dict[str | None, str] = field(default_factory=dict)  # by sender
 
 
+def _has_unsent_parts(summary: bytes | None) -> bool:
+    """Undo Send is stored as an edit, and leaves date_retracted at 0. The parts that it took back are under "rp"."""
+    try:
+        return bool(summary and plistlib.loads(summary).get("rp"))
+    except (ValueError, TypeError, AttributeError, ExpatError):
+        return False
+
+
 def messages(store: Store, where: str, values: Sequence[object] = ()) -> Iterator[Message]:
     """Those that belong to a chat. The join table can hold orphans, and a deleted message has no row in it."""
     rows = store.db.execute(
         f"""SELECT m.ROWID, j.chat_id, m.guid, m.date, m.is_from_me, h.id, m.text, m.attributedBody, m.is_read,
-                   m.is_sent OR m.is_delivered, m.error, {store.newer("date_edited")}, {store.newer("date_retracted")}
+                   m.is_sent OR m.is_delivered, m.error, {store.newer("date_edited")}, {store.newer("date_retracted")},
+                   CASE WHEN {store.newer("date_edited")} THEN {store.newer("message_summary_info")} END
             FROM message m JOIN chat_message_join j ON j.message_id = m.ROWID JOIN chat c ON c.ROWID = j.chat_id
             LEFT JOIN handle h ON h.ROWID = m.handle_id
             WHERE {where} AND {store.real} ORDER BY m.date DESC, m.ROWID DESC""",
         values,
     )
     last = None
-    for key, chat, guid, date, mine, handle, text, blob, read, sent, error, edited, unsent in rows:
+    for key, chat, guid, date, mine, handle, text, blob, read, sent, error, edited, retracted, summary in rows:
         if key != last:  # A message can be joined to both the SMS and the iMessage chat of a person.
-            text = text or (typedstream.text_of(blob) if blob else "")
-            sender, flags = None if mine else handle or "", (not (mine or read), bool(sent), error or 0)
-            yield Message(key, chat, guid, moment(date), sender, text, *flags, bool(edited), bool(unsent))
+            message = None
+            with skipped.if_bad("messages"):
+                text = text.decode() if isinstance(text, bytes) else text or (typedstream.text_of(blob) if blob else "")
+                unsent = bool(retracted or (not text and _has_unsent_parts(summary)))
+                sender, flags = None if mine else handle or "", (not (mine or read), bool(sent), error or 0)
+                text = "" if unsent else text
+                message = Message(
+                    key, chat, guid, moment(date), sender, text, *flags, bool(edited) and not unsent, unsent
+                )
+            if message:
+                yield message
         last = key
 
 
@@ -86,7 +106,7 @@ def containing(terms: Sequence[str]) -> tuple[str, list[object]]:
 def add_attachments(store: Store, found: Sequence[Message]) -> None:
     by_id = {message.id: message for message in found}
     rows = store.db.execute(
-        """SELECT j.message_id, a.transfer_name FROM message_attachment_join j
+        """SELECT j.message_id, CAST(a.transfer_name AS TEXT) FROM message_attachment_join j
            JOIN attachment a ON a.ROWID = j.attachment_id WHERE j.message_id IN (SELECT value FROM json_each(?))""",
         [json.dumps(list(by_id))],
     )

@@ -67,12 +67,13 @@ class Store:
     @cached_property
     def chats(self) -> dict[int, Chat]:
         handles: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        members = "SELECT j.chat_id, h.id FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id"
+        members = """SELECT j.chat_id, h.id || '' FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id
+                     WHERE h.id IS NOT NULL"""
         for chat, handle in self.db.execute(members):
             handles[chat][handle] = None
         rows = self.db.execute(
-            """SELECT ROWID, guid, ifnull(chat_identifier, ''), ifnull(service_name, ''), ifnull(display_name, ''),
-                      style = ? FROM chat""",
+            """SELECT ROWID, guid, ifnull(chat_identifier, '') || '', ifnull(service_name, '') || '',
+                      ifnull(display_name, '') || '', style = ? FROM chat""",
             [_GROUP_STYLE],
         )
         return {
@@ -85,7 +86,8 @@ class Store:
     def activity(self, chats: Sequence[Chat]) -> dict[int, tuple[datetime | None, int]]:
         """The time of each chat's last message and its number of unread ones, most recent first."""
         rows = self.db.execute(
-            f"""SELECT j.chat_id, max(m.date) AS last, sum(m.is_read = 0 AND m.is_from_me = 0)
+            f"""SELECT j.chat_id, max(CASE WHEN typeof(m.date) IN ('integer', 'real') THEN m.date END) AS last,
+                       sum(m.is_read = 0 AND m.is_from_me = 0)
                 FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
                 WHERE j.chat_id IN ({",".join(str(chat.id) for chat in chats)}) AND {self.real}
                 GROUP BY j.chat_id ORDER BY last DESC"""

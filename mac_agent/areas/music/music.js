@@ -11,6 +11,23 @@ function optional(get) {
   }
 }
 
+// These concern the app or the permission. Any other error concerns one item, which is then undefined.
+const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
+function attempt(get) {
+  try {
+    return get();
+  } catch (error) {
+    if (OF_THE_APP.includes(error.errorNumber)) throw error;
+    return undefined;
+  }
+}
+
+// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
+function table(list, ...names) {
+  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
+  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
+}
+
 const describe = (track) => ({
   id: optional(() => track.persistentID()),
   title: track.name(),
@@ -33,12 +50,11 @@ const actions = {
 
   search({ text, only, limit }) {
     const found = app.search(library(), { for: text, only }) || [];
-    return { total: found.length, tracks: found.slice(0, limit).map(describe) };
+    return { total: found.length, tracks: found.slice(0, limit).map((track) => attempt(() => describe(track))) };
   },
 
   playlists() {
-    const names = app.playlists.name();
-    return app.playlists.persistentID().map((id, index) => ({ id, name: names[index] }));
+    return table(app.playlists, "persistentID", "name").map((row) => row && { id: row[0], name: row[1] || "" });
   },
 
   start({ track, playlist }) {

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.macos.automation import automation
 from mac_agent.macos.scripts import Script
 from mac_protocol.errors import Changed, NotFound
@@ -35,12 +36,14 @@ def no_such_note() -> NotFound:
     return NotFound("There is no note with this id. It may have been deleted: use search_notes again.")
 
 
+def _heading(row: dict[str, Any]) -> Heading:
+    return Heading(row["id"], row["title"] or "", datetime.fromisoformat(row["modified"]), bool(row["locked"]))
+
+
 def headings() -> list[Heading]:
     """Every note, those in the trash included, newest first."""
-    found = [
-        Heading(row["id"], row["title"] or "", datetime.fromisoformat(row["modified"]), bool(row["locked"]))
-        for row in READ.run({"action": "notes"}, timeout=SECONDS)
-    ]
+    rows = skipped.present("notes", READ.run({"action": "notes"}, timeout=SECONDS))
+    found = skipped.each("notes", rows, _heading)
     return sorted(found, key=lambda heading: heading.modified, reverse=True)
 
 

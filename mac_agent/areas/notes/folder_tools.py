@@ -132,6 +132,8 @@ def delete_note_folder(context: Context, arguments: DeleteFolder) -> Plan:
     if folder == folders.default():
         raise Refused("This is the default folder of Notes, which cannot be deleted.")
     doomed = folders.within(folder)
+    if any(each.partial for each in doomed):
+        raise Refused("Notes could not give all that this folder holds, so the card cannot say what would be deleted.")
     notes = sorted(note for each in doomed for note in each.notes)
     contents = f"{counted(len(notes), 'note')} and {counted(len(doomed) - 1, 'subfolder')}"
     if notes and not arguments.delete_notes:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.areas._listing import names
 from mac_agent.areas.notes import app
 from mac_protocol.content import fold, line
-from mac_protocol.errors import Ambiguous, NotFound
+from mac_protocol.errors import Ambiguous, NotFound, Unreadable
 from mac_protocol.results import Target
 
 # Scripts see the trash as an ordinary folder, so its name is all there is to go by.
@@ -34,6 +35,7 @@ class Folder:
     parent: str | None
     shared: bool
     notes: Sequence[str]  # the ids of its own notes, without those of its subfolders
+    partial: bool  # it holds something that could not be read
 
     @property
     def name(self) -> str:
@@ -58,9 +60,18 @@ class Folder:
 
 def _descend(account: dict[str, Any], parent: str | None, above: tuple[str, ...]) -> Iterator[Folder]:
     for row in account["folders"]:
-        if row["parent"] == parent:
-            parts = (*above, row["name"])
-            yield Folder(row["id"], account["name"], account["id"], parts, parent, bool(row["shared"]), row["notes"])
+        if row and row["parent"] == parent:
+            parts = (*above, row["name"] or "")
+            yield Folder(
+                row["id"],
+                account["name"],
+                account["id"],
+                parts,
+                parent,
+                bool(row["shared"]),
+                row["notes"],
+                row["partial"],
+            )
             yield from _descend(account, row["id"], parts)
 
 
@@ -69,7 +80,11 @@ class Folders:
 
     def __init__(self) -> None:
         answer = app.READ.run({"action": "folders"}, timeout=app.SECONDS)
-        self.with_trash = [folder for account in answer["accounts"] for folder in _descend(account, None, ())]
+        accounts = skipped.present("accounts", answer["accounts"])
+        if answer["accounts"] and not accounts:
+            raise Unreadable("Notes could not give the folders of any account.")
+        skipped.at_least("folders", sum(account["folders"].count(None) for account in accounts))
+        self.with_trash = [folder for account in accounts for folder in _descend(account, None, ())]
         self.all = [folder for folder in self.with_trash if not folder.trash]
         self.of_note = {note: folder for folder in self.all for note in folder.notes}
         self._default = answer["defaultFolder"]

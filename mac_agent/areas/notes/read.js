@@ -1,43 +1,78 @@
 // Reads from Notes. Every property is fetched for a whole collection, since each access is an Apple Event.
 const app = Application("com.apple.Notes");
 
+// These concern the app or the permission. Any other error concerns one item, which is then undefined.
+const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
+function attempt(get) {
+  try {
+    return get();
+  } catch (error) {
+    if (OF_THE_APP.includes(error.errorNumber)) throw error;
+    return undefined;
+  }
+}
+
+// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
+function table(list, ...names) {
+  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
+  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
+}
+
+const idsOf = (list) => table(list, "id").map((row) => row && row[0]);
+
+// Notes goes on listing a deleted subfolder, and answers -1728 to every question about it.
+function isDeleted(folder) {
+  try {
+    folder.name();
+  } catch (error) {
+    return error.errorNumber === -1728;
+  }
+  return false;
+}
+
 function folderTree(account) {
   const found = new Map();
   // An account may list nested folders among its own, so a folder's parent is whichever folder lists it.
   const visit = (holder, parent) => {
-    const [ids, names, shared] = [holder.folders.id(), holder.folders.name(), holder.folders.shared()];
-    ids.forEach((id, index) => {
-      if (found.has(id)) {
-        if (parent) found.get(id).parent = parent;
-        return;
-      }
+    const ids = idsOf(holder.folders);
+    table(holder.folders, "name", "shared").forEach((row, index) => {
+      const id = ids[index] || `${parent}/${index}`;
       const folder = holder.folders.byId(id);
-      found.set(id, { id, name: names[index], shared: shared[index], parent, notes: folder.notes.id() });
-      visit(folder, id);
+      if (!found.has(id)) {
+        const notes = row && attempt(() => idsOf(folder.notes));
+        found.set(id, notes ? { id, name: row[0], shared: row[1], parent, notes: notes.filter(Boolean) } : null);
+        if (notes) found.get(id).partial = !attempt(() => visit(folder, id)) || notes.includes(null) || !!found.get(id).partial;
+      }
+      if (parent && found.get(id)) found.get(id).parent = parent;
+      else if (parent && !isDeleted(folder)) found.get(parent).partial = true;
     });
+    return true;
   };
   visit(account, null);
   return [...found.values()];
 }
 
+function containingIn({ notes }, text) {
+  const oneByOne = () =>
+    table(notes, "id", "plaintext").flatMap((row) => (!row ? [null] : (row[1] || "").toLowerCase().includes(text.toLowerCase()) ? [row[0]] : []));
+  return attempt(() => notes.whose({ plaintext: { _contains: text } }).id()) || oneByOne();
+}
+
 const actions = {
   folders() {
-    const accounts = app.accounts().map((account) => ({
-      id: account.id(),
-      name: account.name(),
-      folders: folderTree(account),
-    }));
-    return { accounts, defaultFolder: accounts.length ? app.defaultAccount.defaultFolder.id() : null };
+    const accounts = app.accounts().map((account) =>
+      attempt(() => ({ id: account.id(), name: account.name(), folders: folderTree(account) })),
+    );
+    return { accounts, defaultFolder: attempt(() => app.defaultAccount.defaultFolder.id()) || null };
   },
 
   notes() {
     // Notes are ordered by their last change, so one edit between two fetches would pair the wrong values.
-    for (let attempt = 0; attempt < 3; attempt++) {
-      const { notes } = app;
-      const ids = notes.id();
-      const [titles, dates, locked] = [notes.name(), notes.modificationDate(), notes.passwordProtected()];
-      if (String(notes.id()) === String(ids)) {
-        return ids.map((id, index) => ({ id, title: titles[index], modified: dates[index], locked: locked[index] }));
+    for (let round = 0; round < 3; round++) {
+      const ids = idsOf(app.notes);
+      const rows = table(app.notes, "name", "modificationDate", "passwordProtected");
+      if (String(idsOf(app.notes)) === String(ids)) {
+        return rows.map((row, at) => row && ids[at] && { id: ids[at], title: row[0], modified: row[1], locked: row[2] });
       }
     }
     throw new Error("The notes keep changing.");
@@ -45,13 +80,13 @@ const actions = {
 
   containing({ text, folders }) {
     const holders = folders ? folders.map((id) => app.folders.byId(id)) : [app];
-    return holders.flatMap((holder) => holder.notes.whose({ plaintext: { _contains: text } }).id());
+    return holders.flatMap((holder) => containingIn(holder, text));
   },
 
   beginnings({ ids, length }) {
     return ids.map((id) => {
       const note = app.notes.byId(id);
-      return note.exists() ? (note.plaintext() || "").slice(0, length) : "";
+      return (attempt(() => note.plaintext()) || "").slice(0, length);
     });
   },
 

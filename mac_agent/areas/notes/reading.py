@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from mac_agent import dates
+from mac_agent import dates, skipped
 from mac_agent.areas import _search_terms as search_terms
 from mac_agent.areas._listing import names, showing
 from mac_agent.areas.notes import app
@@ -57,12 +57,12 @@ def _matching(
     for term in terms:
         if not found:
             break
-        started, in_text = context.clock(), set()
+        started, in_text = context.clock(), set[str]()
         if titles_only or (longest and (started - context.now).total_seconds() + longest > TEXT_SEARCH_SECONDS):
             titles_only.append(term)
         else:
             question = {"action": "containing", "text": term, "folders": [each.id for each in scope] if scope else None}
-            in_text = set(app.READ.run(question, timeout=SEARCH_SECONDS))
+            in_text = set(skipped.present("notes", app.READ.run(question, timeout=SEARCH_SECONDS)))
             longest = max(longest, (context.clock() - started).total_seconds())
         found = [note for note in found if note.id in in_text or term.casefold() in note.title.casefold()]
     return found, titles_only

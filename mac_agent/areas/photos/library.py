@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from mac_agent import skipped
 from mac_agent.context import Context
 from mac_agent.macos.frameworks import error_text, from_ns_date, load, ns_date, permission_state, pool, prompt
 from mac_agent.permissions import Permission, PermissionState
@@ -91,12 +92,16 @@ def albums() -> list[Album]:
         for kind in (kit.PHAssetCollectionTypeAlbum, kit.PHAssetCollectionTypeSmartAlbum):
             fetch = kit.PHAssetCollection.fetchAssetCollectionsWithType_subtype_options_
             for raw in _each(fetch(kind, kit.PHAssetCollectionSubtypeAny, None)):
-                subtype = raw.assetCollectionSubtype()
-                if kind == kit.PHAssetCollectionTypeAlbum or subtype in standard:
-                    english, shared = standard.get(subtype, ""), subtype == kit.PHAssetCollectionSubtypeAlbumCloudShared
-                    found.append(
-                        Album(str(raw.localIdentifier()), str(raw.localizedTitle() or english), english, shared)
-                    )
+                with skipped.if_bad("albums"):
+                    subtype = raw.assetCollectionSubtype()
+                    if kind == kit.PHAssetCollectionTypeAlbum or subtype in standard:
+                        english, shared = (
+                            standard.get(subtype, ""),
+                            subtype == kit.PHAssetCollectionSubtypeAlbumCloudShared,
+                        )
+                        found.append(
+                            Album(str(raw.localIdentifier()), str(raw.localizedTitle() or english), english, shared)
+                        )
         return found
 
 
@@ -107,7 +112,9 @@ def search(wanted: Filter, within: Sequence[Album], limit: int) -> Found:
         results = [_in_album(kit, album, wanted) for album in within]
         results = results or [kit.PHAsset.fetchAssetsWithOptions_(_options(kit, wanted, shared=False))]
         if len(results) == 1:
-            return Found([_read(kit, raw) for raw in islice(_each(results[0]), limit)], results[0].count())
+            newest = list(islice(_each(results[0]), limit))
+            read = skipped.each("photos", newest, partial(_read, kit))
+            return Found(read, results[0].count() - len(newest) + len(read))
         # One photo can be in several albums, so these are counted one by one.
         photos: list[Photo] = []
         seen: set[str] = set()
@@ -117,7 +124,8 @@ def search(wanted: Filter, within: Sequence[Album], limit: int) -> Found:
                     return Found(photos, len(seen), exact=False)
                 seen.add(identifier)
                 if len(photos) < limit:
-                    photos.append(_read(kit, raw))
+                    with skipped.if_bad("photos"):
+                        photos.append(_read(kit, raw))
         return Found(photos, len(seen))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from mac_agent import dates
+from mac_agent import dates, skipped
 from mac_agent.areas.reminders.reminders import PRIORITIES, Reminder, priority_name
 from mac_agent.context import Context
 from mac_agent.dates import DAY, When
@@ -80,7 +80,7 @@ def _fetch(context: Context, store: Any, predicate: Any) -> list[Reminder]:
     )
     if found is None:
         raise Unreadable("The reminders could not be read: EventKit gave no list.")
-    return [_read(raw, context.zone) for raw in found]
+    return skipped.each("reminders", found, lambda raw: _read(raw, context.zone))
 
 
 def _find(store: Any, reminder_id: str) -> Any:

@@ -2,21 +2,26 @@
 
 import secrets
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 
-from mac_agent.areas.apps.off_limits import is_browser, previews_files, screen_objection
-from mac_agent.areas.apps.windows import SECRET_FILE, document_objection, names_secret
+from mac_agent import skipped
+from mac_agent.areas.apps import electron
+from mac_agent.areas.apps.off_limits import is_browser, screen_objection
+from mac_agent.areas.apps.windows import document_objection
+from mac_agent.areas.screen import secrecy
 from mac_agent.areas.screen.tree import Node, read_tree
 from mac_agent.context import Context
 from mac_agent.links.reach import Reach, endpoint
 from mac_agent.macos import workspace
-from mac_agent.macos.accessibility import Element
+from mac_agent.macos.accessibility import Element, Gone
 from mac_agent.macos.workspace import RunningApp
 from mac_protocol.content import line
-from mac_protocol.errors import Changed, NotFound, Refused
+from mac_protocol.errors import Changed, NotFound, Refused, Unreadable
 
 PATIENCE = 2.0
 _KEPT = 10
+_MAX_WINDOWS = 40
 _INSIDE_A_PAGE = ("about:blank", "about:srcdoc", "blob:", "data:")
 
 
@@ -53,27 +58,31 @@ def address_objection(context: Context, app: RunningApp, url: str) -> str | None
     return Reach(context.settings).objection(*place) if place else "it is not an http or https page"
 
 
-def _shows_secret(context: Context, app: RunningApp, window: Node, nodes: list[Node]) -> bool:
-    """Finder shows the content of any file in a window: in its icon, in the preview pane or in Quick Look."""
-    if not previews_files(app):
-        return not is_browser(app) and names_secret(window.name)
-    labels = (text for node in nodes for text in (node.name, node.value))
-    return any(map(names_secret, labels)) or any(document_objection(context, node.url) for node in nodes)
+def titled_windows(app: Element) -> dict[Element, str]:
+    """An app may list a window that has closed."""
+    windows, titles = app.elements("Windows", _MAX_WINDOWS), {}
+    for window in windows:
+        with suppress(Gone):
+            titles[window] = window.text("Title")
+    skipped.at_least("windows", len(set(windows)) - len(titles))
+    return titles
 
 
 def observe(context: Context, app: RunningApp, window: Element) -> Observation:
     check_app(context, app)
+    if not electron.shows_content(app, window, electron.BUILD_SECONDS):
+        raise Unreadable(electron.NO_CONTENT)
     tree, is_whole = read_tree(window)
     nodes = [node for node, _ in tree.walk()]
     documents = [window.text("Document"), *(node.url for node in nodes if node.role == "WebArea")]
     reasons = [reason for url in documents if (reason := address_objection(context, app, url))]
     if is_browser(app) and not any(map(endpoint, documents)):
         reasons.append("the browser does not say which page it shows, so it could be Orbit's dashboard")
-    if _shows_secret(context, app, tree, nodes):
-        reasons.append(SECRET_FILE)
+    if not reasons and (secret := secrecy.objection(context, app, tree, is_whole=is_whole)):
+        reasons.append(secret)
     if reasons:
         raise Refused(f"The screen tools leave this window alone: {reasons[0]}.")
-    modal = [each for each in Element.of_app(app.pid, PATIENCE).elements("Windows") if each.get("Modal")]
+    modal = [each for each in titled_windows(Element.of_app(app.pid, PATIENCE)) if each.get("Modal")]
     dialogs = frozenset([*modal, *(node.element for node in nodes if node.is_dialog)])
     named = {f"e{number}": node for number, node in enumerate(nodes, start=1)}
     # Frames inside a page come and go, so only the window's document and its first page count.

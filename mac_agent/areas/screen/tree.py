@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from mac_agent import skipped
+from mac_agent.areas.apps.windows import holds_secret
 from mac_agent.macos.accessibility import Element, Gone
 from mac_protocol.content import line
 
@@ -27,6 +29,7 @@ class Node:
     value: str
     states: list[str]
     url: str
+    holds_secret: bool = False  # anywhere in its text, of which `value` is only the start
     children: list["Node"] = field(default_factory=list)
 
     @property
@@ -78,13 +81,23 @@ def _node(element: Element, parent: Node | None) -> Node:
     enabled = element.get("Enabled")
     if enabled is not None and not enabled:
         states.append("disabled")
-    return Node(element, parent, role, subrole, name, shown, states, element.url())
+    return Node(
+        element,
+        parent,
+        role,
+        subrole,
+        name,
+        shown,
+        states,
+        element.url(),
+        isinstance(value, str) and holds_secret(value),
+    )
 
 
 def read_tree(window: Element) -> tuple[Node, bool]:
     """The tree, and whether it is whole. It is read level by level, so that a cut loses only the deepest parts."""
     root, deadline = _node(window, None), time.monotonic() + WALK_SECONDS
-    pending, seen = deque([root]), {window}
+    pending, seen, gone = deque([root]), {window}, 0
     while pending:
         parent = pending.popleft()
         if parent.role == "SecureTextField":
@@ -96,9 +109,12 @@ def read_tree(window: Element) -> tuple[Node, bool]:
                     return root, False
                 if element not in seen:  # Some apps' trees have loops.
                     seen.add(element)
-                    with suppress(Gone):
+                    try:
                         parent.children.append(_node(element, parent))
                         pending.append(parent.children[-1])
+                    except Gone:
+                        gone += 1
+                        skipped.at_least("elements", gone)
     return root, True
 
 

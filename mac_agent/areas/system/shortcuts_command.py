@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from mac_agent import skipped
 from mac_agent.macos import process
 from mac_protocol.content import line
 from mac_protocol.errors import OutcomeUnknown, Unreadable
@@ -56,8 +57,10 @@ def shortcuts(folder: str | None = None) -> list[Shortcut]:
     while row := _ROW.match(listing, position):
         found.append(Shortcut(row[1], row[2]))
         position = row.end()
-    if listing[position:].strip():
+    rest = listing[position:].strip().splitlines()
+    if rest and not found:
         raise Unreadable("The shortcuts program listed the shortcuts in a form that Orbit does not know.")
+    skipped.at_least("shortcuts", len(rest))
     return found
 
 

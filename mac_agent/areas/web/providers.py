@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+from mac_agent import skipped
 from mac_agent.links.reach import endpoint
 from mac_agent.settings import Settings
 from mac_protocol.errors import Invalid, MacError, Unreadable
@@ -107,7 +108,15 @@ def _read_duckduckgo(text: str) -> list[Hit]:
 def _json_hits(text: str, rows_of: Callable[[Any], Any], snippet_key: str) -> list[Hit]:
     try:
         rows = rows_of(json.loads(text))
-        return [Hit(*(str(row.get(key) or "") for key in ("title", "url", snippet_key))) for row in rows]
+        hits = [
+            Hit(*(str(row.get(key) or "") for key in ("title", "url", snippet_key)))
+            for row in rows
+            if isinstance(row, dict)
+        ]
+        if rows and not hits:
+            raise TypeError
+        skipped.count("results", len(rows) - len(hits))
+        return hits
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         check_no_challenge(text)
         raise NoAnswer("The search provider's answer is not a result list.") from None

@@ -5,7 +5,7 @@ CREATE TABLE message (
     service TEXT, error INTEGER DEFAULT 0, date INTEGER, date_read INTEGER, is_delivered INTEGER DEFAULT 0,
     is_from_me INTEGER DEFAULT 0, is_read INTEGER DEFAULT 1, is_sent INTEGER DEFAULT 0, item_type INTEGER DEFAULT 0,
     cache_has_attachments INTEGER DEFAULT 0, associated_message_guid TEXT, associated_message_type INTEGER DEFAULT 0,
-    associated_message_emoji TEXT, date_edited INTEGER, date_retracted INTEGER
+    associated_message_emoji TEXT, date_edited INTEGER, date_retracted INTEGER DEFAULT 0, message_summary_info BLOB
 );
 CREATE INDEX message_by_date ON message (date);
 CREATE TABLE chat (

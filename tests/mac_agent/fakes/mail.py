@@ -44,7 +44,7 @@ class FakeMail:
             names.insert("ZACCOUNT", ZIDENTIFIER=f"ID-{name}", ZPARENTACCOUNT=parent)
         names.db.close()
 
-    def _change(self, change):
+    def change(self, change):
         state = self.osascript.state("Mail")
         change(state)
         self.osascript.set_state("Mail", state)
@@ -59,16 +59,16 @@ class FakeMail:
         return next(box for box in boxes if box["path"] == path)
 
     def mailbox(self, path, **properties):
-        self._change(lambda state: self._box(state, path).update(properties))
+        self.change(lambda state: self._box(state, path).update(properties))
         if self.index and path not in self._boxes:
             self._boxes[path] = self.index.insert("mailboxes", url=f"imap://ID-{quote(path)}")
         return self._boxes.get(path)
 
     def trouble(self, kind):
-        self._change(lambda state: state.update(trouble=kind))
+        self.change(lambda state: state.update(trouble=kind))
 
     def switch_off(self, name):
-        self._change(lambda state: next(a for a in state["accounts"] if a["name"] == name).update(enabled=False))
+        self.change(lambda state: next(a for a in state["accounts"] if a["name"] == name).update(enabled=False))
 
     def messages(self, path):
         return self._box(self.osascript.state("Mail"), path)["messages"]
@@ -99,7 +99,7 @@ class FakeMail:
                 state["counter"] += 1
                 self._box(state, place)["messages"].append(message | {"id": state["counter"] + 98_000})
 
-        self._change(put)
+        self.change(put)
         if self.index:
             self._add_row(message, places, given)
 

@@ -1,5 +1,6 @@
 """Messages: a synthetic chat.db, and the app that writes to it."""
 
+import plistlib
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -48,6 +49,12 @@ class FakeMessages(SyntheticStore):
         row |= {"handle_id": sender and self._handle(sender), "date": (at - EPOCH) // timedelta(microseconds=1) * 1000}
         self.insert("chat_message_join", chat_id=chat, message_id=self.insert("message", **row | columns))
         return row["guid"]
+
+    def unsend(self, guid):
+        """As Undo Send leaves a row: an edit without text, and date_retracted still 0."""
+        summary = plistlib.dumps({"rp": [0], "otr": {"0": {"lo": 0, "le": 4}}}, fmt=plistlib.FMT_BINARY)
+        change = "text = NULL, attributedBody = NULL, date_edited = date + 1, message_summary_info = ?"
+        self.db.execute(f"UPDATE message SET {change} WHERE guid = ?", [summary, guid])
 
     def start(self, lands_in, *, is_sent=1, error=0, signed_in=True, anyone=()):
         """Installs the app. A send is recorded in the chat `lands_in`, or with None nowhere."""

@@ -1,6 +1,6 @@
 // A player with one queue: the library.
 const tracks = (app) => app.root.sources[0].libraryPlaylists[0].tracks;
-const FIELDS = { all: ["name", "artist", "album"], songs: ["name"], artists: ["artist"], albums: ["album"] };
+const FIELDS = { all: ["name", "artist", "album"], names: ["name"], artists: ["artist"], albums: ["album"] };
 
 function play(app, at) {
   Object.assign(app.root, { playerState: "playing", at, playerPosition: 0 });

@@ -15,9 +15,13 @@ function write(note, html) {
   note.modificationDate = new Date((note.modificationDate ?? new Date("2026-10-05T07:00Z")).getTime() + 1000);
 }
 
+// A deleted subfolder stays in its parent's list, but cannot be read.
+const unlessDeleted = (name) => [`folder.${name}`, (folder, app) => (folder.deleted ? app.fail(-1728) : folder[name])];
+
 exports.get = {
+  ...Object.fromEntries(["name", "shared", "notes", "folders"].map(unlessDeleted)),
   "application.folders": (_, app) => folders(app),
-  "application.notes": (_, app) => folders(app).flatMap((folder) => folder.notes ?? []),
+  "application.notes": (_, app) => folders(app).flatMap((folder) => (Array.isArray(folder.notes) ? folder.notes : [])),
   "application.defaultAccount": (root) => root.accounts[0],
   "account.defaultFolder": (account) => account.folders[0],
   "account.folders": (account) => below(account).reverse(),
@@ -35,6 +39,9 @@ exports.made = {
 exports.commands = {
   delete(object, _, app) {
     const trash = folders(app).find((folder) => folder.name === "Recently Deleted");
+    if (!("body" in object) && !app.root.accounts.includes(app.parent(object))) {
+      return void Object.assign(object, { deleted: true, notes: [], folders: [] });
+    }
     app.remove(object);
     if (trash && "body" in object) app.add(trash, "notes", object);
   },

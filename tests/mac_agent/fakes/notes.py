@@ -24,7 +24,7 @@ def _folder(state, path):
 
 
 def _walk(holder, path):
-    for folder in holder.get("folders", []):
+    for folder in (each for each in holder.get("folders", []) if not each.get("deleted")):
         yield f"{path}/{folder['name']}", folder
         yield from _walk(folder, f"{path}/{folder['name']}")
 

@@ -6,8 +6,18 @@ TEXT, FILE = "public.utf8-plain-text", "public.file-url"
 
 
 class NSPasteboardItem(NSObject):
-    def __init__(self, values):
-        self.values = values
+    def __init__(self, values=()):
+        self.values = dict(values)
+
+    def types(self):
+        return list(self.values)
+
+    def dataForType_(self, kind):
+        return self.values.get(kind)
+
+    def setData_forType_(self, data, kind):
+        self.values[kind] = data
+        return True
 
     def stringForType_(self, kind):
         return self.values.get(kind)
@@ -45,6 +55,10 @@ class NSPasteboard(NSObject):
         self.items, self.changes = [], self.changes + 1
         return self.changes
 
+    def writeObjects_(self, items):
+        self.items += [item.values for item in items]
+        return True
+
     def setString_forType_(self, value, kind):
         if self.items:  # Only the app that cleared it may write to it.
             return False
@@ -54,6 +68,6 @@ class NSPasteboard(NSObject):
 
 def install(world):
     board = NSPasteboard()
-    installed(world).provide(NSPasteboard, general=board)
+    installed(world).provide(NSPasteboard, NSPasteboardItem, general=board)
     installed(world).define(NSPasteboardTypeString=TEXT, NSPasteboardTypeFileURL=FILE)
     return board

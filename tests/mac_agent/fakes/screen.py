@@ -59,7 +59,8 @@ class Boxed:
 
 
 class Screen:
-    def __init__(self):
+    def __init__(self, world):
+        self.world = world
         self.apps = {}  # pid -> Node
         self.trusted = self.may_capture = True
         self.secure_input = False
@@ -77,6 +78,13 @@ class Screen:
         self.apps[process.pid] = app
         return app
 
+    def show_electron(self, process, window, page, *, answers=True):
+        """The window holds only its title bar until AXManualAccessibility is set."""
+        app = self.show(process, window)
+        app.settable.append("ManualAccessibility")
+        app["OnManualAccessibility"] = lambda: answers and window.add(Node("Group", page))
+        return app
+
     def _error(self, node):
         return node.error if self.trusted else NOT_PERMITTED
 
@@ -91,7 +99,11 @@ class Screen:
         return self.apps.get(pid) or Node("Application")
 
     def AXUIElementCreateSystemWide(self):
-        return Node("SystemWide")
+        front = self.world.desk.front
+        return Node("SystemWide", FocusedApplication=front and Node("Application", Pid=front))
+
+    def AXUIElementGetPid(self, node, output):
+        return 0, node["Pid"]
 
     def AXUIElementSetMessagingTimeout(self, node, seconds):
         node.patience = seconds
@@ -127,6 +139,8 @@ class Screen:
         if name in ("AXFocused", "AXMain"):
             node.above()[-1]["FocusedUIElement" if name == "AXFocused" else "FocusedWindow"] = node
         node[name[2:]] = value
+        if then := node[f"On{name[2:]}"]:
+            then()
         return 0
 
     def AXUIElementPerformAction(self, node, action):
@@ -176,7 +190,7 @@ class Event:
 
 
 def install(world):
-    screen = Screen()
+    screen = Screen(world)
     installed(world).define(**{name: getattr(screen, name) for name in vars(Screen) if name[:2] in ("AX", "CG")})
     world.monkeypatch.setattr(accessibility, "secure_input_is_on", lambda: screen.secure_input)
     # The picture is a JPEG's signature and then the arguments, so that a test can see which window was taken.

@@ -31,6 +31,8 @@ class Desk:
         self.registered = {}  # bundle identifier -> path, as Launch Services knows them
         self.processes = {}
         self.front = None
+        self.locked = False
+        self.first_front = None
         self.first_list = None
         self._next_pid = 500
 
@@ -48,16 +50,17 @@ class Desk:
 
 
 class NSRunningApplication(Record):
-    """Its properties stay as they were when it was made, as they do without a run loop."""
+    """Without a run loop, isActive stays as it was when the process first looked, also in a new object."""
 
     def __init__(self, desk, process):
+        desk.first_front = desk.first_front or desk.front
         super().__init__(
             localizedName=process.name,
             bundleIdentifier=process.bundle_id,
             bundleURL=NSURL.fileURLWithPath_(process.path),
             processIdentifier=process.pid,
             activationPolicy=process.policy,
-            isActive=desk.front == process.pid,
+            isActive=desk.first_front == process.pid,
             isHidden=process.hidden,
             isTerminated=False,
         )
@@ -126,19 +129,27 @@ def install(world):
     desk = Desk()
 
     def window_list(option, relative_to):
-        menu_bar = (0, "", (0, 0, 1440, 24))
+        def windows(process):
+            menu_bar = (0, "", (0, 0, 1440, 24))
+            if not option:
+                return [menu_bar, *process.windows]
+            return [] if process.hidden or desk.front is None else process.windows or [(1, "", (5, 5, 50, 50))]
+
         return [
             {
                 "kCGWindowOwnerPID": process.pid,
+                "kCGWindowLayer": 0 if number else 24,
                 "kCGWindowNumber": number,
                 "kCGWindowName": title,
                 "kCGWindowBounds": dict(zip(("X", "Y", "Width", "Height"), bounds, strict=True)),
             }
-            for process in desk.processes.values()
-            for number, title, bounds in (process.windows if option else [menu_bar, *process.windows])
+            for process in sorted(desk.processes.values(), key=lambda process: process.pid != desk.front)
+            for number, title, bounds in windows(process)
         ]
 
     frameworks = installed(world)
     frameworks.provide(NSWorkspace, NSRunningApplication, NSWorkspaceOpenConfiguration, NSLocale, desk=desk)
     frameworks.define(CGWindowListCopyWindowInfo=window_list)
+    frameworks.define(CGSessionCopyCurrentDictionary=lambda: {"CGSSessionScreenIsLocked": 1} if desk.locked else {})
+    world.desk = desk
     return desk

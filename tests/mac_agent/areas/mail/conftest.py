@@ -1,7 +1,13 @@
 import pytest
 
-from mac_agent.areas.mail import spotlight
+from mac_agent.areas.mail import editor, spotlight
 from tests.mac_agent.fakes.mail import FakeMail
+from tests.mac_agent.fakes.mail_editor import MailEditor
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(editor, "STEP_SECONDS", 0)
 
 
 @pytest.fixture
@@ -9,13 +15,16 @@ def indexed(mac):
     """Mail with Full Disk Access, where Spotlight shows none of its files."""
     mac.fakes.world.program(spotlight.MDFIND, "true")
     fake = FakeMail(mac.fakes.world, indexed=True)
+    MailEditor(mac.fakes, fake)
     yield fake
     fake.index.db.close()
 
 
 @pytest.fixture
 def scripted(mac):
-    return FakeMail(mac.fakes.world, indexed=False)
+    fake = FakeMail(mac.fakes.world, indexed=False)
+    MailEditor(mac.fakes, fake)
+    return fake
 
 
 @pytest.fixture(params=["indexed", "scripted"])

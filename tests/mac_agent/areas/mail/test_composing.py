@@ -1,7 +1,10 @@
+import sys
 from dataclasses import replace
+from email import message_from_string
 
 import pytest
 
+from mac_agent import prompts
 from mac_agent.areas.mail.model import Mail, MailId, Person
 from mac_agent.areas.mail.recipients import address_in, of_reply
 from mac_protocol.errors import Invalid
@@ -22,7 +25,7 @@ def test_a_draft_opens_in_a_window_without_a_card_or_a_send(mac, scripted):
     mac.configure(grant="mail=draft")
     mac.ok("create_mail_draft", NEW, cc=["jo@example.com"], from_account="gmail")
     [draft] = scripted.outgoing
-    assert (draft["visible"], draft["content"], draft["sender"]) == (True, NEW["body"], "Max Own <me@gmail.example>")
+    assert (draft["visible"], draft["typed"], draft["sender"]) == (True, NEW["body"], "Max Own <me@gmail.example>")
     assert draft["ccRecipients"] == [{"address": "jo@example.com"}]
     assert (mac.cards, mac.fakes.osascript.commands) == ([], ["activate"])
     assert mac.call("send_mail", NEW).status == "refused"
@@ -65,9 +68,21 @@ def test_a_name_needs_exactly_one_address_and_a_full_name_wins(mac, scripted):
     assert mac.ok("create_mail_draft", NEW, to=["lisa mann"]).data["recipients"] == ["mann@example.com"]
 
 
+def test_looking_up_a_name_asks_for_contacts_in_a_process_that_macos_may_end(mac, scripted, monkeypatch):
+    mac.configure(prompts_apart=True)
+    mac.fakes.contacts.status = 0
+    monkeypatch.setattr(prompts, "CHILD", (sys.executable, "-c", "import os; os.kill(os.getpid(), 9)"))
+    assert (mac.call("create_mail_draft", NEW, to=["Lisa"]).code, mac.fakes.contacts.prompts) == ("not_permitted", 0)
+
+
 def test_only_contacts_can_put_a_name_on_an_address(mac, scripted):
     mac.fakes.contacts.add("Lisa", "Mann", emails=["mann@example.com"])
-    mac.ok("create_mail_draft", NEW, to=["The Boss <mann@example.com>", "Lisa Mann <other@example.org>"])
+    mac.ok(
+        "create_mail_draft",
+        NEW,
+        to=["The Boss <mann@example.com>", "Lisa Mann <other@example.org>"],
+        from_account="work",
+    )
     assert scripted.outgoing[0]["toRecipients"] == [
         {"name": "Lisa Mann", "address": "mann@example.com"},
         {"address": "other@example.org"},
@@ -88,22 +103,53 @@ def test_nothing_reaches_the_clipboard_if_the_window_did_not_open(mac, indexed, 
     assert mac.fakes.pasteboard.text != "Yes"
 
 
-def test_a_remote_draft_is_saved_without_window_or_clipboard(mac, indexed, newest, remote):
+def test_a_remote_draft_is_saved_and_leaves_no_window_and_no_text_on_the_clipboard(mac, indexed, newest, remote):
     indexed.add("Plan")
     mac.ok("create_mail_draft", NEW)
     mac.ok("create_mail_draft", reply_to_id=newest(), body="Yes")
     assert [draft["content"] for draft in indexed.messages("Work/Drafts")] == [NEW["body"], "Yes"]
-    assert not any(draft["visible"] for draft in indexed.outgoing)
-    assert mac.fakes.osascript.commands == ["save", "reply", "save"] and mac.fakes.pasteboard.text != "Yes"
+    assert (indexed.outgoing, mac.fakes.pasteboard.text) == ([], None)
+    assert "send" not in mac.fakes.osascript.commands
 
 
-@pytest.mark.parametrize("trouble", ["lost", "empty reply"])
+@pytest.mark.parametrize("trouble", ["lost", "empty reply", "filed as a quotation"])
 def test_a_remote_draft_that_cannot_be_read_back_goes_to_the_owner(mac, indexed, newest, remote, trouble):
     indexed.add("Plan")
     indexed.trouble(trouble)
     failed = mac.call("create_mail_draft", reply_to_id=newest(), body="Thursday works")
     assert failed.status != "succeeded" and "goes to the owner" in failed.text
     assert failed.for_owner.endswith("Thursday works")
+
+
+def test_recipients_get_the_text_unquoted_and_the_owner_keeps_the_clipboard(mac, scripted):
+    copied = [{"public.png": b"picture", "public.utf8-plain-text": "mine"}, {"public.file-url": "file:///a"}]
+    mac.fakes.pasteboard.copy(*copied)
+    scripted.add("Plan")
+    body = "Grüße,\n\n> you asked\n2 > 1 & more"
+    mac.ok("send_mail", NEW, body=body)
+    mac.ok("reply_mail", search_term="plan", body=body)
+    for message in sent(scripted):
+        plain, html = (
+            part.get_payload(decode=True).decode() for part in message_from_string(message["source"]).get_payload()
+        )
+        assert (plain, "blockquote" in html) == (body, False)
+    assert (len(sent(scripted)), mac.fakes.pasteboard.items) == (2, copied)
+
+
+def test_without_the_editor_nothing_is_sent_and_a_draft_is_still_unquoted(mac, scripted):
+    mac.fakes.workspace.locked = True
+    assert "locked" in mac.call("send_mail", NEW).text
+    mac.fakes.workspace.locked, mac.fakes.screen.trusted = False, False
+    assert "Accessibility" in mac.call("send_mail", NEW).text
+    assert (mac.cards, scripted.outgoing) == ([], [])
+    body = "a+b &bcc=x@example.org\n100% ü"
+    mac.ok("create_mail_draft", NEW, body=body)
+    assert "⌘V" in mac.ok("create_mail_draft", NEW, from_account="work").text
+    linked, empty = scripted.outgoing
+    assert (linked["typed"], linked["bccRecipients"], empty["quoted"]) == (body, [], "")
+    assert mac.fakes.pasteboard.text == NEW["body"]
+    mac.caller = replace(mac.caller, remote=True)
+    assert mac.call("create_mail_draft", NEW).for_owner.endswith(NEW["body"])
 
 
 def test_what_is_sent_is_what_the_owner_edited(mac, scripted):
@@ -128,17 +174,19 @@ def test_an_unknown_sender_account_gets_no_card(mac, scripted):
     assert mac.cards == []
 
 
-@pytest.mark.parametrize(("trouble", "status"), [("lost", "unknown"), ("rejected", "failed")])
-def test_a_send_that_is_not_in_sent_is_no_success_and_is_not_retried(mac, scripted, trouble, status):
+@pytest.mark.parametrize(
+    ("trouble", "status"), [("lost", "unknown"), ("filed as a quotation", "unknown"), ("rejected", "failed")]
+)
+def test_a_send_that_is_not_in_sent_as_written_is_no_success_and_is_not_retried(mac, scripted, trouble, status):
     scripted.add(NEW["subject"], body=NEW["body"], mailbox="Work/Sent Messages")
     scripted.trouble(trouble)
     assert mac.call("send_mail", NEW).status == status
-    assert mac.fakes.osascript.commands == ["send"]
+    assert mac.fakes.osascript.commands == ["activate", "send"]
 
 
 @pytest.mark.parametrize("number", [-1712, -609, -600])
 def test_an_error_after_the_send_is_unknown(mac, scripted, number):
-    mac.fakes.osascript.fail(number, action="compose", after=True)
+    mac.fakes.osascript.fail(number, action="finish", after=True)
     assert mac.call("send_mail", NEW).status == "unknown"
     assert len(sent(scripted)) == 1
 
@@ -150,12 +198,12 @@ def test_a_reply_goes_into_the_thread_and_the_card_shows_who_gets_it(mac, mail):
     assert [(each["inReplyTo"], each["content"]) for each in sent(mail)] == [("m1@example.com", "Saturday works")]
 
 
-@pytest.mark.parametrize("trouble", ["empty reply", "other recipient"])
+@pytest.mark.parametrize("trouble", ["empty reply", "other recipient", "pasted as a quotation"])
 def test_a_reply_that_differs_from_its_card_is_not_sent(mac, indexed, trouble):
     indexed.add("Plan")
     indexed.trouble(trouble)
     assert "nothing was sent" in mac.call("reply_mail", search_term="plan", body="Yes").text
-    assert mac.fakes.osascript.commands == ["reply", "close"]
+    assert mac.fakes.osascript.commands == ["reply", "activate", "close"]
 
 
 def test_an_answer_to_the_owners_own_message_goes_to_its_recipients():
@@ -168,5 +216,5 @@ def test_a_grant_of_mail_alone_discloses_no_contact(mac, scripted):
     mac.configure(grant="mail=draft,*=none")
     refused = mac.call("create_mail_draft", NEW, to=["Lisa"])
     assert "contacts=read" in refused.text and "example.com" not in refused.text
-    mac.ok("create_mail_draft", NEW, to=["Who <mann@example.com>"])
+    mac.ok("create_mail_draft", NEW, to=["Who <mann@example.com>"], from_account="work")
     assert scripted.outgoing[0]["toRecipients"] == [{"address": "mann@example.com"}]

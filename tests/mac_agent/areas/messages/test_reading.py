@@ -173,3 +173,13 @@ def test_opening_a_conversation_needs_a_card(mac, messages):
     messages.chat(LISA)
     mac.ok("open_conversation", person="Lisa")
     assert (len(mac.cards), mac.fakes.workspace.opened) == (1, ["sms://open?groupid=%2B491715550101"])
+
+
+def test_an_unsent_message_is_not_an_empty_edit(mac, messages):
+    messages.unsend(messages.add(chat := messages.chat(LISA), "oops"))
+    messages.add(chat, "better", date_edited=1, message_summary_info=b"damaged")
+    found = mac.ok("read_conversation", chat_id=chat).data["messages"]
+    assert [(each["text"], each["unsent"], each["edited"]) for each in found] == [
+        ("", True, False),
+        ("better", False, True),
+    ]

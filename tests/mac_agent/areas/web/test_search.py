@@ -103,6 +103,8 @@ def test_searxng(mac, site):
     site.pages["/search"] = json.dumps({"results": [{"title": "A", "url": "https://a.example", "content": None}]})
     assert mac.ok("search_web", query="a", period="day").data["results"][0]["url"] == "https://a.example"
     assert asked(site) == {"q": "a", "format": "json", "time_range": "day"}
+    site.pages["/search"] = json.dumps({"results": [None, {"title": "A", "url": "https://a.example"}]})
+    assert mac.ok("search_web", query="a").data["skipped"] == {"results": 1}
     site.pages["/search"] = (403, "", {})
     assert "search.formats" in mac.call("search_web", query="a").text
 
