@@ -146,7 +146,3 @@ class Settings:
         if not (key := self.orbit_key):
             raise Invalid("Set ORBIT_KEY to a key with the role mac. The dashboard's Mac page says how to make one.")
         return key
-
-    def get(self, name: str, default: str = "") -> str:
-        """The setting ORBIT_MAC_<name>."""
-        return self.env.get(f"ORBIT_MAC_{name}", "").strip() or default

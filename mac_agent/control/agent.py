@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -24,6 +25,7 @@ from mac_protocol.wire import PermissionReport
 
 Listener = Callable[[Event], None]
 _SELECTION_SECONDS = 0.4
+_LATE_SELECTION_SECONDS = 3  # After that a chip could slip into a question unseen.
 _INBOX_SECONDS = 5
 
 
@@ -109,10 +111,11 @@ class Agent:
     def show_panel(self) -> None:
         """The panel takes the keyboard, so the selection is read first. A slow app's comes after the panel shows."""
         self.selected = waiting = Selection()
+        too_late = time.monotonic() + _LATE_SELECTION_SECONDS
 
         def read() -> None:
             found = self.selection()
-            if self.selected is waiting:
+            if self.selected is waiting and time.monotonic() < too_late:
                 self.selected = found
                 self.announce()
 

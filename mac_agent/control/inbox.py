@@ -1,6 +1,7 @@
 """Orbit as its owner sees it. The Mac's own key can neither read the Inbox nor answer in it, so this takes an owner
 key, which only the owner's own acts in the panel use. No tool and no model is ever given it."""
 
+import json
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any
 
 from mac_agent.settings import Settings
 from mac_protocol.errors import MacError
-from orbit_client import Orbit, OrbitError, Refused
+from orbit_client import NotConfigured, Orbit, OrbitError, Refused
 
 MOST_ITEMS = 100
 _TIMEOUT_SECONDS = 5
@@ -44,13 +45,18 @@ class Inbox:
         self.problem = ""
 
     def send(self, method: str, path: str, body: dict[str, Any] | None = None, **query: Any) -> Any:
+        """Not through `Api.json`, which logs Orbit's warnings. They may quote what the owner typed."""
+        sent = {"content": json.dumps(body).encode(), "headers": {"Content-Type": "application/json"}} if body else {}
         try:
-            return self._connected().api.json(method, path, body=body, query=query)
+            with self._connected().api.stream(method, path, query=query, **sent) as response:
+                return json.loads(response.read())
         except Refused as error:
             if error.status in (401, 403):
                 raise MacError("Orbit does not accept this Mac's owner key. Check ORBIT_MAC_OWNER_KEY.") from None
             raise MacError(error.detail) from None
-        except OrbitError:
+        except NotConfigured as error:
+            raise MacError(str(error)) from None
+        except (OrbitError, ValueError):
             raise MacError(AWAY) from None
 
     def refresh(self, *, force: bool = False) -> None:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 MAX_REQUEST_BYTES = 32 * 2**20
 _POLL_SECONDS = 0.1
+_INBOX_SECONDS = 1
 
 
 class _Connection(StreamRequestHandler):
@@ -50,7 +51,9 @@ class _Connection(StreamRequestHandler):
         raise Invalid(f'The running orbit-mac has no "{line(request.method)}". If it is older, start it again.')
 
     def status(self) -> Status:
-        self.server.agent.inbox.refresh()
+        # An Orbit that is out of reach must not hold up a command.
+        (reading := threading.Thread(target=self.server.agent.inbox.refresh, daemon=True)).start()
+        reading.join(_INBOX_SECONDS)
         return self.server.agent.status()
 
     def call(self, wanted: ForwardedCall) -> Any:

@@ -7,17 +7,17 @@ import uvicorn
 
 from mac_agent.control.agent import Agent
 from mac_agent.panel.guard import Guard, Keys
-from mac_agent.panel.routes import build_app
+from mac_agent.panel.routes import Panel
 
 
 class PanelServer:
     def __init__(self, agent: Agent) -> None:
-        self._kept, self._keys = agent.mac.settings.kept, Keys()
+        self._kept, self._keys, self._panel = agent.mac.settings.kept, Keys(), Panel(agent)
         self._socket = socket.create_server(("127.0.0.1", 0))
         self._host = f"127.0.0.1:{self._socket.getsockname()[1]}"
         self._kept.set_panel_origin(f"http://{self._host}")
         config = uvicorn.Config(
-            Guard(build_app(agent), self._host, self._keys),
+            Guard(self._panel.app(), self._host, self._keys),
             loop="asyncio",
             ws="none",
             lifespan="off",
@@ -37,6 +37,7 @@ class PanelServer:
         return f"http://{self._host}/#{self._keys.new_ticket()}"
 
     def close(self) -> None:
+        self._panel.close()
         self._server.should_exit = True
         self._thread.join(5)
         self._socket.close()
