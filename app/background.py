@@ -20,6 +20,7 @@ from app.events import OrbitResumed, publish
 
 _LOOK_AGAIN_SECONDS = 2
 _GATHER_SECONDS = 0.05
+_LONGEST_DELAY_SECONDS = 0.5
 _LAST_AWAKE = "last_awake_at"
 _MARK_EVERY = timedelta(seconds=20)
 _ABSENCE = timedelta(seconds=60)
@@ -54,6 +55,9 @@ def _work(runtime: Runtime, kind: JobKind) -> None:
     signalled = threading.Event()
     with runtime.bus.subscribed(kind.topic, signalled.set):
         while not runtime.stopping.is_set():
+            if kind.indexing:
+                # The call that queued the job is usually followed by another, such as the run's close.
+                runtime.traffic.wait_for_a_lull(_LONGEST_DELAY_SECONDS)
             signalled.clear()
             with surviving(f"The {kind.name} queue"):
                 while not runtime.stopping.is_set() and work_once(runtime, kind):

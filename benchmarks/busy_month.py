@@ -16,8 +16,9 @@ from app.core.storage.models import FeedItem
 from app.core.storage.session import Session
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.drafts import Draft
 from app.entries.editing import create_entry
-from app.entries.filing import Draft, file_entry
+from app.entries.filing import file_entry
 from app.entries.schemas import EntryCreate, Filing
 from app.inbox.service import file_old_items
 from app.messages.schemas import MessageCreate

@@ -57,6 +57,7 @@ async def medians(server: Served, port: int, key: str, floor_port: int) -> dict[
         "heartbeat": open_run,
         "heartbeat with a task": lambda: open_run(task=prose(60)),
         "result": lambda: orbit.tool("result", content=prose(2000), title=prose(40), **run),
+        "result in English": lambda: orbit.tool("result", content=prose(2000, english=True), title=prose(40), **run),
     }
     seconds: dict[str, list[float]] = defaultdict(list)
     for turn in range(_ROUNDS + 1):
@@ -102,7 +103,7 @@ async def under_load(port: int, key: str, floor_port: int, seconds: float) -> No
 def measure(storage: Storage, entries: int, load_seconds: float) -> dict[str, float]:
     fill(storage, entries)
     began = time.perf_counter()
-    with serving(storage) as server:
+    with serving(storage, conflict_model=True) as server:
         server.call("/status")
         report("ready after, s", time.perf_counter() - began, at_most=3)
         port, key = (

@@ -11,8 +11,9 @@ from app.core.settings import Settings
 from app.core.storage.models import FeedItem
 from app.decisions.changes import file_decision
 from app.decisions.schemas import DecisionCreate
+from app.entries.drafts import Draft
 from app.entries.editing import create_entry
-from app.entries.filing import Draft, file_entry
+from app.entries.filing import file_entry
 from app.entries.schemas import EntryCreate, Filing
 from app.main import open_runtime
 from app.runs.acting import as_owner, owner_in
@@ -29,11 +30,14 @@ _chance = random.Random(0)
 _WORDS = ["".join(_chance.choices("etaoinshrdlucmfwyp", k=_chance.randint(2, 9))) for _ in range(20_000)]
 # As in real text, a word's frequency falls with its rank.
 _STREAM = _chance.choices(_WORDS, [1 / rank for rank in range(1, len(_WORDS) + 1)], k=500_000)
+_ENGLISH = dict(zip(_WORDS, "the of and to a in that is it for".split(), strict=False))
 
 
-def prose(chars: int) -> str:
+def prose(chars: int, *, english: bool = False) -> str:
+    """In no language, which is the slowest to index. With `english`, its commonest words are those of English."""
     start = _chance.randrange(len(_STREAM) - chars)
     words = _STREAM[start : start + chars // 3]
+    words = [_ENGLISH.get(word, word) for word in words] if english else words
     return ". ".join(" ".join(words[at : at + 14]) for at in range(0, len(words), 14))[:chars]
 
 

@@ -81,12 +81,12 @@ class Served:
 
 
 @contextmanager
-def serving(storage: Storage) -> Iterator[Served]:
-    """With default settings, but for the conflict model, which is off. The settings that name models pass through."""
+def serving(storage: Storage, *, conflict_model: bool = False) -> Iterator[Served]:
+    """With default settings, but for the conflict model, which is off unless asked for. Settings pass through."""
     address = storage.home / "server.url"
     address.unlink(missing_ok=True)
     settings = {"ORBIT_HOME": str(storage.home), "ORBIT_DATABASE_URL": storage.database_url or ""}
-    environment = {"ORBIT_CONFLICT_MODEL": "none"} | os.environ | settings
+    environment = ({} if conflict_model else {"ORBIT_CONFLICT_MODEL": "none"}) | os.environ | settings
     command = [str(Path(sys.executable).with_name("orbit")), "serve", "--port", "0"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:

@@ -2,13 +2,14 @@
 
 import re
 
-from sqlalchemy import delete, insert, literal, select
+from sqlalchemy import Integer, Text, bindparam, delete, insert, select
 
 from app.citations.models import Citation
 from app.citations.schemas import ID
 from app.citations.subjects import find_subject
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid, NotFound
+from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.events import Purged
 from app.runs.acting import Actor
@@ -16,6 +17,10 @@ from app.runs.acting import Actor
 _ID = re.compile(ID)
 _URL = re.compile(r"[a-z][a-z\d+.-]+:\S.*|www\.\S+", re.IGNORECASE)
 _SOURCE = (Citation.position, Citation.source_id, Citation.source_version, Citation.url)
+_EARLIER = select(bindparam("item", type_=Text), bindparam("to", type_=Integer), *_SOURCE).where(
+    Citation.item_id == bindparam("earlier_item"), Citation.version == bindparam("earlier")
+)
+_CARRY_OVER = Prepared(insert(Citation).from_select([Citation.item_id, Citation.version, *_SOURCE], _EARLIER))
 
 
 def checked_sources(session: Session, actor: Actor, sources: list[str]) -> list[dict[str, object]]:
@@ -50,9 +55,7 @@ def cite(session: Session, actor: Actor, item_id: str, version: int, sources: li
 
 def carry_over(session: Session, item_id: str, earlier: int, version: int, *, from_id: str | None = None) -> None:
     """Give a new version the sources of the one that it follows on from."""
-    rows = select(literal(item_id), literal(version), *_SOURCE)
-    rows = rows.where(Citation.item_id == (from_id or item_id), Citation.version == earlier)
-    session.connection().execute(insert(Citation).from_select([Citation.item_id, Citation.version, *_SOURCE], rows))
+    _CARRY_OVER.rows(session, item=item_id, to=version, earlier_item=from_id or item_id, earlier=earlier)
 
 
 def erase_citations(session: Session, purged: Purged) -> None:

@@ -9,24 +9,26 @@ from app.citations.models import STANDING, Correction, Mark
 from app.citations.schemas import Outdated
 from app.citations.subjects import find_subject
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.runs.acting import Actor
 
-_ANY = Prepared(select(Mark.item_id).where(Mark.state == STANDING).limit(1))
+_MARKS = Prepared(
+    select(Mark.item_id, Mark.correction_id, Mark.change)
+    .where(Mark.state == STANDING, among(Mark.item_id, "ids"))
+    .order_by(Mark.change.is_not(None), Mark.correction_id)
+)
 
 
 def outdated(session: Session, reader: Actor, ids: Sequence[str]) -> dict[str, Outdated]:
     """Of an item's marks, the one whose words it repeats, or else the newest."""
-    if not (ids and _ANY.scalar(session)):
+    if not (rows := ids and _MARKS.rows(session, ids=list(ids))):
         return {}
 
     @cache
     def view(correction_id: str, change: int | None) -> Outdated | None:
         return as_seen_by(session, reader, session.get_one(Correction, correction_id), change)
 
-    marks = select(Mark.item_id, Mark.correction_id, Mark.change).where(Mark.state == STANDING, Mark.item_id.in_(ids))
-    rows = session.execute(marks.order_by(Mark.change.is_not(None), Mark.correction_id)).all()
     return {item_id: seen for item_id, *which in rows if (seen := view(*which))}
 
 

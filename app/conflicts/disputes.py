@@ -1,14 +1,13 @@
 """What is disputed, and what happens to a conflict when one of its sides changes."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
-from sqlalchemy import BindParameter, bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from app.conflicts.models import NOTED, UNSETTLED, Dispute
 from app.core.background.jobs import enqueue
 from app.core.principal import Principal
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.inbox.models import InboxItem
 from app.inbox.schemas import ItemView
@@ -17,18 +16,15 @@ from app.inbox.service import item_view
 CHECK = "check_conflicts"
 
 _INVOLVING = (Dispute.new_id == bindparam("side")) | (Dispute.existing_id == bindparam("side"))
-# A prepared statement has a fixed number of values, so these are filled up with None.
-_NAMES = [f"id_{number}" for number in range(10)]
-_IDS: list[BindParameter[str]] = [bindparam(name) for name in _NAMES]
 _SIDES = (Dispute.new_id, Dispute.existing_id, Dispute.new_project, Dispute.existing_project, Dispute.held_back)
 _AGAINST = InboxItem.detail["existing"]["trust"].as_string()
 _OPEN = Prepared(
     select(*_SIDES, InboxItem.state, _AGAINST.label("against"))
     .join(InboxItem)
-    .where(Dispute.new_id.in_(_IDS) | Dispute.existing_id.in_(_IDS))
+    .where(among(Dispute.new_id, "ids") | among(Dispute.existing_id, "ids"))
     .where((InboxItem.state == "open") | (InboxItem.state == NOTED))
 )
-_UNRESOLVED = (
+_UNRESOLVED = Prepared(
     select(Dispute.item_id, Dispute.new_id, InboxItem.needs_action)
     .join(InboxItem)
     .where(_INVOLVING, InboxItem.state != "resolved")
@@ -38,12 +34,11 @@ _UNRESOLVED = (
 def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
     """Those of these that are a side of an open conflict. A key must see both sides to learn of it."""
     found: set[str] = set()
-    for first in range(0, len(ids), len(_NAMES)):
-        for row in _OPEN.rows(session, **dict(zip_longest(_NAMES, ids[first : first + len(_NAMES)]))):
-            if by.sees(row.new_project) and by.sees(row.existing_project):
-                found |= set() if row.held_back else {row.new_id}
-                # With no item by which to settle it, a trusted text would stay marked for ever.
-                found |= {row.existing_id} if row.state == "open" or row.against == "exploratory" else set()
+    for row in _OPEN.rows(session, ids=list(ids)) if ids else ():
+        if by.sees(row.new_project) and by.sees(row.existing_project):
+            found |= set() if row.held_back else {row.new_id}
+            # With no item by which to settle it, a trusted text would stay marked for ever.
+            found |= {row.existing_id} if row.state == "open" or row.against == "exploratory" else set()
     return found.intersection(ids)
 
 
@@ -62,7 +57,7 @@ def items_about(session: Session, side_id: str, limit: int) -> list[InboxItem]:
 
 def withdraw(session: Session, subject_id: str) -> None:
     """Take a side's conflicts off the Inbox, and have the other sides checked again."""
-    rows = session.connection().execute(_UNRESOLVED, {"side": subject_id}).all()
+    rows = _UNRESOLVED.rows(session, side=subject_id)
     if rows:
         still_open = InboxItem.id.in_([row.item_id for row in rows]), InboxItem.state.in_(UNSETTLED)
         session.connection().execute(update(InboxItem).where(*still_open).values(state="replaced", group=None))

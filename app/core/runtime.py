@@ -37,7 +37,8 @@ class Runtime:
         self._components_guard = threading.RLock()
         # Separate pools, so that reads never queue behind writers that wait for a lock.
         self._readers = ThreadPoolExecutor(4, "orbit-read")
-        self._writers = ThreadPoolExecutor(6 if self.database.is_postgres else 3, "orbit-write")
+        # On SQLite one of them works at a time, and the rest wait for their turn or for a commit that they share.
+        self._writers = ThreadPoolExecutor(6 if self.database.is_postgres else 8, "orbit-write")
         self._preparers = ThreadPoolExecutor(4, "orbit-prepare")
         self._afterthoughts = ThreadPoolExecutor(1, "orbit-later")
 
@@ -90,7 +91,8 @@ class Runtime:
 
         def write() -> None:
             try:
-                self.write(work)
+                with self.database.write(brief=True) as session:
+                    work(session)
             except OrbitError as error:
                 log.warning("Could not record a read: %s", error.detail)
 

@@ -19,6 +19,12 @@ class Traffic:
     def note_a_call(self) -> None:
         self._last_call_at = time.monotonic()
 
+    def wait_for_a_lull(self, most_seconds: float) -> None:
+        until = time.monotonic() + most_seconds
+        while (rest := min(until, self._last_call_at + _QUIET_SECONDS) - time.monotonic()) > 0:
+            if self._stopping.wait(rest):
+                break
+
     @contextmanager
     def giving_way(self) -> Iterator[None]:
         """Rest after the block, until calls have stopped or the rest is over. Hold no lock around it.
@@ -29,8 +35,5 @@ class Traffic:
         began = time.thread_time()
         yield
         computed = time.thread_time() - max(began, getattr(self._this_thread, "rested_through", began))
-        until = time.monotonic() + _REST * computed
-        while (rest := min(until, self._last_call_at + _QUIET_SECONDS) - time.monotonic()) > 0:
-            if self._stopping.wait(rest):
-                break
+        self.wait_for_a_lull(_REST * computed)
         self._this_thread.rested_through = time.thread_time()

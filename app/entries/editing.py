@@ -7,8 +7,9 @@ from app.core.errors import Conflict, Invalid, check_version
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.entries import versions
+from app.entries.drafts import Draft
 from app.entries.expiry import read_expiry
-from app.entries.filing import Draft, file_entry
+from app.entries.filing import file_entry
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryEdits, EntryUpdate, Filed
 from app.entries.titles import first_line, given_title

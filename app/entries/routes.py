@@ -10,7 +10,7 @@ from app.core.principal import Owner
 from app.core.storage.paging import Page, PageQuery
 from app.core.storage.session import Session
 from app.entries import editing, service
-from app.entries.filing import prepare_draft
+from app.entries.drafts import prepare_draft
 from app.entries.models import Entry
 from app.entries.schemas import EntryCreate, EntryDetail, EntryQuery, EntryUpdate, EntryView, VersionView
 from app.entries.versions import get_entry

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from app.core.arguments.fields import Slug
 from app.core.tools.registry import Call, Output, WriteInput, tool
-from app.entries.filing import file_entry, prepare_draft
+from app.entries.drafts import prepare_draft
+from app.entries.filing import file_entry
 from app.entries.schemas import Filed, Filing
 from app.entries.similar import Conclusions, Similar, still_standing
 from app.runs.acting import act

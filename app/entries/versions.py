@@ -49,6 +49,10 @@ def get_version(session: Session, entry: Entry, number: int | None = None) -> En
     return version
 
 
+def newest_version(session: Session, entry: Entry) -> EntryVersion:
+    return get_version(session, entry, entry.latest_version)
+
+
 def next_version(session: Session, entry: Entry, changed_by: str, **fields: Any) -> EntryVersion:
     """Not yet stored."""
     entry.latest_version += 1

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Integer, bindparam, func, literal_column, select
 
 from app.citations.marks import outdated
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER, SCOPE_KINDS
 from app.core.credentials.finding import LONGEST_CHARS, mask
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion, is_current
@@ -21,13 +22,13 @@ from app.messages.delivery import Waiting
 from app.runs.acting import Actor
 from app.runs.models import Run
 
-_KNOWLEDGE_BATCH = 40
+_FEWEST_READ, _MOST_READ, _USUAL_ENTRY_CHARS = 5, 40, 400
 _OWN_RESULTS = 5
 # A prepared statement has a fixed number of values, so these are filled up with None.
 _SCOPES = [f"scope_{number}" for number in range(1 + len(SCOPE_KINDS))]
 _SPACE: Any = literal_column("' '")
-_IDS = [f"id_{number}" for number in range(_KNOWLEDGE_BATCH)]
 _SHOWN = ("id", "text", "rationale", "scope", "source", "version", "updated_at")
+_AS_DECISIONS = TypeAdapter(list[ActiveDecision])
 
 _DECISIONS = Prepared(
     select(Decision.project, Decision.author, *(getattr(Decision, name) for name in _SHOWN))
@@ -54,7 +55,7 @@ _KNOWLEDGE_TEXTS = Prepared(
         func.substr(EntryVersion.content, 1, bindparam("chars", type_=Integer)).label("text"),
     )
     .join(EntryVersion, (EntryVersion.entry_id == Entry.id) & (EntryVersion.version == Entry.version))
-    .where(Entry.id.in_([bindparam(name) for name in _IDS]))
+    .where(among(Entry.id, "ids"))
 )
 _PREVIOUS_RUN = Prepared(
     select(Run.status, Run.summary, Run.ended_at, Run.deadline_at)
@@ -93,9 +94,11 @@ class Decisions:
 
 def decisions_for(session: Session, actor: Actor) -> Decisions:
     found = Decisions()
-    for row in _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes))):
+    rows = _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes)))
+    shown = _AS_DECISIONS.validate_python([row._asdict() for row in rows])
+    for row, decision in zip(rows, shown, strict=True):
         if actor.by.sees(row.project):
-            found.every.append(decision := ActiveDecision(**row._asdict()))
+            found.every.append(decision)
             if row.source == OWNER:
                 found.owners.append(decision)
             elif row.author == actor.name or row.scope == f"agent:{actor.name}":
@@ -111,18 +114,23 @@ def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> li
     return list(dict.fromkeys(each for each in by_relevance if each in newest_first) | newest_first)
 
 
+def in_batches(ids: list[str], room: int) -> Iterator[list[str]]:
+    """First as many pieces of knowledge as are likely to fit. Most often no more have to be read."""
+    start, size = 0, room // _USUAL_ENTRY_CHARS
+    while batch := ids[start : start + min(max(size, _FEWEST_READ), _MOST_READ)]:
+        yield batch
+        start, size = start + len(batch), 2 * len(batch)
+
+
 def knowledge_texts(session: Session, ids: list[str], excerpt_chars: int) -> Iterator[ActiveKnowledge]:
-    read_chars = excerpt_chars + LONGEST_CHARS
-    for start in range(0, len(ids), _KNOWLEDGE_BATCH):
-        batch = ids[start : start + _KNOWLEDGE_BATCH]
-        found = _KNOWLEDGE_TEXTS.rows(session, chars=read_chars, **dict(zip_longest(_IDS, batch)))
-        rows = {row[0]: row for row in found}
-        for entry_id, title, version, size, at, text in (rows[each] for each in batch if each in rows):
-            title, whole = excerpt(title, MAX_TITLE_CHARS), mask(text)
-            size, text = size - len(text) + len(whole), whole[:excerpt_chars]
-            yield ActiveKnowledge(
-                id=entry_id, title=title, content=text, version=version, truncated=size > len(text), updated_at=at
-            )
+    found = _KNOWLEDGE_TEXTS.rows(session, chars=excerpt_chars + LONGEST_CHARS, ids=ids) if ids else ()
+    rows = {row.id: row for row in found}
+    for entry_id, title, version, size, at, text in (rows[each] for each in ids if each in rows):
+        title, whole = excerpt(title, MAX_TITLE_CHARS), mask(text)
+        size, text = size - len(text) + len(whole), whole[:excerpt_chars]
+        yield ActiveKnowledge(
+            id=entry_id, title=title, content=text, version=version, truncated=size > len(text), updated_at=at
+        )
 
 
 def by_sender(waiting: list[Waiting]) -> dict[str, list[Waiting]]:

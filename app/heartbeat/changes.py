@@ -19,7 +19,7 @@ from app.runs.models import ReceiptItem, Run
 
 Given = TypeVar("Given", ActiveDecision, ActiveKnowledge)
 
-_BATCH = 40
+_BATCH = 100
 _LONGEST_CHAIN = 20
 # Before the first difference in a long text.
 _LEAD_CHARS = 80
@@ -59,11 +59,15 @@ class SinceLastRun:
     def annotate(self, candidates: Iterable[Given]) -> Iterator[Given]:
         waiting = iter(candidates)
         while batch := list(islice(waiting, _BATCH)):
-            ids = [each.id for each in batch]
-            doubted, marks = disputed(self._session, ids, self._actor.by), outdated(self._session, self._actor, ids)
-            for each in batch:
+            yield from self.annotate_these([each.id for each in batch], batch)
+
+    def annotate_these(self, ids: list[str], candidates: Iterable[Given]) -> Iterator[Given]:
+        """With their ids known beforehand, no more of the candidates need be made than are taken."""
+        doubted, marks = disputed(self._session, ids, self._actor.by), outdated(self._session, self._actor, ids)
+        for each in candidates:
+            if each.id in doubted or each.id in marks or self.has_changes:
                 each.disputed, each.outdated, each.was = each.id in doubted, marks.get(each.id), self._was(each)
-                yield each
+            yield each
 
     def withdrawn(self, current_ids: Iterable[str]) -> Iterator[Withdrawn]:
         """What the last run was given and no longer applies, unless something current has taken its place."""

@@ -101,7 +101,11 @@ class Giving:
         unanswered = Part(unanswered_for(session, self.actor, excerpt_chars) if args.deliver == "all" else [])
         own = Part(since.annotate(with_short_rationale(decisions.own, excerpt_chars)))
         others = Turns(since.annotate(with_short_rationale(each, excerpt_chars)) for each in decisions.others.values())
-        knowledge = Part(since.annotate(candidates.knowledge_texts(session, knowledge_ids, excerpt_chars)))
+        knowledge = Part(
+            each
+            for ids in candidates.in_batches(knowledge_ids, room)
+            for each in since.annotate_these(ids, candidates.knowledge_texts(session, ids, excerpt_chars))
+        )
         withdrawn = Part(since.withdrawn([*(each.id for each in decisions.every), *knowledge_ids]))
         if not left_out:
             room -= _WITHDRAWN_KEY_CHARS * since.has_changes

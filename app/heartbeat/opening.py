@@ -35,6 +35,7 @@ from app.search.searching import run_search
 _RELATED = 3 * MOST_RELATED
 # No knowledge entry takes fewer characters of the result than this.
 _SMALLEST_ENTRY_CHARS = 100
+_NO_USAGE = Usage()
 
 
 class AlreadyClosed(Conflict):
@@ -47,14 +48,14 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     run_id = args.run_id or _run_id_of_request(session, by, agent, args)
     run = named_run(session, by, agent.id, run_id) if run_id else None
     started_at, ended_at = (_past(session, text) for text in (args.started_at, args.ended_at))
-    is_new_run = run is None
+    is_new_run, over_budget = run is None, None
     if run is None:
         project = args.project or default_project(by, agent)
         if agent.paused:
             project = visible_slug(session, by, project)
             if not ended_at:
                 agent.turned_away_at = session.now
-        elif is_over_budget(session, project := ensure_project(session, by, project)) and not ended_at:
+        elif (over_budget := is_over_budget(session, project := ensure_project(session, by, project))) and not ended_at:
             excuse_run(session, agent)
         else:
             run = open_run(session, by, agent, project, run_id, args.task, args.surface, started_at, ended_at)
@@ -72,11 +73,13 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
     if run:
         if args.summary:
             run.summary = args.summary
-        report_usage(session, by, agent, run, Usage(**args.model_dump(include=USAGE_FIELDS)))
+        if (usage := Usage(**{name: getattr(args, name) for name in USAGE_FIELDS})) != _NO_USAGE:
+            report_usage(session, by, agent, run, usage)
+            over_budget = None
         if run.status_at(session.now) != "running":
             # It went silent, and a paused agent cannot reopen it.
             run = None
-    if not (paused := agent.paused) and is_over_budget(session, project):
+    if not (paused := agent.paused) and (is_over_budget(session, project) if over_budget is None else over_budget):
         # A run that is reported late is over, and its report must not be dropped.
         paused = not (run and run.reported_end)
         warn(f"The project {project!r} has spent its monthly budget, so no run may start in it.")

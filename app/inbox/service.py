@@ -15,7 +15,7 @@ from app.core.ids import new_id
 from app.core.principal import ORBIT, Owner, Principal
 from app.core.runtime import Runtime
 from app.core.storage.paging import Page, paged
-from app.core.storage.prepared import inserting
+from app.core.storage.prepared import Prepared, among, inserting
 from app.core.storage.session import Session
 from app.events import InboxOpened, InboxReopened, InboxResolved, Purged, publish
 from app.inbox.kinds import InboxKind
@@ -27,12 +27,12 @@ FILED_AFTER = timedelta(days=7)
 
 OPEN_GROUPS = ("needs_action", "ready_to_file")
 
-_REPLACE = (
+_REPLACE = Prepared(
     update(InboxItem)
     .where(
         InboxItem.subject_id == bindparam("subject"),
         InboxItem.state == "open",
-        InboxItem.kind.in_(bindparam("kinds", expanding=True)),
+        among(InboxItem.kind, "kinds"),
     )
     .values(state="replaced", group=None, resolved_at=bindparam("now"))
 )
@@ -86,7 +86,7 @@ def open_item(session: Session, by: Principal, new: NewItem, *, problem: bool = 
 
 def replace_items(session: Session, subject_id: str, kinds: Collection[str]) -> None:
     """Take a subject's open items off the Inbox, because it has changed under them."""
-    session.connection().execute(_REPLACE, {"subject": subject_id, "kinds": list(kinds), "now": session.now})
+    _REPLACE.rows(session, subject=subject_id, kinds=list(kinds), now=session.now)
 
 
 def mark_resolved(

@@ -19,6 +19,7 @@ _SERVED_TEXT = Prepared(
     .join(Entry, (Entry.id == EntryVersion.entry_id) & (Entry.version == EntryVersion.version))
     .where(Entry.id == bindparam("id"))
 )
+_FORGET = Prepared(delete(Mention).where(Mention.entry_id == bindparam("id")))
 
 
 def put_in_place(session: Session, subject_id: str, root: str, path: str) -> None:
@@ -33,14 +34,20 @@ def erase_place(session: Session, purged: Purged) -> None:
 
 def follow_links(session: Session, event: EntryFiled | EntryChanged) -> None:
     assert event.subject_id
-    record_mentions(session, event.subject_id, new=isinstance(event, EntryFiled) and event.version == 1)
+    if isinstance(event, EntryFiled) and event.version == 1:
+        # The session still holds the version that it has just stored.
+        _insert_mentions(session, event.subject_id, session.get_one(EntryVersion, (event.subject_id, 1)).content)
+    else:
+        record_mentions(session, event.subject_id)
 
 
-def record_mentions(session: Session, entry_id: str, *, new: bool = False) -> None:
-    if not new:
-        session.flush()
-        session.execute(delete(Mention).filter_by(entry_id=entry_id))
-    text = _SERVED_TEXT.scalar(session, id=entry_id) or ""
+def record_mentions(session: Session, entry_id: str) -> None:
+    session.flush()
+    _FORGET.rows(session, id=entry_id)
+    _insert_mentions(session, entry_id, _SERVED_TEXT.scalar(session, id=entry_id) or "")
+
+
+def _insert_mentions(session: Session, entry_id: str, text: str) -> None:
     rows = [{"kind": link.kind, "target": link.target, "name": link.name} for link in links_in(text)]
     rows += [{"kind": "alias", "target": alias, "name": alias.rpartition("/")[2]} for alias in aliases_in(text)]
     if rows:

@@ -5,7 +5,8 @@ from sqlalchemy import insert
 from app.agents.service import get_agent
 from app.core.principal import ORBIT, Principal
 from app.core.storage.session import Session
-from app.entries.filing import Draft, file_entry
+from app.entries.drafts import Draft
+from app.entries.filing import file_entry
 from app.entries.schemas import Filing
 from app.events import Logged, publish
 from app.inbox.service import replace_items

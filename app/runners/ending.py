@@ -13,7 +13,8 @@ from app.core.errors import NotFound, TooLarge
 from app.core.principal import ORBIT, AgentPrincipal
 from app.core.storage.session import Session
 from app.costs.usage import USAGE_FIELDS, Usage, report_usage
-from app.entries.filing import Draft, file_entry
+from app.entries.drafts import Draft
+from app.entries.filing import file_entry
 from app.entries.schemas import Filing
 from app.events import Logged, RunnerChanged, publish
 from app.inbox.problems import clear_problems, raise_problem

@@ -1,6 +1,7 @@
 """What a run shipped and read."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from sqlalchemy import bindparam, delete, select
 
@@ -15,17 +16,19 @@ from app.runs.models import Run, RunItem
 from app.runs.schemas import Item
 
 _RUN = Prepared(select(Run).where(Run.id == bindparam("id")))
-_OF_RUN = Prepared(
-    select(RunItem.subject_id.label("id"), *(getattr(RunItem, name) for name in Item.model_fields if name != "id"))
-    .where(RunItem.run_key == bindparam("run_key"), RunItem.relation == bindparam("relation"))
-    .order_by(RunItem.id)
-)
+
+
+@cache
+def _of_run(relation: str) -> Prepared:
+    """One for each relation. As a value, it would have the statement planned at every call, for a partial index."""
+    shown = (getattr(RunItem, name) for name in Item.model_fields if name != "id")
+    items = select(RunItem.subject_id.label("id"), *shown).filter_by(run_key=bindparam("run_key"), relation=relation)
+    return Prepared(items.order_by(RunItem.id))
 
 
 def record(session: Session, actor: Actor, relation: str, items: Sequence[Item]) -> None:
     shared = {"run_key": actor.run_key, "agent_id": actor.name, "relation": relation, "created_at": session.now}
-    for item in items:
-        inserting(RunItem).rows(session, **vars(item), **shared, subject_id=item.id)
+    inserting(RunItem).run_for_each(session, [vars(item) | shared | {"subject_id": item.id} for item in items])
 
 
 def record_shipped(session: Session, actor: Actor, item: Item) -> None:
@@ -54,7 +57,7 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item], relation:
 
 
 def items_of(session: Session, run_key: str, relation: str) -> list[Item]:
-    return [Item(**row._asdict()) for row in _OF_RUN.rows(session, run_key=run_key, relation=relation)]
+    return [Item(**row._asdict()) for row in _of_run(relation).rows(session, run_key=run_key)]
 
 
 def found_only(session: Session, run_key: str) -> list[Item]:

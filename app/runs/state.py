@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, select, update
 
 from app.agents.service import get_agent
 from app.core.arguments.jsontext import compact
@@ -11,7 +11,7 @@ from app.core.arguments.warnings import warn
 from app.core.errors import TooLarge
 from app.core.principal import Owner
 from app.core.storage.paging import Page
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, inserting
 from app.core.storage.session import Session
 from app.events import AgentChanged, publish
 from app.projects.aliases import Kind, current_slug
@@ -22,20 +22,20 @@ from app.runs.schemas import StateView
 MAX_STATE_CHARS = 8_000
 State = dict[str, Any]
 
-_KEPT = Prepared(
-    select(AgentState.state).where(
-        AgentState.agent_id == bindparam("agent"), AgentState.project == bindparam("project")
-    )
+_ROW = (AgentState.agent_id == bindparam("agent"), AgentState.project == bindparam("in_project"))
+_KEPT = Prepared(select(AgentState.state, AgentState.updated_at).where(*_ROW))
+_REPLACE = Prepared(
+    update(AgentState).where(*_ROW).values(state=bindparam("state"), updated_at=bindparam("updated_at"))
 )
 
 
 def state_of(session: Session, run: Run) -> State:
-    return _KEPT.scalar(session, agent=run.agent_id, project=run.project) or {}
+    return _KEPT.scalar(session, agent=run.agent_id, in_project=run.project) or {}
 
 
 def save_state(session: Session, run: Run, changes: State) -> None:
     """Merge by top-level key. The caller holds the agent's row, so two runs cannot lose each other's keys."""
-    row = session.get(AgentState, (run.agent_id, run.project))
+    row = next(iter(_KEPT.rows(session, agent=run.agent_id, in_project=run.project)), None)
     ended_at = run.ended_at if run.closed else run.reported_end
     if row and ended_at and row.updated_at > ended_at:
         # A repeated close or a late report would send the agent back to a place that it has left.
@@ -47,10 +47,11 @@ def save_state(session: Session, run: Run, changes: State) -> None:
             f"state would be {size:,} characters long as JSON, and the limit is {MAX_STATE_CHARS:,}. Nothing was done. "
             "Remove a key by sending it as null, and keep long lists in a table."
         )
-    session.merge(
-        AgentState(agent_id=run.agent_id, project=run.project, state=merged, updated_at=ended_at or session.now)
-    )
-    session.flush()
+    values = {"state": merged, "updated_at": ended_at or session.now}
+    if row:
+        _REPLACE.rows(session, agent=run.agent_id, in_project=run.project, **values)
+    else:
+        inserting(AgentState).rows(session, agent_id=run.agent_id, project=run.project, **values)
 
 
 def list_states(session: Session, agent_id: str, project: str | None = None) -> Page[StateView]:

@@ -10,7 +10,8 @@ from app.core.errors import Conflict, Invalid, TooLarge
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
-from app.entries.filing import Draft, file_entry
+from app.entries.drafts import Draft
+from app.entries.filing import file_entry
 from app.entries.models import Entry
 from app.entries.schemas import Filing
 from app.entries.versions import get_version, reindex

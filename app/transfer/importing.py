@@ -11,8 +11,9 @@ from app.core.arguments.warnings import warn
 from app.core.principal import Owner
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
+from app.entries.drafts import Draft
 from app.entries.editing import create_entry, update_entry
-from app.entries.filing import Draft, file_entry
+from app.entries.filing import file_entry
 from app.entries.models import Entry
 from app.entries.schemas import EntryCreate, EntryUpdate, Filing
 from app.entries.versions import get_version

@@ -25,8 +25,9 @@ from app.decisions.changes import revise
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionCreate
 from app.entries import versions
+from app.entries.drafts import Draft
 from app.entries.editing import update_entry
-from app.entries.filing import Draft, file_entry
+from app.entries.filing import file_entry
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryUpdate, Filing
 from app.files import blobs

@@ -4,7 +4,8 @@ import pytest
 from sqlalchemy import event
 
 from app.core.principal import Owner
-from app.entries.filing import Draft, file_entry
+from app.entries.drafts import Draft
+from app.entries.filing import file_entry
 from app.entries.schemas import Filing
 from app.runs.acting import owner_in
 

@@ -14,7 +14,7 @@ from app.core.errors import Invalid
 from app.core.storage.paging import PageQuery
 from app.core.storage.session import Session
 from app.entries import editing, service
-from app.entries.filing import prepare_draft
+from app.entries.drafts import prepare_draft
 from app.entries.models import Entry, EntryVersion
 from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
 from app.entries.successors import successor_of

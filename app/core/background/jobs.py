@@ -67,7 +67,7 @@ def work_once(runtime: Runtime, kind: JobKind) -> bool:
         done, failed = _attempt(runtime, kind, list(batch))
         if not (done or failed):
             return False
-        with runtime.database.write() as session:
+        with runtime.database.write(brief=True) as session:
             session.execute(delete(Job).where(Job.id.in_([each.id for each in done])))
             for each in failed:
                 delay = timedelta(seconds=min(2 ** min(each.attempts + 1, 12), _LONGEST_BACK_OFF_SECONDS))

@@ -1,5 +1,6 @@
 """The declarative base, and column types that behave alike on both databases."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -17,10 +18,26 @@ class UtcTime(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
+        return _in_utc(value)
 
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+    # SQLAlchemy's own way to and from SQLite's text takes five times as long, and a heartbeat reads a hundred times.
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any] | None:
+        return _as_text if dialect.name == "sqlite" else super().bind_processor(dialect)
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any] | None:
+        return _from_text if dialect.name == "sqlite" else _in_utc
+
+
+def _as_text(value: datetime | None) -> str | None:
+    return value.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00") if value else None
+
+
+def _from_text(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text + "+00:00") if text else None
+
+
+def _in_utc(value: datetime | None) -> datetime | None:
+    return value and value.astimezone(UTC)
 
 
 # Rows name agents and projects by slug, so no read needs a join. A rename finds the columns to rewrite by these types.

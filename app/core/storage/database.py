@@ -2,13 +2,14 @@
 
 import logging
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from select import POLLIN, poll
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, select
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from app.core.arguments.jsontext import compact
 from app.core.arguments.warnings import warn
@@ -16,6 +17,7 @@ from app.core.errors import Conflict, Unavailable
 from app.core.settings import Settings
 from app.core.storage.bus import Bus
 from app.core.storage.session import Session, lock_number
+from app.core.storage.write_turns import WriteTurns, driver_of
 from app.core.times import Clock
 from app.core.wiring import Wiring
 
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 # The two pools below, and the connection that listens for wake-ups.
 POSTGRES_CONNECTIONS = 25
 _WAIT_SECONDS = 30
+_STEADY_USE_SECONDS = 1
 _PURGE_ATTEMPTS = 20
 # Without `fullfsync`, a sync on macOS stops at the drive's cache. `secure_delete` overwrites what is deleted, so that a
 # purged secret leaves the file.
@@ -40,8 +43,34 @@ def _engine(url: URL, **options: Any) -> Engine:
 
 
 def _postgres_engine(url: URL, **options: Any) -> Engine:
-    # Without the ping, the first call after a restart of Postgres would get a dead connection, and fail.
-    return _engine(url, connect_args={"connect_timeout": 5}, pool_pre_ping=True, **options)
+    engine = _engine(url, connect_args={"connect_timeout": 5}, **options)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # With psycopg's own 100, a dashboard's statements push out those of the tools.
+        connection.prepared_max = 400
+
+    @event.listens_for(engine, "checkout")
+    def check_alive(connection: Any, record: ConnectionPoolEntry, _proxy: object) -> None:
+        """Or the first call after a restart of Postgres would get a dead connection, and fail.
+
+        A ping is a round trip, so a connection in steady use gets one only if Postgres has said something or hung up.
+        """
+        now = time.monotonic()
+        was_idle, record.info["taken_at"] = now - record.info.get("taken_at", now) > _STEADY_USE_SECONDS, now
+        try:
+            if was_idle or _has_input(connection.fileno()):
+                engine.dialect.do_ping(connection)
+        except engine.dialect.loaded_dbapi.Error as error:
+            raise exc.InvalidatePoolError from error
+
+    return engine
+
+
+def _has_input(socket: int) -> bool:
+    poller = poll()
+    poller.register(socket, POLLIN)
+    return bool(poller.poll(0))
 
 
 def _sqlite_engine(url: URL, *pragmas: str, **pool: int) -> Engine:
@@ -84,8 +113,7 @@ class Database:
         else:
             self.engine = _sqlite_engine(url, pool_size=1, max_overflow=1)
             self._reader = self._glancer = _sqlite_engine(url, "query_only=ON", pool_size=8, max_overflow=-1)
-        # Writers left to SQLite's busy timeout starve one another, so they queue here.
-        self._write_turn = threading.Lock()
+        self._turns = WriteTurns(self.engine, _WAIT_SECONDS)
         # Counts the writes that the storage refused, for the readiness check.
         self.failed_writes = 0
         # Calling one makes a backup or an export let go of its snapshot.
@@ -101,7 +129,7 @@ class Database:
         """A transaction that takes no write lock. With `snapshot`, its statements see one moment on Postgres too."""
         with storage_errors(), Session(self._reader, self._settings, self._wiring, self._clock()) as session:
             if not self.is_postgres:
-                self._begin_sqlite(session, "BEGIN")
+                driver_of(session.held_connection).execute("BEGIN")
             elif snapshot:
                 session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
             yield session
@@ -116,13 +144,20 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """A transaction that commits when the block ends without an error. Never open one inside another."""
-        with self._writing(), Session(self.engine, self._settings, self._wiring, self._clock()) as session:
-            if not self.is_postgres:
-                self._begin_sqlite(session, "BEGIN IMMEDIATE")
-            yield session
-            session.commit()
+    def write(self, *, brief: bool = False) -> Iterator[Session]:
+        """A transaction that commits when the block ends without an error. Never open one inside another.
+
+        On SQLite, `brief` ones that wait for each other share a commit. Postgres groups its commits by itself.
+        """
+        begin = self._sharing_a_commit if brief and not self.is_postgres else self._with_own_commit
+        with storage_errors():
+            try:
+                with begin() as session:
+                    yield session
+                    session.commit()
+            except (exc.OperationalError, sqlite3.OperationalError):
+                self.failed_writes += 1
+                raise
         for topic in session.topics:
             self._bus.signal(topic)
         if session.has_erased and not self.is_postgres:
@@ -169,27 +204,21 @@ class Database:
         for engine in (self._glancer, self._reader, self.engine):
             engine.dispose()
 
-    @staticmethod
-    def _begin_sqlite(session: Session, statement: str) -> None:
-        session.held_connection.connection.driver_connection.execute(statement)  # type: ignore[union-attr]
+    @contextmanager
+    def _with_own_commit(self) -> Iterator[Session]:
+        with self._turn_to_write(), Session(self.engine, self._settings, self._wiring, self._clock()) as session:
+            if not self.is_postgres:
+                driver_of(session.held_connection).execute("BEGIN IMMEDIATE")
+            yield session
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with storage_errors(), self._turn_to_write():
-            try:
-                yield
-            except (exc.OperationalError, sqlite3.OperationalError):
-                self.failed_writes += 1
-                raise
+    def _sharing_a_commit(self) -> Iterator[Session]:
+        with (
+            self._turns.shared() as (connection, follows_others),
+            Session(self.engine, self._settings, self._wiring, self._clock()) as session,
+        ):
+            session.join(connection, follows_others=follows_others)
+            yield session
 
-    @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
-        if self.is_postgres:
-            yield
-            return
-        if not self._write_turn.acquire(timeout=_WAIT_SECONDS):
-            raise Unavailable("The database is busy with a long write. Try again shortly.")
-        try:
-            yield
-        finally:
-            self._write_turn.release()
+    def _turn_to_write(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.is_postgres else self._turns.alone()

@@ -46,8 +46,8 @@ class PostgresBus(Bus):
 
     def _exchange(self, connection: psycopg.Connection) -> None:
         while not self._closing.is_set():
-            for topic in [self._unsent.pop() for _ in range(len(self._unsent))]:
-                connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, topic))
+            if topics := [self._unsent.pop() for _ in range(len(self._unsent))]:
+                connection.execute("SELECT pg_notify(%s, unnest(%s::text[]))", (_CHANNEL, topics))
             for notice in connection.notifies(timeout=_BATCH_SECONDS):
                 if notice.pid != connection.info.backend_pid:
                     self._wake(notice.payload)

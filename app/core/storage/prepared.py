@@ -1,18 +1,32 @@
 """Statements of the busiest paths, compiled once and run straight on the driver.
 
 SQLAlchemy takes longer over a small statement than the database does, and a tool call runs up to twenty. These are
-still written with it, so that one text serves both databases. They do not flush the session first, and take no `IN`
-over a list of varying length.
+still written with it, so that one text serves both databases. They do not flush the session first, and take a list
+of varying length only through `among`.
 """
 
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection, Dialect, bindparam, exc, insert, inspect, update
-from sqlalchemy.orm import make_transient_to_detached
-from sqlalchemy.orm.attributes import set_committed_value
+from sqlalchemy import (
+    JSON,
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Integer,
+    String,
+    bindparam,
+    exc,
+    insert,
+    update,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm.attributes import instance_state, set_committed_value
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from app.core.storage.columns import Base
 from app.core.storage.session import Session
@@ -20,21 +34,65 @@ from app.core.storage.session import Session
 Model = TypeVar("Model", bound=Base)
 Processors = list[tuple[int, Callable[[Any], Any]]]
 
+_WORTH_A_PIPELINE = 3
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each({texts}))"
+    # Postgres cannot see the length of this array, so it plans the statement once and for all, with the index.
+    return f"{column} = ANY(ARRAY(SELECT json_array_elements_text({texts})))"
+
+
+def among(column: Any, name: str) -> ColumnElement[bool]:
+    """`column IN (…)`, for a list of texts that is given under this name."""
+    return _Among(column, bindparam(name, type_=JSON))
+
+
+@cache
+def _with_constants_inline(compiler: Any) -> Any:
+    """Given `status = ?` and a partial index on the status, both databases would plan the statement at every call."""
+
+    class Inlining(compiler):  # type: ignore[misc]
+        def visit_bindparam(self, bind: BindParameter[Any], **options: Any) -> Any:
+            if bind.unique and bind.value is not None and isinstance(bind.type, String | Integer):
+                options["literal_binds"] = True
+            return super().visit_bindparam(bind, **options)
+
+    return Inlining
+
 
 class _Compiled:
     def __init__(self, statement: Any, dialect: Dialect) -> None:
-        compiled = statement.compile(dialect=dialect)
+        compiled = _with_constants_inline(dialect.statement_compiler)(dialect, statement)
         self.sql, self.positions = compiled.string, compiled.positiontup
         self.constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
         writers = (
             (name, bind.type.dialect_impl(dialect).bind_processor(dialect))
             for bind, name in compiled.bind_names.items()
         )
-        self.writers = {name: write for name, write in writers if write}
+        self.writers = [(name, write) for name, write in dict(writers).items() if write]
         self.columns = list(statement.exported_columns)
         self.row: Any = namedtuple("row", [column.key for column in self.columns], rename=True)  # type: ignore[misc]
         # Some depend on the type that Postgres reports, so they are made with the first answer.
         self.readers: Processors | None = None
+
+    def parameters(self, given: dict[str, Any]) -> list[Any] | dict[str, Any]:
+        values = self.constants | given
+        for name, write in self.writers:
+            values[name] = write(values[name])
+        return values if self.positions is None else [values[name] for name in self.positions]
+
+    def learn_readers(self, dialect: Dialect, description: Any) -> None:
+        described = zip(self.columns, description, strict=True)
+        readers = (column.type.dialect_impl(dialect).result_processor(dialect, about[1]) for column, about in described)
+        self.readers = [(place, read) for place, read in enumerate(readers) if read]
 
 
 class Prepared:
@@ -46,36 +104,59 @@ class Prepared:
         """Named tuples; none for a statement that returns nothing."""
         connection = on.held_connection if isinstance(on, Session) else on
         dialect = connection.dialect
-        if (compiled := self._compiled.get(dialect.name)) is None:
-            compiled = self._compiled[dialect.name] = _Compiled(self._statement, dialect)
-        values = compiled.constants | values
-        for name, write in compiled.writers.items():
-            values[name] = write(values[name])
+        compiled = self._compiled_for(dialect)
         try:
-            cursor = connection.connection.cursor()
-            cursor.execute(
-                compiled.sql, [values[name] for name in compiled.positions] if dialect.positional else values
-            )
+            cursor = self._cursor(connection)
+            cursor.execute(compiled.sql, compiled.parameters(values))
             found = cursor.fetchall() if compiled.columns else ()
         except dialect.loaded_dbapi.Error as error:
             raise _as_sqlalchemy_error(connection, error) from error
         if compiled.readers is None and found:
-            described = zip(compiled.columns, cursor.description, strict=True)
-            readers = (
-                column.type.dialect_impl(dialect).result_processor(dialect, about[1]) for column, about in described
-            )
-            compiled.readers = [(place, read) for place, read in enumerate(readers) if read]
-        return [compiled.row._make(_read(row, compiled.readers) if compiled.readers else row) for row in found]
+            compiled.learn_readers(dialect, cursor.description)
+        if dialect.name == "postgresql":
+            # The cursor is kept, and should not keep a copy of the rows.
+            cursor.pgresult.clear()
+        if compiled.readers:
+            found = [_read(row, compiled.readers) for row in found]
+        return [tuple.__new__(compiled.row, row) for row in found]
+
+    def run_for_each(self, session: Session, rows: Sequence[dict[str, Any]]) -> None:
+        """For a statement that returns nothing. On Postgres it takes one round trip for all."""
+        if len(rows) < _WORTH_A_PIPELINE:
+            for values in rows:
+                self.rows(session, **values)
+            return
+        connection = session.held_connection
+        compiled = self._compiled_for(connection.dialect)
+        try:
+            self._cursor(connection).executemany(compiled.sql, [compiled.parameters(values) for values in rows])
+        except connection.dialect.loaded_dbapi.Error as error:
+            raise _as_sqlalchemy_error(connection, error) from error
 
     def scalars(self, session: Session, /, **values: Any) -> list[Any]:
         return [row[0] for row in self.rows(session, **values)]
 
     def scalar(self, session: Session, /, **values: Any) -> Any:
-        return next(iter(self.scalars(session, **values)), None)
+        rows = self.rows(session, **values)
+        return rows[0][0] if rows else None
 
     def objects(self, session: Session, model: type[Model], /, **values: Any) -> list[Model]:
         """For a statement that selects one whole model. Changes that are not yet flushed are kept."""
         return [_adopt(session, model, row._asdict()) for row in self.rows(session, **values)]
+
+    def _compiled_for(self, dialect: Dialect) -> _Compiled:
+        if (compiled := self._compiled.get(dialect.name)) is None:
+            compiled = self._compiled[dialect.name] = _Compiled(self._statement, dialect)
+        return compiled
+
+    def _cursor(self, connection: Connection) -> Any:
+        """A psycopg cursor that runs the same statement again has its converters ready, which saves a third."""
+        pooled: Any = connection.connection
+        if connection.dialect.name != "postgresql":
+            return pooled.dbapi_connection.cursor()
+        if (cursor := pooled.info.get(self)) is None:
+            cursor = pooled.info[self] = pooled.dbapi_connection.cursor()
+        return cursor
 
 
 def _read(row: Any, readers: Processors) -> list[Any]:
@@ -95,21 +176,27 @@ def _as_sqlalchemy_error(connection: Connection, error: Exception) -> Exception:
 
 
 def _adopt(session: Session, model: type[Model], values: dict[str, Any]) -> Model:
-    mapper = model.__mapper__
-    key = mapper.identity_key_from_primary_key(tuple(values[column.name] for column in mapper.primary_key))
+    key = _key_of(model, values)
     if (instance := session.identity_map.get(key)) is None:
-        instance = mapper.class_manager.new_instance()
+        instance = model.__mapper__.class_manager.new_instance()
         vars(instance).update(values)
-        _attach(session, instance)
-    elif not inspect(instance).modified:
+        _attach(session, instance, key)
+    elif not instance_state(instance).modified:
         # It may have been read before its row was locked.
         vars(instance).update(values)
     return cast(Model, instance)
 
 
-def _attach(session: Session, instance: Base) -> None:
-    make_transient_to_detached(instance)
-    session.add(instance)
+def _key_of(model: type[Base], values: dict[str, Any]) -> Any:
+    mapper = model.__mapper__
+    return mapper.identity_key_from_primary_key(tuple([values[column.name] for column in mapper.primary_key]))
+
+
+def _attach(session: Session, instance: Base, key: Any) -> None:
+    """As the ORM does for a row that it has loaded. `session.add` takes longer than the statement."""
+    state = instance_state(instance)
+    state.key, state.session_id = key, session.hash_key
+    session.identity_map.add(state)
     # The session holds its objects weakly, and the next `session.get` should not have to read this one again.
     session.kept.append(instance)
 
@@ -130,12 +217,19 @@ def _updating(model: type[Base], names: tuple[str, ...]) -> Prepared:
     return Prepared(update(table).where(table.c.id == bindparam("_id")).values(values))
 
 
+@cache
+def _column_names(model: type[Base]) -> list[str]:
+    return [column.name for column in model.__table__.c]
+
+
 def insert_now(session: Session, instance: Base) -> None:
     """`session.add` and a flush, for an object that has its key. Its other columns default to NULL."""
-    values = {column.name: vars(instance).get(column.name) for column in instance.__table__.c}
-    inserting(type(instance)).rows(session, **values)
-    vars(instance).update(values)
-    _attach(session, instance)
+    model, given = type(instance), vars(instance)
+    values = {name: given.get(name) for name in _column_names(model)}
+    inserting(model).rows(session, **values)
+    given.update(values)
+    instance_state(instance)._commit_all(given)
+    _attach(session, instance, _key_of(model, values))
 
 
 def update_now(session: Session, instance: Base, **values: Any) -> None:

@@ -31,6 +31,17 @@ class Session(orm.Session):
         self.topics: set[str] = set()
         self.after_commit: list[Callable[[], object]] = []
         self.kept: list[object] = []
+        # It shares a commit with earlier calls, and sees their work, which may yet be lost with its own.
+        self.sees_uncommitted = False
+        self._joined: Connection | None = None
+
+    def join(self, connection: Connection, *, follows_others: bool) -> None:
+        """Work in this connection's transaction, and leave the commit to its owner."""
+        self._joined, self.sees_uncommitted = connection, follows_others
+        self.join_transaction_mode = "create_savepoint" if follows_others else "rollback_only"
+
+    def get_bind(self, *args: Any, **kwargs: Any) -> Engine | Connection:
+        return self._joined or super().get_bind(*args, **kwargs)
 
     @cached_property
     def held_connection(self) -> Connection:

@@ -53,7 +53,7 @@ class Call:
     def begin(self) -> Session:
         """Start the call's one writing transaction. Calling it again gives the same session."""
         if self.session is None:
-            self.session = self.until_done.enter_context(self.runtime.database.write())
+            self.session = self.until_done.enter_context(self.runtime.database.write(brief=True))
             self._on_begin(self.session)
         return self.session
 

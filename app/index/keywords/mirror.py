@@ -36,7 +36,7 @@ class Mirror:
     def current(self, session: Session) -> Iterator[Corpus]:
         """Everything committed so far, held still for the length of the block."""
         with self._guard:
-            if session.info.get(UNCOMMITTED):
+            if session.info.get(UNCOMMITTED) or session.sees_uncommitted:
                 with self._runtime.database.read() as committed:
                     self._catch_up(committed)
             else:
