@@ -171,8 +171,9 @@ from app.runners.routes import router as runners_routes
 from app.runners.routes import runner_router as runner_routes
 from app.runs.items import erase_titles
 from app.runs.lifecycle import mark_silent_runs
-from app.runs.models import AgentState, Receipt, ReceiptItem, Run, RunItem
+from app.runs.models import AgentState, Receipt, ReceiptItem, Run, RunItem, RunSpan, SpanGiven, SpanRuns
 from app.runs.routes import router as runs_routes
+from app.runs.spans import sum_runs
 from app.runs.stream_routes import router as stream_routes
 from app.runs.tools import event
 from app.search.readers import DECISION_READER, ENTRY_READER, MESSAGE_READER
@@ -302,11 +303,11 @@ FEATURES = [
     Feature("agents", tables=[Agent, InstructionsVersion]),
     Feature(
         "runs",
-        tables=[Run, AgentState, RunItem, Receipt, ReceiptItem],
+        tables=[Run, AgentState, RunItem, Receipt, ReceiptItem, RunSpan, SpanRuns, SpanGiven],
         routers=[runs_routes, stream_routes],
         tools=[event],
         listeners=[on(Purged, erase_titles)],
-        sweeps=[mark_silent_runs],
+        sweeps=[mark_silent_runs, sum_runs],
     ),
     Feature("citations", tables=[Citation, Correction, Mark], listeners=[on(Purged, erase_citations)]),
     Feature(

@@ -28,6 +28,7 @@ from app.roster.service import update_agent
 from app.runs.acting import Actor, as_owner
 from app.runs.lifecycle import close_run, open_run
 from app.runs.receipts import Line, add_to_receipt
+from app.runs.spans import sum_runs
 
 DAYS, AGENTS, EVENTS_PER_ENTRY = 30, 12, 20
 _BATCH = 250
@@ -78,6 +79,7 @@ def fill(runtime: Runtime, entries: int) -> None:
                 session, Owner("benchmark"), EntryCreate(content=writer.report(7_000)[:2_000_000], ref="longest")
             )
     file_old_items.function(runtime)
+    sum_runs.function(runtime)
     number_new_rows(runtime)
     if runtime.database.is_postgres:
         # What autovacuum would have done during the month.

@@ -13,7 +13,7 @@ from app.core.arguments.fields import Name, Slug
 from app.core.principal import Owner
 from app.core.storage.paging import PageQuery, paged
 from app.core.storage.session import Session
-from app.tasks.models import Task
+from app.tasks.models import IS_LIVE, Task
 from app.tasks.ready import PUT_OFF, is_ready
 from app.tasks.schemas import Priority, TaskQuery
 from app.tasks.service import conditions_of
@@ -98,10 +98,10 @@ def _condition(name: str, now: datetime) -> ColumnElement[bool]:
         "later": is_open & (Task.queue.is_(None) | (PUT_OFF & (Task.not_before > now))),
         "ready": is_open & is_ready(now),
         "claimed": unfinished & not_yours & (Task.status == "claimed"),
-        "yours": Task.inbox_kind.is_not(None) | (unfinished & (Task.pending_asks > 0)),
+        "yours": IS_LIVE & (Task.inbox_kind.is_not(None) | (Task.pending_asks > 0)),
         "finished": Task.finished_at.is_not(None) & Task.inbox_kind.is_(None),
         "stuck": IS_STUCK,
-    }.get(name, Task.status == name)
+    }.get(name, Task.finished_at.is_not(None) & (Task.status == name))
 
 
 def _filters(session: Session, owner: Owner, query: LaneQuery) -> list[ColumnElement[bool]]:

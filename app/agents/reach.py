@@ -1,13 +1,13 @@
 """Which agents a key may act as when it is limited to some projects and bound to no agent."""
 
-from sqlalchemy import column, select, table
+from sqlalchemy import column, select, table, text
 
 from app.access.models import Key
 from app.core.principal import Principal
 from app.core.storage.models import FeedItem
 from app.core.storage.session import Session
 from app.events import AgentCreated
-from app.projects.service import GENERAL
+from app.projects.service import GENERAL, visible_projects
 
 # Their models are in `runs`, which is built on this package.
 _RUNS = table("runs", column("agent_id"), column("project"))
@@ -23,9 +23,11 @@ def within_reach(session: Session, by: Principal, agent_ids: list[str], home: st
         return True
     ran = select(_RUNS.c.project).where(_RUNS.c.agent_id.in_(agent_ids))
     shipped = select(_ITEMS.c.project).where(
-        _ITEMS.c.agent_id.in_(agent_ids), _ITEMS.c.relation == "shipped", _ITEMS.c.project.is_not(None)
+        _ITEMS.c.agent_id.in_(agent_ids), text("relation = 'shipped'"), _ITEMS.c.project.is_not(None)
     )
-    if any(session.scalar(work.where(by.visible(work.selected_columns[0])).limit(1)) for work in (ran, shipped)):
+    # As a list, by which the indexes find the work, or show that there is none.
+    seen = visible_projects(session, by)
+    if any(session.scalar(work.where(work.selected_columns[0].in_(seen)).limit(1)) for work in (ran, shipped)):
         return True
     first = select(FeedItem.kind, FeedItem.key_id).where(FeedItem.agent_id.in_(agent_ids)).order_by(FeedItem.id)
     kind, key_id = session.execute(first.limit(1)).first() or (None, None)

@@ -9,12 +9,14 @@ from app.briefing.periods import Period, day_of
 from app.briefing.schemas import TaskLine, TaskList, Tasks
 from app.core.storage.session import Session
 from app.inbox.service import short_title
-from app.tasks.models import Task
+from app.tasks.models import IS_LIVE, Task
 
 _SHOWN = 20
 _STUCK_BECAUSE = {"blocked": "a blocker failed or was cancelled", "nobody": "nobody takes it"}
 # A failure counts until the owner has retried or cancelled it.
-IS_STUCK = (Task.finished_at.is_(None) & Task.stalled.in_(_STUCK_BECAUSE)) | (Task.inbox_kind == "failed_task")
+IS_STUCK = IS_LIVE & (
+    (Task.finished_at.is_(None) & Task.stalled.in_(_STUCK_BECAUSE)) | (Task.inbox_kind == "failed_task")
+)
 
 
 def tasks_of(session: Session, period: Period) -> Tasks:

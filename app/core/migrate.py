@@ -14,6 +14,7 @@ from sqlalchemy import Connection, exc, func, select
 import migrations
 from app.core.errors import CannotStart
 from app.core.runtime import Runtime
+from app.core.storage.planning import refresh_statistics
 from app.core.storage.session import lock_number
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,7 @@ def _upgrade(runtime: Runtime, connection: Connection, target: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     config.attributes["connection"] = connection
     command.upgrade(config, target)
+    refresh_statistics(connection)
 
 
 def _copy_aside(path: Path, revision: str) -> None:

@@ -10,7 +10,7 @@ from app.core.storage.session import Session
 from app.costs.models import Price
 from app.costs.pricing import cost_at, find_price
 from app.costs.schemas import ChangedPrice, Prices, PriceView, Rates, Unpriced
-from app.costs.totals import month_start
+from app.costs.totals import counted_runs, month_start
 from app.events import AgentChanged, PriceChanged, RunCostReported, publish, tell_listeners
 from app.runs.models import Run
 
@@ -20,11 +20,15 @@ _TOKENS = (Run.tokens, Run.input_tokens, Run.cached_tokens, Run.cache_write_toke
 
 
 def list_prices(session: Session) -> Prices:
-    counts = select(_MODEL, func.count()).where(Run.agent_id == Agent.id, Run.cost_usd.is_(None), Run.tokens > 0)
-    commonest = counts.where(_MODEL.is_not(None)).group_by(_MODEL).order_by(func.count().desc(), _MODEL)
+    runs = counted_runs(session.is_postgres)
+    its_model = func.coalesce(func.nullif(runs.c.model, ""), Agent.model).label("model")
+    unpriced = select(its_model, runs.c.runs).where(runs.c.agent_id == Agent.id, ~runs.c.has_cost, runs.c.has_tokens)
+    model, count = (each := unpriced.subquery()).c.model, func.sum(each.c.runs)
+    commonest = select(model, count).where(model.is_not(None)).group_by(model).order_by(count.desc(), model)
+    rows = session.execute(commonest.limit(_MOST_UNPRICED), {"now": session.now})
     return Prices(
         items=[PriceView.model_validate(price) for price in session.scalars(select(Price).order_by(Price.model))],
-        unpriced=[Unpriced(model=model, runs=runs) for model, runs in session.execute(commonest.limit(_MOST_UNPRICED))],
+        unpriced=[Unpriced(model=name, runs=runs) for name, runs in rows],
     )
 
 

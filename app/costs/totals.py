@@ -2,27 +2,48 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import case, func, literal, or_, select
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Integer,
+    Select,
+    Subquery,
+    bindparam,
+    case,
+    cast,
+    func,
+    literal,
+    or_,
+    select,
+    union_all,
+)
 from sqlalchemy.orm import InstrumentedAttribute
 
 from app.agents.models import Agent
+from app.core.storage.columns import UtcTime
 from app.core.storage.session import Session
-from app.runs.models import PING, Run
+from app.runs.models import PING, Run, RunSpan, SpanRuns
+from app.runs.spans import SORTS, month_of, unsummed_runs
 
 # Where a job is taken to use no model, until its agent reports one or the owner says otherwise.
 _PLAIN_SURFACES = ("cron", "runner", PING, "mac")
 
-_USES_MODEL = select(Agent.uses_model).where(Agent.id == Run.agent_id).correlate(Run).scalar_subquery()
-_NOT_PLAIN = ~or_(*(func.coalesce(Run.surface, "") == surface for surface in _PLAIN_SURFACES))
 
-# 1 for a run whose cost is unknown, else 0. A run that used no model has no cost, and lacks none.
-LACKS_COST = case(
-    (Run.cost_usd.is_not(None), literal(0)),
-    (Run.model.is_not(None) | (Run.tokens > 0) | func.coalesce(_USES_MODEL, _NOT_PLAIN), literal(1)),
-    else_=literal(0),
-)
+def _lacks_cost(agent_id: Any, surface: Any, model: Any, has_cost: Any, has_tokens: Any) -> ColumnElement[int]:
+    """1 for a run whose cost is unknown, else 0. A run that used no model has no cost, and lacks none."""
+    uses_model = select(Agent.uses_model).where(Agent.id == agent_id).correlate_except(Agent).scalar_subquery()
+    not_plain = ~or_(*(surface == plain for plain in _PLAIN_SURFACES))
+    return case(
+        (has_cost, literal(0)),
+        ((model != "") | has_tokens | func.coalesce(uses_model, not_plain), literal(1)),
+        else_=literal(0),
+    )
+
+
+LACKS_COST = _lacks_cost(Run.agent_id, *(sort.element for sort in SORTS[2:]))
 # The columns of a `Spend`.
 SPEND = (func.coalesce(func.sum(Run.cost_usd), 0), func.coalesce(func.sum(LACKS_COST), 0))
 
@@ -33,11 +54,43 @@ class Spend(NamedTuple):
 
 
 def month_start(session: Session) -> datetime:
-    return session.now.astimezone(session.settings.zone).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    return month_of(session, session.now)
+
+
+def counted_runs(is_postgres: bool, month: ColumnElement[datetime] | None = None, agent_ids: Any = None) -> Subquery:
+    """All runs, or those from `month` on, as rows of `SpanRuns` with `agent_id`. It takes the parameter `now`."""
+    summed = select(
+        RunSpan.agent_id, *(getattr(SpanRuns, sort.key) for sort in SORTS), SpanRuns.runs, SpanRuns.cost_usd
+    )
+    summed = summed.where(SpanRuns.span_id == RunSpan.id)
+    summed = summed if month is None else summed.where(RunSpan.since == month)
+    summed = summed if agent_ids is None else summed.where(RunSpan.agent_id.in_(agent_ids))
+    is_silent = (Run.status == "running") & (Run.deadline_at <= bindparam("now"))
+    status = case((is_silent, "incomplete"), else_=Run.status).label("status")
+    sorts = (status if sort.key == "status" else sort for sort in SORTS)
+    since = unsummed_runs(is_postgres, *sorts, literal(1).label("runs"), Run.cost_usd, month=month, agent_ids=agent_ids)
+    return union_all(summed, select(since)).subquery()
+
+
+def spend_of(runs: Subquery) -> tuple[ColumnElement[float], ColumnElement[int]]:
+    """`SPEND`, for `counted_runs`."""
+    lacking = runs.c.runs * _lacks_cost(
+        runs.c.agent_id, runs.c.surface, runs.c.model, runs.c.has_cost, runs.c.has_tokens
+    )
+    return func.coalesce(func.sum(runs.c.cost_usd), 0), cast(func.coalesce(func.sum(lacking), 0), Integer)
 
 
 def month_spend(session: Session, key: InstrumentedAttribute[str], names: Collection[str]) -> dict[str, Spend]:
     """Of the runs that began this month, for each of these agents or projects."""
-    sums = select(key, *SPEND).where(key.in_(names), Run.started_at >= month_start(session)).group_by(key)
-    found = {name: Spend(round(cost, 6), lacking) for name, cost, lacking in session.execute(sums)}
+    values = {"names": list(names), "month": month_start(session), "now": session.now}
+    rows = session.execute(_month_sums(session.is_postgres, key.key), values)
+    found = {name: Spend(round(cost, 6), lacking) for name, cost, lacking in rows}
     return {name: found.get(name, Spend()) for name in names}
+
+
+@cache
+def _month_sums(is_postgres: bool, key: str) -> Select[str, float, int]:
+    names: BindParameter[Any] = bindparam("names", expanding=True)
+    runs = counted_runs(is_postgres, bindparam("month", type_=UtcTime), names if key == "agent_id" else None)
+    sums = select(runs.c[key], *spend_of(runs)).group_by(runs.c[key])
+    return sums if key == "agent_id" else sums.where(runs.c[key].in_(names))

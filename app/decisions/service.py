@@ -11,9 +11,9 @@ from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.decisions.schemas import DecisionDetail, DecisionQuery, DecisionVersionView, DecisionView
 from app.runs.acting import Actor
+from app.runs.given import agents_given
 from app.runs.membership import awaited_in, current_scope
 from app.runs.models import ReceiptItem
-from app.runs.receipts import agents_given
 
 
 def has_status(session: Session, status: str) -> ColumnElement[bool]:

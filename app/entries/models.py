@@ -6,8 +6,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.arguments.slugs import OWNER
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug
+from app.core.storage.planning import mostly, partial_index
 
-_KNOWLEDGE = text("trust = 'authoritative'")
 _CONCLUSIONS = text("trust = 'conclusion'")
 
 
@@ -22,8 +22,10 @@ class Entry(Base):
         Index(None, "project", "updated_at"),
         Index(None, "author", "updated_at"),
         Index(None, "fingerprint", "filed_by", "project", "created_at", "id"),
-        # It begins with `status` too, or SQLite would prefer the index of all entries to it.
-        Index(None, "status", "updated_at", sqlite_where=_KNOWLEDGE, postgresql_where=_KNOWLEDGE),
+        # These begin with `status` too, or SQLite would prefer the index of all entries to them.
+        partial_index("ix_entries_knowledge", "trust = 'authoritative'", "status", "updated_at", "id"),
+        partial_index("ix_entries_notes", "kind = 'note'", "status", "updated_at", "id"),
+        partial_index(None, "expires_at IS NOT NULL", "status", "expires_at"),
         Index(
             "ix_entries_conclusions",
             *("author", "project", "status", "updated_at", "id"),
@@ -93,8 +95,11 @@ class Entry(Base):
         return case((~cls.workspace_wide, cls.project))
 
 
+IS_ACTIVE = mostly(Entry.status == "active")
+
+
 def is_current(now: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
-    return (Entry.status == "active") & (Entry.expires_at.is_(None) | (Entry.expires_at > now))
+    return IS_ACTIVE & (Entry.expires_at.is_(None) | (Entry.expires_at > now))
 
 
 def has_status(status: str, now: datetime) -> ColumnElement[bool]:

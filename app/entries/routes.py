@@ -15,8 +15,8 @@ from app.entries.models import Entry
 from app.entries.schemas import EntryCreate, EntryDetail, EntryQuery, EntryUpdate, EntryView, VersionView
 from app.entries.versions import get_entry
 from app.runs.acting import as_owner
+from app.runs.given import runs_given
 from app.runs.schemas import RunView
-from app.runs.service import runs_given
 
 router = api_router(OwnerRoute, "entries")
 

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from app.core.arguments.slugs import MAX_NAME_CHARS, OWNER
 from app.core.arguments.warnings import warn
 from app.core.storage.session import Session
-from app.entries.models import Attachment, Entry, EntryVersion
+from app.entries.models import IS_ACTIVE, Attachment, Entry, EntryVersion
 from app.files.models import File, FileVersion
 from app.files.schemas import Stored
 from app.inbox.models import InboxItem
@@ -36,7 +36,7 @@ def needs_review(session: Session, actor: Actor, file: File) -> bool:
     protected = (
         (Entry.trust == "authoritative") | (Entry.author == OWNER) | ((Entry.trust == "conclusion") & not_its_own)
     )
-    return session.scalar(attached.where(Entry.status == "active", protected).limit(1)) is not None
+    return session.scalar(attached.where(IS_ACTIVE, protected).limit(1)) is not None
 
 
 def ref_for(file: File, actor: Actor) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlalchemy import ColumnElement, Select, func, select
 
+from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.links.models import Place
@@ -22,8 +23,9 @@ def in_folder(folder: str) -> Select[str]:
 def subfolders(session: Session, folder: str, *conditions: ColumnElement[bool]) -> list[tuple[str, int]]:
     """The name of each folder directly inside this one, and how many of the entries that pass lie in it or below."""
     depth, counts = len(parts_of(folder)), Counter[str]()
-    placed = select(Place.folder, func.count()).join(Entry, Entry.id == Place.subject_id)
-    for path, count in session.execute(placed.where(_is_below(folder), *conditions).group_by(Place.folder)):
+    passes = has_a_row(select(Entry.id).where(Entry.id == Place.subject_id, *conditions).correlate(Place))
+    placed = select(Place.folder, func.count()).where(_is_below(folder), passes)
+    for path, count in session.execute(placed.group_by(Place.folder)):
         for name in parts_of(path)[depth : depth + 1]:
             counts[name] += count
     return sorted(counts.items(), key=lambda pair: folded(pair[0]))

@@ -11,7 +11,7 @@ from sqlalchemy import func, null, select
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.principal import Principal
 from app.core.storage.session import Session
-from app.entries.models import Entry
+from app.entries.models import IS_ACTIVE, Entry
 from app.entries.sources import Linked
 from app.files.models import File
 from app.links.models import Mention, Place
@@ -63,7 +63,7 @@ def backlinks_of(session: Session, by: Principal, entry: Entry) -> list[Linked]:
         .join(Entry, Entry.id == Mention.entry_id)
         .outerjoin(Place, Place.subject_id == Entry.id)
         .where(Mention.name.in_(names - {None}), Mention.kind != "alias", Entry.id != entry.id)
-        .where(Entry.status == "active", by.visible(Entry.shown_project))
+        .where(IS_ACTIVE, by.visible(Entry.shown_project))
         .order_by(Entry.updated_at.desc(), Entry.id)
     ).all()
     if not mentions:
@@ -111,7 +111,7 @@ def _candidates(
     session: Session, by: Principal, projects: set[str], links: Collection[Link]
 ) -> Iterator[tuple[str, _Target]]:
     names = {link.name for link in links}
-    readable = (Entry.status == "active", by.visible(Entry.shown_project))
+    readable = (IS_ACTIVE, by.visible(Entry.shown_project))
     entries: Any = select(Entry.id, Entry.title, Entry.shown_project).where(*readable).order_by(Entry.id.desc())
     files: Any = select(File.id, File.name, File.project).where(File.archived_at.is_(None), by.visible(File.project))
     for statement, key in ((entries, Entry.id), (files, File.id)):

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy import ColumnElement, exists, func, literal_column, or_, select
 
-from app import events
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER
 from app.core.errors import Invalid
 from app.core.feed.reading import PRUNED_THROUGH, newest_position, position_column
 from app.core.principal import find_visible
-from app.core.storage.models import FeedItem
+from app.core.storage.models import IS_CHANGE, FeedItem
 from app.core.storage.session import Session
 from app.core.storage.state import get_state
 from app.decisions.changes import find_decision
@@ -23,10 +22,7 @@ from app.listing.schemas import Change, Listed, ListInput
 from app.runs.acting import Actor
 from app.tables.models import Table
 
-_EVENTS = (
-    *(events.EntryFiled, events.EntryChanged, events.DecisionFiled, events.DecisionChanged),
-    *(events.FileStored, events.FileChanged, events.TableWritten, events.TableChanged),
-)
+_IS_CHANGE: ColumnElement[bool] = literal_column(IS_CHANGE)
 # An item is listed under the project that it is in now. It may have been moved since its change.
 _PROJECTS = (
     (Entry.id, Entry.shown_project),
@@ -57,6 +53,12 @@ def _position(cursor: str) -> int:
 def _changes(session: Session, actor: Actor, args: ListInput, after: int) -> Iterator[tuple[int, Change]]:
     position = position_column(session)
     wanted = select(position, FeedItem).where(*_conditions(session, actor, args)).order_by(position).limit(args.limit)
+    if (since := session.moment(args.since)) and not args.cursor:
+        # The subtraction keeps the database from looking for the lowest position from the start of the feed on.
+        before = select(func.min(position - 1)).where(_IS_CHANGE, FeedItem.created_at >= since)
+        if (start := session.scalar(before)) is None:
+            return
+        after = max(after, start)
     while True:
         rows = session.execute(wanted.where(position > after)).all()
         yield from ((place, change) for place, row in rows if (change := _change(session, actor, row)))
@@ -66,7 +68,7 @@ def _changes(session: Session, actor: Actor, args: ListInput, after: int) -> Ite
 
 
 def _conditions(session: Session, actor: Actor, args: ListInput) -> Iterator[ColumnElement[bool]]:
-    yield FeedItem.kind.in_([event.kind for event in _EVENTS])
+    yield _IS_CHANGE
     if args.project:
         # What holds for the whole workspace holds in this project too.
         yield or_(

@@ -2,28 +2,35 @@
 
 from collections import defaultdict
 
-from sqlalchemy import select, union
+from sqlalchemy import ColumnElement, select, union_all
 
 from app.core.arguments.slugs import OWNER
 from app.core.storage.paging import Page, paged
+from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
 from app.messages.delivery import address_of
 from app.messages.models import Delivery, Message
 from app.messages.schemas import DeliveryView, MessageQuery, MessageView
 from app.projects.aliases import current_slug
 
+# Up to this many of an agent's messages are fetched and sorted. Among more, going back through all messages is quicker.
+_FEW = 500
+
 
 def list_messages(session: Session, query: MessageQuery) -> Page[MessageView]:
     statement = select(Message)
     if query.agent_id:
-        agent_id = current_slug(session, "agent", query.agent_id)
-        sent, got = (
-            select(Message.id).filter_by(sender=agent_id),
-            select(Delivery.message_id).filter_by(agent_id=agent_id),
-        )
-        statement = statement.where(Message.id.in_(union(sent, got)))
+        statement = statement.where(_involving(session, current_slug(session, "agent", query.agent_id)))
     page = paged(session, statement, query, (Message.sent_at, Message.id), lambda message: message)
     return Page(items=message_views(session, page.items), next_cursor=page.next_cursor)
+
+
+def _involving(session: Session, agent_id: str) -> ColumnElement[bool]:
+    got = select(Delivery.message_id).filter_by(agent_id=agent_id)
+    its = union_all(select(Message.id).filter_by(sender=agent_id), got)
+    if session.scalar(its.offset(_FEW).limit(1)) is None:
+        return Message.id.in_(its)
+    return (Message.sender == agent_id) | has_a_row(got.where(Delivery.message_id == Message.id))
 
 
 def message_views(session: Session, messages: list[Message]) -> list[MessageView]:

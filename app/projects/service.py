@@ -45,6 +45,11 @@ def ensure_project(session: Session, by: Principal, slug: str) -> str:
     return slug
 
 
+def visible_projects(session: Session, by: Principal) -> list[str]:
+    """Archived ones too."""
+    return list(session.scalars(select(Project.slug).where(by.visible(Project.slug))))
+
+
 def project_slugs(session: Session, by: Principal, *, archived: bool = False) -> list[str]:
     slugs = _BY_STATE.scalars(session, archived=archived)
     return [slug for slug in slugs if by.sees(slug)]

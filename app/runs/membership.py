@@ -1,17 +1,18 @@
 """Which agents are in a scope."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, exists, select, true
+from sqlalchemy import ColumnElement, select, true
 
 from app.access.models import Key
 from app.agents.models import Agent
 from app.core.arguments.slugs import split_scope
 from app.core.principal import Principal
+from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
 from app.projects.aliases import current_slug
-from app.projects.service import visible_slug
+from app.projects.models import Project
+from app.projects.service import visible_projects, visible_slug
 from app.runs.models import Run
 
 
@@ -29,12 +30,12 @@ def agents_in(session: Session, by: Principal, scope: str) -> list[str]:
     in_scope = {
         "all": true(),
         "agent": Agent.id == name,
-        "project": _works_in(lambda project: project == name),
+        "project": _works_in([name]),
         "department": Agent.department == name,
         "surface": Agent.surface == name,
     }[kind]
     statement = select(Agent.id).where(in_scope, ~Agent.archived).order_by(Agent.id)
-    return list(session.scalars(statement.where(_works_in(by.visible)) if by.limited else statement))
+    return list(session.scalars(statement.where(_works_in(visible_projects(session, by))) if by.limited else statement))
 
 
 def awaited_in(session: Session, by: Principal, scope: str) -> list[str]:
@@ -46,6 +47,12 @@ def awaited_in(session: Session, by: Principal, scope: str) -> list[str]:
     return [agent_id for agent_id in agents if agent_id not in macs]
 
 
-def _works_in(wanted: Callable[[Any], ColumnElement[bool]]) -> ColumnElement[bool]:
-    at_home = Agent.project.is_not(None) & wanted(Agent.project)
-    return at_home | exists().where(wanted(Run.project), Run.agent_id == Agent.id)
+def projects_run_in(session: Session, agent_id: str) -> list[str]:
+    ran = has_a_row(select(Run.id).where(Run.project == Project.slug, Run.agent_id == agent_id))
+    return list(session.scalars(select(Project.slug).where(ran)))
+
+
+def _works_in(projects: Collection[str]) -> ColumnElement[bool]:
+    return Agent.project.in_(projects) | has_a_row(
+        select(Run.id).where(Run.project.in_(projects), Run.agent_id == Agent.id)
+    )

@@ -5,6 +5,7 @@ from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, Serial
+from app.core.storage.planning import partial_index
 
 # The surface of a run that a ping URL opened.
 PING = "ping"
@@ -20,6 +21,8 @@ class Run(Base):
         Index(None, "agent_id", "started_at", "id"),
         Index(None, "project", "agent_id", "started_at"),
         Index(None, "started_at", "id"),
+        Index(None, "project", "started_at", "id"),
+        partial_index(None, "status = 'failed'", "status", "started_at", "id"),
         Index(None, "status", "agent_id"),
         Index(None, "receipt_id", "agent_id"),
         # With `status`, or SQLite would prefer the index of all the agent's runs to it.
@@ -98,6 +101,7 @@ class RunItem(Base):
         Index(None, "run_key", "relation"),
         Index(None, "agent_id", "created_at", "duplicate", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
         Index(None, "created_at", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
+        Index(None, "agent_id", "project", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
     )
 
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
@@ -132,3 +136,48 @@ class ReceiptItem(Base):
     subject_id: Mapped[str] = mapped_column(primary_key=True, index=True)
     version: Mapped[int] = mapped_column(primary_key=True)
     kind: Mapped[str]
+
+
+class RunSpan(Base):
+    """An agent's runs that began in one month, from its start up to but not including `until`. See `spans`."""
+
+    __tablename__ = "run_spans"
+    __table_args__ = (Index(None, "agent_id", "until"), Index(None, "since", "agent_id"), {"info": {"derived": True}})
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    agent_id: Mapped[str] = mapped_column(AgentSlug)
+    since: Mapped[datetime]
+    until: Mapped[datetime]
+
+
+class SpanRuns(Base):
+    """How many of a span's runs are of one sort, and what they cost."""
+
+    __tablename__ = "run_span_runs"
+    __table_args__ = ({"info": {"derived": True}},)
+
+    span_id: Mapped[int] = mapped_column(Serial, ForeignKey(RunSpan.id, ondelete="CASCADE"), primary_key=True)
+    project: Mapped[str] = mapped_column(ProjectSlug, primary_key=True)
+    status: Mapped[str] = mapped_column(primary_key=True)
+    # These two are empty for none.
+    surface: Mapped[str] = mapped_column(primary_key=True)
+    model: Mapped[str] = mapped_column(primary_key=True)
+    has_cost: Mapped[bool] = mapped_column(primary_key=True)
+    has_tokens: Mapped[bool] = mapped_column(primary_key=True)
+    runs: Mapped[int]
+    cost_usd: Mapped[float]
+
+
+class SpanGiven(Base):
+    """How many of a span's runs were given a version and no later one, and when the last that was given it began."""
+
+    __tablename__ = "run_span_given"
+    __table_args__ = ({"info": {"derived": True}},)
+
+    subject_id: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    span_id: Mapped[int] = mapped_column(
+        Serial, ForeignKey(RunSpan.id, ondelete="CASCADE"), primary_key=True, index=True
+    )
+    runs: Mapped[int]
+    last_at: Mapped[datetime]

@@ -2,9 +2,8 @@
 
 import hashlib
 
-from sqlalchemy import Select, bindparam, exists, insert, select
+from sqlalchemy import bindparam, insert, select
 
-from app.agents.models import Agent
 from app.core.storage.prepared import Prepared, update_now
 from app.core.storage.session import Session
 from app.runs.items import items_of
@@ -42,15 +41,6 @@ def receipt_of(session: Session, run: Run) -> ReceiptView:
         knowledge=[Given(id=subject, version=version) for kind, subject, version in lines if kind == "entry"],
         messages=[Given(id=each, version=1) for each in dict.fromkeys(item.id for item in messages)],
     )
-
-
-def receipts_holding(subject_id: str, version: int) -> Select[str]:
-    return select(ReceiptItem.receipt_id).filter_by(subject_id=subject_id, version=version)
-
-
-def agents_given(session: Session, subject_id: str, version: int) -> set[str]:
-    given = exists().where(Run.agent_id == Agent.id, Run.receipt_id.in_(receipts_holding(subject_id, version)))
-    return set(session.scalars(select(Agent.id).where(given)))
 
 
 def _lines(session: Session, run: Run) -> set[Line]:

@@ -12,7 +12,7 @@ from app.core.storage.session import Session
 from app.projects.aliases import current_slug
 from app.runs.items import found_only, items_of
 from app.runs.models import Run
-from app.runs.receipts import receipt_of, receipts_holding
+from app.runs.receipts import receipt_of
 from app.runs.schemas import EventView, RunDetail, RunQuery, RunView
 
 NEWEST_FIRST = (Run.started_at, Run.id)
@@ -48,11 +48,6 @@ def matching(session: Session, query: RunQuery) -> Iterator[ColumnElement[bool]]
 
 def list_runs(session: Session, query: RunQuery) -> Page[RunView]:
     statement = select(Run).where(*matching(session, query))
-    return paged(session, statement, query, NEWEST_FIRST, partial(run_view, session))
-
-
-def runs_given(session: Session, subject_id: str, version: int, query: PageQuery) -> Page[RunView]:
-    statement = select(Run).where(Run.receipt_id.in_(receipts_holding(subject_id, version)))
     return paged(session, statement, query, NEWEST_FIRST, partial(run_view, session))
 
 

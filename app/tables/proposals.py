@@ -11,7 +11,7 @@ from app.core.ids import new_id
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.entries.attachments import attach, check_attachable
-from app.entries.models import Attachment, Entry
+from app.entries.models import IS_ACTIVE, Attachment, Entry
 from app.entries.versions import get_version
 from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
@@ -54,7 +54,7 @@ class Effect:
 def write_or_propose(session: Session, actor: Actor, ref: str, batch: Batch, options: WriteOptions) -> Written:
     table = hold_for_writing(session, actor, ref, options)
     attached = select(Entry).join(Attachment, Attachment.entry_id == Entry.id).where(Attachment.subject_id == table.id)
-    trusted = attached.where(Entry.status == "active", (Entry.trust != "exploratory") | (Entry.author == OWNER))
+    trusted = attached.where(IS_ACTIVE, (Entry.trust != "exploratory") | (Entry.author == OWNER))
     entries = session.scalars(trusted).all() if table.version else []
     is_owners = any(entry.protected for entry in entries)
     if is_owners or (entries and not _has_concluded(session, actor, [*entries], options.entry_id)):

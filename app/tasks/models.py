@@ -1,15 +1,16 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, text
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
+from app.core.storage.planning import partial_index
 
 FINISHED = ("done", "failed", "cancelled")
 
 
 def _partial(name: str, condition: str, *columns: str) -> Index:
-    return Index(f"ix_tasks_{name}", *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+    return partial_index(f"ix_tasks_{name}", condition, *columns)
 
 
 class Task(Base):
@@ -23,7 +24,9 @@ class Task(Base):
         _partial("parent", "parent_id IS NOT NULL", "parent_id"),
         _partial("previous", "previous_id IS NOT NULL", "previous_id"),
         _partial("run", "run_key IS NOT NULL", "run_key"),
-        _partial("finished", "finished_at IS NOT NULL", "finished_at"),
+        _partial("finished", "finished_at IS NOT NULL", "finished_at", "id", "status", "inbox_kind"),
+        _partial("live", "finished_at IS NULL OR inbox_kind IS NOT NULL", "place", "id"),
+        Index(None, "updated_at", "id"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -90,6 +93,10 @@ class Task(Base):
     def ready_by(self, now: datetime) -> bool:
         """It is ready from `not_before` on, before the sweep has moved it to that queue."""
         return self.queue == "ready" or (self.queue == "later" and (self.not_before or now) <= now)
+
+
+# Unfinished, or waiting for the owner. However many tasks pile up, these are few, and they have an index.
+IS_LIVE = Task.finished_at.is_(None) | Task.inbox_kind.is_not(None)
 
 
 class Blocker(Base):

@@ -13,7 +13,7 @@ from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.runs.acting import Actor, default_project
-from app.runs.models import Run
+from app.runs.membership import projects_run_in
 from app.tasks.models import Task
 from app.tasks.schemas import Offer
 
@@ -56,7 +56,7 @@ def ready_for(session: Session, actor: Actor, limit: int) -> list[Offer]:
 
 def count_pending(session: Session, by: AgentPrincipal, agent_id: str, agent: Agent | None) -> int:
     """The tasks that name the agent, and those open to it in the projects where it works."""
-    ran_in = session.scalars(select(Run.project).filter_by(agent_id=agent_id).distinct()).all()
+    ran_in = projects_run_in(session, agent_id)
     home = [agent.project] if agent and agent.project else []
     projects = [each for each in {*ran_in, *home} if by.sees(each)] or [default_project(by, agent)]
     total = count_ready(session, Task.assignee == f"agent:{agent_id}", by.visible(Task.project))

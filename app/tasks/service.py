@@ -15,7 +15,7 @@ from app.projects.service import no_such_ref, visible_slug
 from app.runs.acting import Actor
 from app.runs.membership import current_scope
 from app.tasks.indexing import text_of
-from app.tasks.models import Task
+from app.tasks.models import FINISHED, IS_LIVE, Task
 from app.tasks.ready import is_ready
 from app.tasks.schemas import TaskQuery, TaskView
 from app.tasks.store import get_task
@@ -26,6 +26,9 @@ _ORDERS = {"newest": (Task.id,), "best": (Task.place, Task.id), "changed": (Task
 
 def list_tasks(session: Session, by: Principal, query: TaskQuery, *, brief: bool = False) -> Page[TaskView]:
     statement = select(Task).where(*conditions_of(session, by, query))
+    if query.status and query.status not in FINISHED:
+        # Or the database would go through all tasks in the list's order.
+        statement = statement.where(Task.id.in_(select(Task.id).where(IS_LIVE).correlate(None)))
     view = partial(task_view, session, by, brief=brief)
     return paged(session, statement, query, _ORDERS[query.sort], view, descending=query.sort != "best")
 

@@ -20,6 +20,7 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import UtcTime
 from app.core.storage.models import FeedItem
+from app.core.storage.planning import refresh_statistics
 from app.core.storage.session import Session, lock_number
 from app.core.storage.state import set_time
 from app.files.store import CHUNK_BYTES, Store, store_of
@@ -93,6 +94,7 @@ def _load(session: Session, store: Store, backup: Archive) -> None:
     command.upgrade(config, "head")
     if backup.manifest.database != session.connection().dialect.name:
         session.execute(sa.update(FeedItem).values(position=FeedItem.id if session.is_postgres else None))
+    refresh_statistics(session.connection())
     rebuild(session)
     _load_blobs(store, backup)
 

@@ -1,5 +1,6 @@
 """A claim's past: what it said before, who was given it, and what the work on it cost."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,10 +12,12 @@ from sqlalchemy import func, select
 from app.citations.models import Correction
 from app.citations.schemas import Cited
 from app.core.arguments.slugs import OWNER
+from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
 from app.files.models import FileVersion
+from app.runs.given import Tally, tallies_of
 from app.runs.models import ReceiptItem, Run, RunItem
 from app.tables.models import TableVersion
 from app.why.schemas import Cost, Recipient
@@ -77,15 +80,29 @@ def is_approved(session: Session, claim_id: str) -> bool:
 
 
 def recipients(session: Session, claim_id: str) -> list[Recipient]:
-    given = select(Run.id.label("run"), ReceiptItem.version).join(ReceiptItem, ReceiptItem.receipt_id == Run.receipt_id)
-    opened = select(RunItem.run_key, RunItem.version).filter_by(subject_id=claim_id, relation="read")
-    had = given.where(ReceiptItem.subject_id == claim_id).union(opened).subquery()
-    figures = func.max(had.c.version), func.count(Run.id.distinct()), func.max(Run.started_at)
-    rows = select(Run.agent_id, *figures).join(had, had.c.run == Run.id).group_by(Run.agent_id).order_by(Run.agent_id)
+    tallies = defaultdict(list)
+    for tally in [*tallies_of(session, claim_id), *_openings(session, claim_id)]:
+        tallies[tally.agent_id].append(tally)
     return [
-        Recipient(agent_id=agent_id, version=version, runs=runs, last_at=at)
-        for agent_id, version, runs, at in session.execute(rows)
+        Recipient(
+            agent_id=agent_id,
+            version=max(tally.version for tally in its),
+            runs=sum(tally.runs for tally in its),
+            last_at=max(tally.last_at for tally in its),
+        )
+        for agent_id, its in sorted(tallies.items())
     ]
+
+
+def _openings(session: Session, claim_id: str) -> list[Tally]:
+    """A run that was also given it has been counted for that."""
+    given = select(ReceiptItem).where(ReceiptItem.receipt_id == Run.receipt_id, ReceiptItem.subject_id == claim_id)
+    runs = func.count(Run.id.distinct()).filter(~has_a_row(given))
+    opened = select(Run.agent_id, func.max(RunItem.version), runs, func.max(Run.started_at)).group_by(Run.agent_id)
+    rows = session.execute(
+        opened.where(Run.id == RunItem.run_key, RunItem.subject_id == claim_id, RunItem.relation == "read")
+    )
+    return [Tally(*row) for row in rows]
 
 
 def cost_of(session: Session, past: list[Past], sources: list[Cited]) -> Cost:

@@ -24,8 +24,8 @@ from app.inbox.service import list_items
 from app.links.models import Place
 from app.links.resolving import backlinks_of, resolve
 from app.runs.acting import as_owner
+from app.runs.given import runs_given
 from app.runs.models import ReceiptItem
-from app.runs.service import runs_given
 from web import choices
 from web.markdown import part_of, without_title
 from web.routing import page_router

@@ -5,6 +5,13 @@ from sqlalchemy import JSON, BigInteger, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug, ScopeText, Serial
+from app.core.storage.planning import partial_index
+
+# What was filed or decided, as `orbit_list` gives it.
+IS_CHANGE = (
+    "kind IN ('entry.filed', 'entry.changed', 'decision.filed', 'decision.changed', "
+    "'file.stored', 'file.changed', 'table.written', 'table.changed')"
+)
 
 
 class FeedItem(Base):
@@ -22,6 +29,8 @@ class FeedItem(Base):
         ),
         Index(None, "position", sqlite_where=text("position IS NOT NULL")),
         Index("ix_feed_problems", "id", sqlite_where=text("level != 'info'"), postgresql_where=text("level != 'info'")),
+        partial_index("ix_feed_agents_problems", "level != 'info'", "agent_id", "id", "level"),
+        partial_index("ix_feed_changes", IS_CHANGE, "created_at"),
         {"sqlite_autoincrement": True},
     )
 
