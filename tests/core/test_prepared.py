@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func, inspect, select, text, update
 
 from app.core.errors import Conflict
 from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
-from app.core.storage.prepared import Prepared, insert_now, inserting, update_now
+from app.core.storage.prepared import Prepared, among, insert_now, inserting, update_now
 from app.main import open_runtime
 
 MOMENT = datetime(2031, 7, 1, 0, 30, 0, 123456, ZoneInfo("Asia/Kolkata"))
@@ -98,3 +98,26 @@ def test_a_repeated_key_is_a_conflict_and_undoes_the_transaction(store):
         insert_now(session, request("twice"))
     with store.read() as session:
         assert session.get(AnsweredRequest, "twice") is None
+
+
+def test_lists_and_constants_of_any_text_find_their_rows(store):
+    odd = job(900).subject_id
+    listed = Prepared(select(Job.id).where(among(Job.subject_id, "ids")))
+    constant = Prepared(select(Job.id).where(Job.subject_id == odd, Job.kind == bindparam("kind")).limit(1))
+    with store.write() as session:
+        rows = [{"kind": "test", "subject_id": each, "run_at": MOMENT, "attempts": 0} for each in (odd, 'a"b', "c d")]
+        inserting(Job).run_for_each(session, rows)
+        found = [len(listed.rows(session, ids=ids)) for ids in ([], ["c"], [odd], [odd, 'a"b', "c d", odd])]
+        assert found == [0, 0, 1, 3]
+        assert constant.scalars(session, kind="test") == listed.scalars(session, ids=[odd])
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_a_connection_that_postgres_has_just_ended_is_replaced_before_it_is_used(store):
+    process = Prepared(select(func.pg_backend_pid().label("id")))
+    with store.write() as session:
+        first = process.scalar(session)
+    with store.glance() as connection:
+        assert connection.scalar(select(func.pg_terminate_backend(first, 10_000)))
+    with store.write() as session:
+        assert process.scalar(session) != first
