@@ -17,7 +17,7 @@ export function takeSelection(selection) {
   if (selection.id !== sessionStorage.selection && !unsent) removed.clear();
   sessionStorage.selection = selectionId = selection.id;
   remember();
-  if (unsent && !selection.chips.length) return;
+  if (unsent && chips.length && !selection.chips.length) return;
   chips = selection.chips.filter((chip) => !removed.has(chip.value));
   withheld = chips.length < selection.chips.length;
   notes = selection.notes;

@@ -22,7 +22,7 @@ let nodes = new Map();
 let detailed = null;
 
 const isTask = () => query.startsWith("+ ");
-const isQuestion = () => query.endsWith("?") || query.split(/\s+/).length >= 4 || (chips.length && /\s(this|these|that|it)\b/i.test(query));
+export const isQuestion = () => query.endsWith("?") || query.split(/\s+/).length >= 4 || (chips.length && /\s(this|these|that|it)\b/i.test(query));
 const settled = () => answered.size >= state.sources.length;
 
 function search() {

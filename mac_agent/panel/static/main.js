@@ -4,7 +4,7 @@ import { follow, state } from "./agent.js";
 import { isOwnCard, rearm } from "./chat.js";
 import { clearChips, takeSelection } from "./chips.js";
 import { $, attempt, fill, keysOf, make, notice } from "./dom.js";
-import "./find.js";
+import { isQuestion } from "./find.js";
 import { openNeed } from "./sheets.js";
 import { actions, current, go, render, setText, showKeys, views } from "./view.js";
 
@@ -29,7 +29,8 @@ function shown() {
 function changed(news) {
   if (news.event === "hide") {
     hiddenAt = Date.now();
-    if (!$("box").value.trim()) clearChips();
+    // Chips outlast the panel only with a question that is still to be sent.
+    if (current === "find" ? !isQuestion() : !$("box").value.trim()) clearChips();
     // So that the next key replaces it. On "show" that could be too late, and select the first keys too.
     if (current === "find") $("box").select();
   }

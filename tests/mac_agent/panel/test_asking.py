@@ -43,6 +43,12 @@ def test_from_a_selection_through_a_question_and_a_card_to_the_receipt(mac, orbi
     eventually(lambda: orbit.owner.get("/macs")["items"])
 
     page.control.toggle_panel()
+    page.fill("#box", "saf")
+    expect(page.locator("#chips .chip")).to_have_count(2)
+    page.control.toggle_panel()
+    expect(page.locator("#chips .chip")).to_have_count(0)
+    press(page, "Backspace")
+    page.control.toggle_panel()
     expect(page.locator("#chips .chip")).to_contain_text([f"Delivery by Friday {MARKUP}", "Offer"])
     press(page, "Backspace")
     page.reload()
