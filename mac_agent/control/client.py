@@ -107,7 +107,7 @@ class Control:
                 connection.connect(path)
         except OSError:
             connection.close()
-            raise NotRunning("orbit-mac is not running. `orbit-mac panel` or `orbit-mac run` starts it.") from None
+            raise NotRunning("orbit-mac is not running. `orbit-mac app`, `panel` or `run` starts it.") from None
         return connection
 
     def _answers(
