@@ -13,7 +13,8 @@ from typing import Any
 from benchmarks.serving import DATABASES, Served, empty_storage, serving
 
 WRITE_ROWS, SMALL_ROWS, UPSERTS, READS = 10_000, 1_000, 200, 5
-WRITE_SECONDS, UPSERT_RATIO = 2.0, 2.0
+WRITE_SECONDS, UPSERT_RATIO, FILTERED_MS = 2.0, 2.0, 110
+_FILTERED = "Filtered and ordered page"
 _STAGES = ("new", "contacted", "demo", "won", "lost")
 
 
@@ -68,15 +69,22 @@ def measure(served: Served, rows: int) -> bool:
     reads: dict[str, dict[str, Any]] = {
         "First page": {},
         "One row by its key": {"where": {"email": lead(rows // 2)["email"]}},
-        "Filtered and ordered page": {"where": {"stage": "won", "value": {"gte": 500}}, "order_by": "-value"},
+        _FILTERED: {"where": {"stage": "won", "value": {"gte": 500}}, "order_by": "-value"},
         "Ordered by words": {"order_by": "company"},
         "Ordered by date": {"order_by": "-updated"},
         "First page of an earlier version": {"version": len(writes)},
     }
     for name, query in reads.items():
-        print(f"{name}: {statistics.median(call(served, 'get', 'large', **query) for _ in range(READS)) * 1000:.0f} ms")
+        times = [call(served, "get", "large", **query) * 1000 for _ in range(READS)]
+        print(f"{name}: {statistics.median(times):.0f} ms, and {times[0]:.0f} ms the first time")
+    after_writes = []
+    for turn in range(READS):
+        call(served, "write", "large", rows=[lead(turn) | {"value": 50_000 + turn}])
+        after_writes.append(call(served, "get", "large", **reads[_FILTERED]))
+    filtered = statistics.median(after_writes) * 1000
+    print(f"{_FILTERED}, after a write: {filtered:.0f} ms")
     print(f"JSON export: {seconds(served, '/tables/large/export?format=json'):.1f} s")
-    return max(writes) < WRITE_SECONDS and large <= UPSERT_RATIO * small
+    return max(writes) < WRITE_SECONDS and large <= UPSERT_RATIO * small and filtered <= FILTERED_MS
 
 
 def main() -> None:
@@ -86,7 +94,8 @@ def main() -> None:
     options = parser.parse_args()
     with empty_storage(options.database) as storage, serving(storage) as served:
         if not measure(served, options.rows):
-            sys.exit(f"Missed a target: a write in {WRITE_SECONDS:g} s, and an upsert within {UPSERT_RATIO:g}x.")
+            targets = f"a write in {WRITE_SECONDS:g} s, an upsert within {UPSERT_RATIO:g}x, a page in {FILTERED_MS} ms"
+            sys.exit(f"Missed a target: {targets}.")
 
 
 if __name__ == "__main__":

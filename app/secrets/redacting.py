@@ -24,6 +24,7 @@ from app.secrets.raising import KIND, set_traces, traces_of
 from app.secrets.stored_text import keys_of_likely_rows, strings_in, text_columns
 from app.secrets.traces import Trace
 from app.tables.comparing import compared
+from app.tables.held_columns import forget_columns
 from app.tables.models import TableVersion
 
 Row = dict[str, Any]
@@ -97,6 +98,7 @@ def _redact(session: Session, blanker: Blanker) -> None:
             continue
         if table.name == "table_rows" and "cells" in changes:
             changes |= _cells(session, blanker, key["table_id"], row["cells"])
+            forget_columns(session)
         elif table.name == "entry_versions" and "content" in changes:
             served = update(Entry).filter_by(id=key["entry_id"], version=key["version"])
             session.execute(served.values(size=len(changes["content"])))

@@ -1,14 +1,17 @@
 """Checking `where` and `order_by`. The database compares words; numbers, dates and keys are left to `judging`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import ColumnElement, and_, or_
 
 from app.core.arguments.fields import MAX_PHRASE_CHARS
 from app.core.arguments.warnings import did_you_mean
 from app.core.errors import Invalid, TooLarge
+from app.index.arrays import Array
 from app.tables import comparing
 from app.tables.checks import MAX_COLUMNS, MAX_ROWS, known_column, matching_column
 from app.tables.comparing import DIVIDER, comparable, fold
@@ -18,34 +21,46 @@ from app.tables.models import TableRow
 
 Condition = ColumnElement[bool]
 
+# Only this much of each stored form is read into memory.
+SEEN = 100
 _OPERATORS = ("eq", "ne", *RANGES, "in", "contains")
 
 
+class Sieve(NamedTuple):
+    """A test of one column's stored forms, for the database and for an array of them. See `held_columns`."""
+
+    column: str
+    condition: Condition
+    passes: Callable[[Array], Array]
+
+
 class Filters:
-    """A row is kept if it meets all of `conditions` and passes all of `tests`."""
+    """A row is kept if it meets all of `conditions` and passes all of `tests`. `sieves` repeat all but the text's."""
 
     def __init__(self, columns: Sequence[str], key: str | None, wanted: dict[str, Any], text: str | None) -> None:
         self._columns, self._key = columns, key
         self._listed_values = 0
         self.conditions: list[Condition] = []
         self.tests: list[Test] = []
+        self.sieves: list[Sieve] = []
         if len(wanted) > MAX_COLUMNS:
             raise TooLarge(f"where names {len(wanted):,} columns, and the limit is {MAX_COLUMNS}.")
         for name, test in wanted.items():
             self._add(known_column(name, columns, "where"), test)
         if text:
-            self.conditions.append(or_(False, *(_contains(column, text, "q") for column in columns)))
+            self.conditions.append(or_(False, *(_contains(column, text, "q").condition for column in columns)))
 
-    def hand_over(self, as_condition: Callable[[Test], Condition | None]) -> None:
+    def hand_over(self, as_sieve: Callable[[Test], Sieve | None]) -> None:
         """Let the database do the tests that it can."""
-        made = [(test, as_condition(test)) for test in self.tests]
-        self.tests = [test for test, condition in made if condition is None]
+        made = [(test, as_sieve(test)) for test in self.tests]
+        self.tests = [test for test, sieve in made if sieve is None]
         for _, of_column in groupby(made, key=lambda pair: pair[0].column):
-            self._require([condition for _, condition in of_column if condition is not None])
+            self._require([sieve for _, sieve in of_column if sieve])
 
-    def _require(self, each: list[Condition]) -> None:
+    def _require(self, sieves: list[Sieve]) -> None:
+        self.sieves += sieves
         # SQLite nests a chain of ANDs one level per term and stops at 1,000, so each column's make one term.
-        if each:
+        if each := [sieve.condition for sieve in sieves]:
             self.conditions.append(each[0] if len(each) == 1 else and_(*each).is_(True))
 
     def _add(self, column: str, test: Any) -> None:
@@ -55,10 +70,10 @@ class Filters:
             raise Invalid(f"where: {column!r} needs a value, or one of the operators {', '.join(_OPERATORS)}.")
         if len(named) < len(tests):
             raise Invalid(f"where: {column!r} has the same operator twice. Give each once.")
-        made = (self._condition(column, word, operand) for word, operand in named.items())
-        self._require([condition for condition in made if condition is not None])
+        made = (self._sieve(column, word, operand) for word, operand in named.items())
+        self._require([sieve for sieve in made if sieve])
 
-    def _condition(self, column: str, word: str, operand: Any) -> Condition | None:
+    def _sieve(self, column: str, word: str, operand: Any) -> Sieve | None:
         if word in ("eq", "ne", "in"):
             return self._among(column, word, operand)
         subject = f"where: {word} on {column!r}"
@@ -69,7 +84,7 @@ class Filters:
         self.tests.append(Test(column, word, [operand]))
         return None
 
-    def _among(self, column: str, word: str, operand: Any) -> Condition | None:
+    def _among(self, column: str, word: str, operand: Any) -> Sieve | None:
         values = operand if isinstance(operand, list) and word != "eq" else [operand]
         self._listed_values += len(values) if values is operand else 0
         if self._listed_values > MAX_ROWS:
@@ -85,7 +100,13 @@ class Filters:
         forms, cell = {comparable(value) for value in values}, stored_form(column)
         among: Condition = cell.in_([form for form in forms if form])
         among = among | cell.is_(None) if None in forms else among
-        return among.is_not(True) if word == "ne" else among
+        return Sieve(column, among.is_not(True) if word == "ne" else among, partial(is_among, forms, word == "ne"))
+
+
+def is_among(wanted: Collection[str | None], is_not: bool, forms: Array) -> Array:
+    # A longer one could match nothing that is held, and would make each item of the array as long.
+    short = [(form or "").encode() for form in wanted if len(form or "") <= SEEN]
+    return np.isin(forms, np.array(short, "S"), invert=is_not)
 
 
 def order_terms(order_by: str, columns: Sequence[str]) -> list[Term]:
@@ -111,8 +132,13 @@ def _operator(column: str, word: str) -> str:
     return known
 
 
-def _contains(column: str, operand: Any, subject: str) -> Condition:
+def _contains(column: str, operand: Any, subject: str) -> Sieve:
     if len(text := fold(operand)) > MAX_PHRASE_CHARS:
         raise TooLarge(f"{subject} is over the limit of {MAX_PHRASE_CHARS:,} characters.")
     escaped = text.replace("/", "//").replace("%", "/%").replace("_", "/_")
-    return stored_form(column).like(f"%{DIVIDER}%{escaped}%", escape="/")
+
+    def passes(forms: Array) -> Array:
+        found: Array = np.strings.find(forms, text.encode(), np.strings.find(forms, DIVIDER.encode()) + 1) > 0
+        return found
+
+    return Sieve(column, stored_form(column).like(f"%{DIVIDER}%{escaped}%", escape="/"), passes)

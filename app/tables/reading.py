@@ -19,6 +19,7 @@ from app.tables.checks import MAX_COLUMNS, known_column
 from app.tables.comparing import as_text, identity
 from app.tables.filters import Filters, order_terms
 from app.tables.grouping import aggregates_of, grouped
+from app.tables.held_columns import HeldColumns
 from app.tables.judging import Judge, Row
 from app.tables.models import CURRENT, Cells, Table, TableRow, TableVersion, rows_before_import
 from app.tables.plain_columns import PlainColumns
@@ -124,13 +125,19 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
 
     total, offset = (place.total, place.offset) if place else (shown.row_count, skip)
     sql_order: list[ColumnElement[Any]] = []
+    found = None
     if by_key := _by_key(shown, query.where or {}):
         filters.conditions += by_key
     else:
-        plain = PlainColumns(session, shown.rows, shown.key, table.id, shown.version)
-        filters.hand_over(plain.condition)
+        held = HeldColumns(session, table.id, shown.version, shown.rows, shown.row_count)
+        plain = PlainColumns(session, held, shown.key, table.id, shown.version)
+        filters.hand_over(plain.sieve)
         sql_order = [] if filters.tests else plain.order(order) or []
-    if filters.tests or changed or (order and not sql_order):
+        if not (filters.tests or changed or text or (order and not sql_order)):
+            found = held.passing(filters.sieves, order)
+    if found is not None:
+        total, positions = len(found), found[offset : offset + query.limit].tolist()
+    elif filters.tests or changed or (order and not sql_order):
         judge, passing = _passing(session, shown, filters, [each.column for each in order], changed)
         positions = [row.position for row in judge.ordered(passing, order)]
         total, positions = len(positions), positions[offset : offset + query.limit]

@@ -10,6 +10,7 @@ from app.core.storage.session import Session
 from app.events import TableChanged, publish, publish_purge
 from app.projects.service import GENERAL, no_such_ref, visible_slug
 from app.tables import indexing
+from app.tables.held_columns import forget_columns
 from app.tables.models import Table, TableProposal, TableRow, TableVersion
 from app.tables.schemas import TableQuery, TableSummary, TableView
 
@@ -87,4 +88,5 @@ def purge(session: Session, owner: Owner, table: Table) -> None:
     for model in (TableRow, TableVersion, TableProposal):
         session.connection().execute(delete(model).where(model.table_id == table.id))
     session.delete(table)
+    forget_columns(session)
     publish_purge(session, owner, "table", table.id)
