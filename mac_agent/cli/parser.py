@@ -8,6 +8,7 @@ from importlib.metadata import version
 from mac_agent.calls import Mac
 from mac_agent.cli import agent, call, commands, doctor, launchd
 from mac_agent.cli.options import add_policy_options, not_empty
+from mac_agent.shell import commands as shell
 
 
 def _add_run_options(parser: ArgumentParser) -> None:
@@ -36,6 +37,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
             added.set_defaults(grant=[], read_only=False, air_gap=False)
         return added
 
+    _add_run_options(command("app", shell.app))
     _add_run_options(command("run", agent.run))
     panel = command("panel", agent.panel)
     _add_run_options(panel)
@@ -44,7 +46,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     command("pause", agent.pause, policy=False)
     command("resume", agent.resume, policy=False)
     command("quit", agent.quit_agent, policy=False)
-    command("hotkey", agent.hotkey, policy=False).add_argument("keys", metavar="KEYS", nargs="?")
+    command("hotkey", shell.hotkey, policy=False).add_argument("keys", metavar="KEYS", nargs="?")
     one = command("call", call.call)
     call.add_json_option(one)
     one.add_argument("name", metavar="NAME", help="a tool; `orbit-mac call NAME --help` lists its flags")
@@ -56,8 +58,12 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     command("mcp", commands.mcp)
     check = command("doctor", doctor.doctor)
     check.add_argument("--request", action="store_true", help="bring up the prompts that are still undecided")
-    check.add_argument("--self-test", action="store_true", help="run every granted reading tool once")
-    _add_run_options(command("install", launchd.install))
+    check.add_argument(
+        "--self-test", action="store_true", help="run every granted reading tool once, and the panel's page"
+    )
+    install = command("install", launchd.install)
+    _add_run_options(install)
+    install.add_argument("--app", action="store_true", help="start `orbit-mac app` in place of `run`; needs no key")
     command("uninstall", launchd.uninstall)
 
     words = list(sys.argv[1:] if argv is None else argv)

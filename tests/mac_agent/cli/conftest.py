@@ -12,6 +12,7 @@ def shell(mac, monkeypatch, capsys, tmp_path):
     monkeypatch.setenv("HOME", str(mac.home))
 
     def run(*arguments, typed=""):
+        mac.fakes.frameworks.subclasses.clear()  # as in a new process
         (tmp_path / "typed").write_text(typed)
         with open(tmp_path / "typed") as stdin:
             monkeypatch.setattr(sys, "stdin", stdin)

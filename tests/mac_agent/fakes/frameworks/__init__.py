@@ -40,6 +40,7 @@ class Frameworks:
     def __init__(self, macos="14.0"):
         self.macos = sdk.version(macos)
         self.violations = []
+        self.subclasses = set()
         self._provided = {}
         self._scans = ("Foundation",)
         # Skips here, in the test's own thread, when the scans are not at hand.
@@ -87,6 +88,10 @@ class Frameworks:
         if sdk.symbol(self._scans, class_name) is None:
             self.reject(f"class {class_name} is not in Apple's SDK, or its framework was never imported")
         return sdk.methods(self._scans, class_name, on_class).get(name)
+
+    def callback(self, class_name, name):
+        """What a subclass's method overrides or implements."""
+        return self.method(class_name, name, on_class=False) or sdk.protocol_method(self._scans, name)
 
     def responds(self, class_name, selector):
         declared = self.method(class_name, selector.replace(":", "_"), on_class=False)

@@ -1,5 +1,7 @@
 """The boundary between an adapter and a fake: every name and call that crosses it is checked against the SDK."""
 
+import threading
+
 NUMBERS = {**dict.fromkeys("qQiIsSZB", (int,)), "d": (int, float), "f": (int, float)}
 
 
@@ -36,6 +38,8 @@ class Checked:
         frameworks, label = self._frameworks, f"{class_name}.{name}"
         declared = frameworks.method(class_name, name, on_class)
         frameworks.require(declared, label)
+        if getattr(self._target, "MAIN_THREAD_ONLY", False) and threading.current_thread() != threading.main_thread():
+            frameworks.reject(f"{label} was called off the main thread")
         if name in ("respondsToSelector_", "instancesRespondToSelector_"):
             return lambda selector: frameworks.responds(class_name, selector)
         if not hasattr(self._target, name):
@@ -45,11 +49,35 @@ class Checked:
     def __setattr__(self, name, value):
         self._frameworks.reject(f"{name} was assigned to; PyObjC sets a property through its setter method")
 
+    def __mro_entries__(self, bases):
+        return (type.__new__(_Subclassing, "Base", (), {"parent": self}),)
+
     def __eq__(self, other):
         return self._target == unwrap(other)
 
     def __hash__(self):
         return hash(self._target)
+
+
+class _Subclassing(type):
+    """`class OrbitPanel(AppKit.NSPanel)`. macOS would never call a misspelt method, so each must be in the SDK, except
+    for an action of Orbit's own, whose name starts with `orbit`."""
+
+    def __new__(cls, name, bases, namespace):
+        parent, frameworks = bases[0].parent._target, bases[0].parent._frameworks
+        if name in frameworks.subclasses:
+            frameworks.reject(f"the class {name} was defined twice in one process")
+        frameworks.subclasses.add(name)
+
+        def bridged(selector, function):
+            if not selector.startswith("orbit"):
+                frameworks.require(frameworks.callback(parent.__name__, selector), f"{name}.{selector}")
+            if function.__code__.co_argcount != selector.count("_") + 1:
+                frameworks.reject(f"{name}.{selector} takes the wrong number of arguments")
+            return lambda *arguments: unwrap(function(*wrap(arguments, frameworks)))
+
+        methods = {key: bridged(key, value) for key, value in namespace.items() if not key.startswith("__")}
+        return Checked(type(parent.__name__, (parent,), methods), frameworks)
 
 
 def checked_call(function, declared, label, frameworks):

@@ -3,6 +3,7 @@
 import gzip
 import json
 from functools import cache
+from pathlib import Path
 
 from tests.support import needs
 
@@ -19,6 +20,7 @@ MODULES = {
     "EventKit": ("EventKit", "Foundation"),
     "MapKit": ("MapKit", "CoreLocation", "Foundation"),
     "Photos": ("Photos", "Foundation"),
+    "WebKit": ("WebKit", "AppKit", "Foundation"),
 }
 # NSObject's own methods are declared by the runtime, whose headers were not scanned: name -> argument types.
 RUNTIME_METHODS = {
@@ -32,7 +34,10 @@ UNSCANNED_CLASSES = {"CoreLocation": {"CLLocation": {"protocols": [], "methods":
 
 @cache
 def scan(name):
-    with gzip.open(needs.data("mac", "sdk", f"{name}.fwinfo.gz"), "rt", encoding="utf-8") as lines:
+    # The test data has no scan of WebKit, so an excerpt of one lies beside this file.
+    excerpt = Path(__file__).with_name(f"{name}.fwinfo")
+    opener, file = (open, excerpt) if excerpt.exists() else (gzip.open, needs.data("mac", "sdk", f"{name}.fwinfo.gz"))
+    with opener(file, "rt", encoding="utf-8") as lines:
         definitions = json.loads("".join(line for line in lines if not line.startswith("//")))["definitions"]
     definitions["classes"] |= UNSCANNED_CLASSES.get(name, {})
     return definitions
@@ -57,6 +62,14 @@ def symbol(scans, name):
         if name in definitions["aliases"]:
             return symbol(scans, definitions["aliases"][name])
     return None
+
+
+def protocol_method(scans, name):
+    """The declaration of a method that a delegate may have, by its PyObjC name, or None."""
+    declared = (
+        m for each in scans for protocol in scan(each)["formal_protocols"].values() for m in protocol["methods"]
+    )
+    return next((method for method in declared if method["selector"].replace(":", "_") == name), None)
 
 
 @cache
