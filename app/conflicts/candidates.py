@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from app.agents.service import find_agent, scopes_of
 from app.conflicts.detector.claims import Claim
+from app.conflicts.detector.shortlist import Embedding
 from app.conflicts.sides import Side
 from app.core.arguments.slugs import EVERYONE, split_scope
 from app.core.runtime import Runtime
@@ -29,6 +30,7 @@ _GROUPS = (
 _PICKED_PER_SEARCH, _MOST_PICKED = 8, 200
 # A long text is searched for in groups of claims.
 _SEARCHED_SINGLY, _GROUP = 200, 10
+_SEARCHED_BY_MEANING = 50
 
 
 def scope_of(session: Session, side: Side) -> Filters:
@@ -89,13 +91,20 @@ class Candidates:
     def __bool__(self) -> bool:
         return bool(self._whole or self._to_search)
 
-    def near(self, runtime: Runtime, claims: Sequence[Claim]) -> list[Candidate]:
+    def near(self, runtime: Runtime, claims: Sequence[Claim], embedding: Embedding | None) -> list[Candidate]:
         """The most trusted first."""
-        picked = self._picked(runtime, claims) if self._to_search else []
+        picked = self._picked(runtime, claims, embedding) if self._to_search else []
         return sorted(dict.fromkeys(self._whole + picked), key=lambda each: -each.trust_level)
 
-    def _picked(self, runtime: Runtime, claims: Sequence[Claim]) -> list[Candidate]:
-        """By keyword alone, since two claims must share words to be compared at all."""
+    def _picked(self, runtime: Runtime, claims: Sequence[Claim], embedding: Embedding | None) -> list[Candidate]:
+        """Exploratory texts by keyword alone, since they are compared by rule."""
+        trusted = [each for each in self._to_search if each.min_trust or each.kinds != _GROUPS[-1].kinds]
+        vectors = {}
+        if embedding and trusted and len(claims) <= _SEARCHED_BY_MEANING:
+            encoder = embedding.encoder
+            vectors = {
+                at: encoder.encode_query(each.text) for at, each in enumerate(claims) if encoder.reads(each.text)
+            }
         best_place: dict[str, int] = {}
         size = 1 if len(claims) <= _SEARCHED_SINGLY else _GROUP
         with runtime.database.read() as session:
@@ -103,8 +112,9 @@ class Candidates:
                 text = " ".join(word for claim in claims[at : at + size] for word in claim.subject_words)
                 query = index.Query(text, replace(parse(text), identifiers=(), phrases=()))
                 for filters in self._to_search:
+                    asked = replace(query, vector=vectors.get(at)) if filters in trusted else query
                     for place, found in enumerate(
-                        index.rank(session, runtime.component(LiveIndex), query, filters, _PICKED_PER_SEARCH)
+                        index.rank(session, runtime.component(LiveIndex), asked, filters, _PICKED_PER_SEARCH)
                     ):
                         best_place[found] = min(place, best_place.get(found, place))
             ids = sorted(best_place, key=best_place.__getitem__)[:_MOST_PICKED]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.conflicts.candidates import Candidates
 from app.conflicts.detector.claims import Claim
-from app.conflicts.detector.matching import Matcher
+from app.conflicts.detector.comparing import compare
 from app.conflicts.detector.rules import Clash
 from app.conflicts.judging import Judge
 from app.conflicts.known import KnownClaims, read_claims
@@ -22,18 +22,17 @@ def find_conflicts(runtime: Runtime, claims: list[Claim], candidates: Candidates
     """The most trusted first. Of a text that has been read before, only a clash has anything fetched."""
     if not claims:
         return []
-    near, findings = candidates.near(runtime, claims), []
-    judged, known = Matcher(claims, judge), runtime.component(KnownClaims)
-    by_rule = Matcher(claims)
-    for candidate in near:
-        # There are too many exploratory texts to spend the model's time on.
-        matcher = judged if candidate.trust_level else by_rule
-        reading = known.of(candidate)
-        if not (clashes := list(matcher.clashes(reading.claims, one_of=len(near)))):
-            continue
-        side = runtime.read(standing_side, candidate.id)
-        if side and side.version != reading.version:
-            clashes = list(matcher.clashes(read_claims(runtime, side), one_of=len(near)))
-        if side and clashes:
-            findings.append(Finding(side, clashes))
+    near = candidates.near(runtime, claims, judge.embedding() if judge.questions else None)
+    known, findings = runtime.component(KnownClaims), []
+    # There are too many exploratory texts to spend the model's time on.
+    trusted, exploratory = ([each for each in near if bool(each.trust_level) == it] for it in (True, False))
+    for group, opinion in ((trusted, judge), (exploratory, None)):
+        readings = [known.of(candidate) for candidate in group]
+        found = compare(claims, [reading.claims for reading in readings], opinion) if group else []
+        for candidate, reading, clashes in zip(group, readings, found, strict=True):
+            side = runtime.read(standing_side, candidate.id) if clashes else None
+            if side and side.version != reading.version:
+                (clashes,) = compare(claims, [read_claims(runtime, side)], opinion)
+            if side and clashes:
+                findings.append(Finding(side, clashes))
     return findings

@@ -24,7 +24,7 @@ from app.inbox.models import InboxItem
 from app.index.ranking.query import LiveIndex
 
 _STANDING = ("active", "open", "proposed")
-_QUESTIONS = 40
+QUESTIONS, MOST_EMBEDDED = 24, 500
 
 
 @job(CHECK, indexing=True)
@@ -35,7 +35,7 @@ def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
     for side, candidates in checks:
         if not candidates:
             continue
-        judge = Judge(runtime, _QUESTIONS, math.inf)
+        judge = Judge(runtime, QUESTIONS, MOST_EMBEDDED, math.inf)
         findings = find_conflicts(runtime, read_claims(runtime, side), candidates, judge)
         if judge.problem and runtime.stopping.is_set():
             raise NotYet

@@ -1,13 +1,24 @@
 """Choosing the inference model, which loads when the first pair needs it and not before."""
 
+import logging
+import math
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel
-from app.conflicts.detector.rules import Clash
+from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel, Question, load_inference_model
+from app.conflicts.detector.process import ModelStopped
+from app.conflicts.detector.shortlist import Embedding
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.index.meaning.encoders import chosen_model
+from app.index.meaning.loaded_models import Meaning
 from app.index.meaning.loading import Loading
+
+log = logging.getLogger(__name__)
+
+# `orbit_check` holds a reader's thread while it waits for the model, and agents' other calls need those.
+_CALLERS_AT_ONCE = 2
 
 
 def chosen_conflict_model(settings: Settings) -> str | None:
@@ -17,23 +28,31 @@ def chosen_conflict_model(settings: Settings) -> str | None:
     return DEFAULT_MODEL if chosen_model(settings) else None
 
 
-def _loading(runtime: Runtime) -> Loading[InferenceModel]:
-    name = chosen_conflict_model(runtime.settings) or DEFAULT_MODEL
-    return Loading(runtime, f"the conflict model {name}", lambda: InferenceModel(name))
+class _Model(Loading[InferenceModel]):
+    def __init__(self, runtime: Runtime) -> None:
+        name = chosen_conflict_model(runtime.settings) or DEFAULT_MODEL
+        self.places = threading.Semaphore(_CALLERS_AT_ONCE)
+        super().__init__(runtime, f"the conflict model {name}", lambda: load_inference_model(name))
+
+    def close(self) -> None:
+        super().close()
+        if self.loaded:
+            self.loaded.close()
 
 
 def inference_model(runtime: Runtime, patience_seconds: float) -> InferenceModel | None:
     """None if it is turned off, cannot be loaded, or is not there that long after it began to load."""
-    return runtime.component(_loading).within(patience_seconds) if chosen_conflict_model(runtime.settings) else None
+    return runtime.component(_Model).within(patience_seconds) if chosen_conflict_model(runtime.settings) else None
 
 
 @dataclass
 class Judge:
-    """The model's part in one check. It is slow, so it answers a limited number of questions."""
+    """The models' part in one check. They are slow, so they do a limited amount."""
 
     runtime: Runtime
     questions: int
-    # How long after the model began to load it is still waited for.
+    most_embedded: int
+    # How long after a model began to load it is still waited for. Endless for a background check.
     patience_seconds: float
     # Set if a question went unanswered.
     problem: str | None = None
@@ -42,11 +61,26 @@ class Judge:
         if not chosen_conflict_model(self.runtime.settings):
             self.questions = 0
 
-    def confirms(self, suspected: Clash) -> bool:
-        loading = self.runtime.component(_loading)
-        self.questions -= 1
-        if model := loading.within(self.patience_seconds):
-            return model.confirms(suspected)
-        self.questions = 0
-        self.problem = f"is unavailable ({loading.problem})" if loading.problem else "is still loading"
-        return False
+    def embedding(self) -> Embedding | None:
+        loading = self.runtime.component(Meaning).embedder
+        embedder = loading.within(self.patience_seconds) if loading else None
+        return Embedding(embedder.encoder, embedder.calibration) if embedder else None
+
+    def margins(self, questions: Sequence[Question]) -> list[float]:
+        if not questions:
+            return []
+        loading, is_a_caller = self.runtime.component(_Model), self.patience_seconds < math.inf
+        if not (model := loading.within(self.patience_seconds)):
+            self.problem = f"is unavailable ({loading.problem})" if loading.problem else "is still loading"
+        elif is_a_caller and not loading.places.acquire(blocking=False):
+            self.problem = "is busy"
+        else:
+            try:
+                return model.margins(questions)
+            except ModelStopped:
+                self.problem = "is unavailable (its process stopped)"
+                log.warning("The conflict model's process stopped, so a text was checked by rule only.")
+            finally:
+                if is_a_caller:
+                    loading.places.release()
+        return []

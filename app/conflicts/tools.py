@@ -26,7 +26,7 @@ from app.runs.acting import Actor, reader
 # The caller waits for the answer. A longer text is checked in the background once it is filed.
 MAX_CHECKED_CHARS = 200_000
 _MOST_CONFLICTS, _MOST_RELEVANT = 20, 5
-_QUESTIONS, _PATIENCE_SECONDS = 20, 20
+_QUESTIONS, _MOST_EMBEDDED, _PATIENCE_SECONDS = 16, 100, 20
 
 
 class CheckInput(RunInput):
@@ -80,7 +80,7 @@ def check(call: Call, args: CheckInput) -> CheckOutput:
         )
         doubted = disputed(session, [match.document.id for match in matches], call.by)
         marks = outdated(session, actor, [match.document.id for match in matches])
-    judge = Judge(runtime, _QUESTIONS, _PATIENCE_SECONDS)
+    judge = Judge(runtime, _QUESTIONS, _MOST_EMBEDDED, _PATIENCE_SECONDS)
     conflicts = _contradictions(actor, find_conflicts(runtime, claims_in(args.text), candidates, judge))
     if judge.problem:
         warn(f"Checked by rule only: the conflict model {judge.problem}.")

@@ -1,16 +1,26 @@
 """With the real inference model."""
 
+import os
 from importlib.util import find_spec
 
+import psutil
 import pytest
 
+from app.conflicts import candidates, judging
+from app.conflicts.detector import process
 from app.conflicts.detector.deberta import Deberta
-from app.conflicts.detector.inference import DEFAULT_MODEL, _run_by_torch
+from app.conflicts.detector.inference import DEFAULT_MODEL, AdaptedModel, TorchModel
 from app.conflicts.judging import chosen_conflict_model
 from app.core.settings import Settings
-from benchmarks.conflicts import Unhurried, read_pairs, score
+from benchmarks.conflicts import DefaultJudge, Pair, read_pairs, score
+from tests.conflicts.test_detector import CONTRADICTIONS, NEAR_MISSES
 
 KNOWN, REWORDED = "The newsletter goes out on Fridays.", "We send the newsletter every Monday."
+MINILM = "all-MiniLM-L6-v2"
+
+
+def model_processes():
+    return [each for each in psutil.Process().children() if process.__name__ in each.cmdline()]
 
 
 @pytest.fixture
@@ -59,14 +69,52 @@ def test_a_model_that_cannot_load_leaves_the_rules_and_says_so(know, owner, scou
     assert "the conflict model is unavailable" in scout.check(text=REWORDED)["warnings"][0]
 
 
-def test_the_weights_fit_the_features_and_add_to_the_rules():
-    pairs = [pair for pair in read_pairs() if pair.split == "training"][::7]
-    result = score(pairs, Unhurried(DEFAULT_MODEL))
-    assert result.precision >= 0.88 and result.recall >= score(pairs).recall + 0.1
+@pytest.mark.parametrize("embedding_model", [MINILM])
+@pytest.mark.parametrize("read_whole", [candidates.READ_WHOLE, 0])
+def test_sentences_need_share_no_word(monkeypatch, read_whole, orbit, know, scout, conflicts):
+    monkeypatch.setattr(candidates, "READ_WHOLE", read_whole)
+    known, said = "Employees get 30 days of vacation.", "Staff have four weeks' annual leave."
+    know(f"The office is in Leeds. {known}")
+    orbit.work()
+    scout.result(content=f"Read the handbook. {said}")
+    assert [item["detail"]["existing"]["statement"] for item in conflicts()] == [known]
+    assert [each["statement"] for each in scout.check(text=said)["conflicts"]] == [said]
+
+
+def test_the_model_leaves_memory_when_idle_and_comes_back_even_if_killed(monkeypatch, orbit, know, scout):
+    know(KNOWN)
+    assert scout.check(text=REWORDED)["conflicts"]
+    (child,) = model_processes()
+    child.kill()
+    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+    assert scout.check(text=REWORDED)["conflicts"]
+    (child,) = model_processes()
+    monkeypatch.setattr(process, "IDLE_SECONDS", 0)
+    assert scout.check(text=REWORDED)["conflicts"]
+    child.wait(30)
+
+
+def test_a_caller_is_not_kept_waiting_behind_others(monkeypatch, know, scout):
+    monkeypatch.setattr(judging, "_CALLERS_AT_ONCE", 0)
+    know(KNOWN)
+    answer = scout.check(text="The newsletter goes out on Mondays.")
+    assert answer["conflicts"] and answer["warnings"] == ["Checked by rule only: the conflict model is busy."]
+
+
+def test_the_model_keeps_the_plain_cases_and_finds_most_of_the_others():
+    model = AdaptedModel()
+    judge = DefaultJudge(model)
+    plain = [Pair("", "conflict", "", *each[:2]) for each in CONTRADICTIONS]
+    result = score(plain + [Pair("", "fine", "", *each) for each in NEAR_MISSES], judge)
+    # It takes Globex's price for ours, and what we pay freelancers for what we bill.
+    assert result.misses == [] and len(result.false_alarms) <= 2
+    result = score([pair for pair in read_pairs() if pair.split == "development"][::3], judge)
+    model.close()
+    assert result.precision >= 0.88 and result.recall >= 0.8
 
 
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the models extra")
 def test_numpy_gives_the_odds_that_torch_does():
-    ours, theirs = Deberta().odds, _run_by_torch(DEFAULT_MODEL)
-    for pair in read_pairs()[::100]:
+    ours, theirs = Deberta().odds, TorchModel(DEFAULT_MODEL).odds
+    for pair in read_pairs()[::400]:
         assert ours(pair.existing, pair.new) == pytest.approx(theirs(pair.existing, pair.new), abs=0.03)

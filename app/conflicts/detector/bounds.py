@@ -8,7 +8,7 @@ from app.conflicts.detector.values import Amount, Bound
 
 # These stand just before their amount.
 _BELOW = words("within under below less fewer shorter smaller lower most up innerhalb")
-_ABOVE = words("over above beyond more longer larger greater higher least exceed exceeds exceeding")
+_ABOVE = words("over above beyond more longer larger greater higher least past exceed exceeds exceeding")
 _ROUGHLY = words("about around roughly approximately approx nearly almost circa")
 _BETWEEN = words("than to von a an")
 # These may stand anywhere in the clause.
@@ -29,8 +29,10 @@ def apply_bounds(tokens: list[Token], denials: int) -> tuple[set[int], int]:
         at = place - 1
         while at > 0 and tokens[at].word in _BETWEEN:
             at -= 1
-        word = tokens[at].word if at >= 0 else ""
-        if _is_relative(amount, word, [each.word for each in tokens[place + 1 : place + 3]]):
+        # "Set up a 45-minute call" has no limit in it.
+        word = tokens[at].word if at >= 0 and (tokens[at].word != "up" or tokens[at + 1].word == "to") else ""
+        following = [each.word for each in tokens[place + 1 : place + 3]]
+        if _is_relative(amount, word, following):
             token.value = replace(amount, dimension=f"relative {amount.dimension}")
         elif word in _ROUGHLY:
             token.value = replace(amount, low=amount.low * (1 - _ESTIMATE), high=amount.high * (1 + _ESTIMATE))
@@ -39,6 +41,12 @@ def apply_bounds(tokens: list[Token], denials: int) -> tuple[set[int], int]:
             bound: Bound = "at most" if (word in _BELOW) != bool(denials % 2) else "at least"
             token.value, denials = replace(amount, bound=bound), 0
             spent |= {at, *named}
+        elif following[:1] == ["or"] and not (_BELOW | _ABOVE).isdisjoint(following[1:]):
+            token.value = replace(amount, bound="at most" if following[1] in _BELOW else "at least")
+            spent.add(place + 2)
+        elif following == ["at", "most"]:
+            token.value = replace(amount, bound="at most")
+            spent.add(place + 2)
         elif named:
             token.value = replace(amount, bound="at least" if _FLOORS.intersection(named.values()) else "at most")
             spent |= named.keys()

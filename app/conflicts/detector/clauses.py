@@ -5,14 +5,7 @@ from collections.abc import Iterator
 
 from app.conflicts.detector import lexicon
 
-_LEAD_INS = (
-    "note|update|reminder|decision|fyi|correction|important|policy|rule|fact|summary|finding|news|heads[ -]up|result|"
-    "outcome|takeaway|status|record|reference|conclusion|context|answer|done|also|finally|btw"
-)
-_REPORTING = (
-    "confirm(?:ed|s)|sa(?:id|ys)|announced|decided|agreed|learned|found|noted?|stat(?:es?|ed)|explain(?:ed|s|ing)|"
-    "saying|to say|to state|replied|wrote|mention(?:ed|s)|clarified|verified|shows?|answered"
-)
+_LEAD_INS = "note|update|reminder|decision|fyi|correction|policy|rule|fact|summary|finding|result|status|conclusion"
 _REWORDED = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in (
@@ -21,29 +14,14 @@ _REWORDED = [
         (r"\bwon't", "will not"),
         (r"n't\b", " not"),
         (r"'(?:ll|ve|re|m|d)\b", ""),
-        (r"\bnot only\b", ""),
-        (r"\bnon-?(?=[a-z]{4,}(?:ble|ing|ant|ed)\b)", "not "),
-        (r"\bun(?!der|it|if|ique|limited|used)(?=[a-z]{3,}(?:able|ed)\b|paid\b)", "not "),
-        (r"\b(is|are|be|stays?|remains?) closed\b", r"\1 not open"),
-        (r"\b(?:stopped|ceased)\b", "not"),
-        # What is set aside is not claimed: "$49, not $59", "from 7 March to 14 March".
+        # What is set aside is not claimed: "$49, not $59".
         (r"(?:, not|,? (?:instead of|rather than)|, (?:up|down) from) [^,]*", ""),
-        (
-            r"\b(moved|changed|raised|increased|reduced|lowered|cut|pushed|went up)"
-            r"([^,]{0,40}?) from [^,]{1,30}? to\b",
-            r"moved\2 to",
-        ),
         (r" ?\([^()]*\)", ""),
         # Who said it, or where, does not change what is said.
-        (
-            r"^(?:according to|as per|per|as \w+ed|after|following|going forward|from now on)\b[^,]{0,60}, ",
-            "",
-        ),
-        (rf"^(?:(?:quick|final|key|good|bad|new|for the) )?(?:{_LEAD_INS})(?:[:,]| [—–-]) ", ""),
+        (r"^(?:according to|as per|as \w+ed|after|from now on)\b[^,]{0,60}, ", ""),
+        (rf"^(?:{_LEAD_INS})(?:[:,]| [—–-]) ", ""),
         # What was done to find out, unless that names whose fact it is: "Checked the config: …".
         (r"^(?!.*\b(?:competit|rival|their))(?:\w+ed(?-i:(?: [a-z]+){0,4})|\w+ (?:sent|done)): (?=(?:\S+ ){3})", ""),
-        (rf"^.{{0,70}}?\b(?:{_REPORTING}) that ", ""),
-        (r"^(?:[^,]{0,50} and )?(?:(?:I|we) )?(?:told|informed|assured|reminded) (?:the \w+|\w+) (?:that )?", ""),
         # A limit that only the owner may lift is a limit.
         (r"(\d[^,;]*) without (?:asking|checking|(?:my |prior |written )?(?:approval|sign-off))[^,;]*", r"\1"),
     )

@@ -1,105 +1,108 @@
-"""A second opinion on pairs that are worded too differently for the rules.
+"""Asking an inference model whether two sentences conflict.
 
-An inference model calls almost any two sentences with different figures a contradiction, whatever they are about. So
-its answers are only features, which a logistic regression weighs together with those of `features.py`. A first
-regression, over those alone, picks the pairs that are worth the model's time.
-`benchmarks/conflict_training.py` fits both.
+As published, such a model calls almost any two sentences with different figures a contradiction, whatever they are
+about, and sees none between a rule and a deed. So the default one has its upper layers adapted, and a head of its own
+that also weighs `figures.py`. `benchmarks/conflict_training.py` fits both.
 """
 
-import json
-import math
-import re
 import threading
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
-from app.conflicts.detector import deberta, lexicon
+import numpy as np
+
+from app.conflicts.detector import deberta
 from app.conflicts.detector.claims import Claim
-from app.conflicts.detector.features import features
-from app.conflicts.detector.rules import Clash, by_polarity, difference, same_occasion
+from app.conflicts.detector.figures import figures
+from app.conflicts.detector.process import ModelProcess, ModelStopped
+from app.conflicts.detector.rules import clash, difference, same_occasion
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import load_repairing
 from app.index.meaning.torch_models import load_model
 
 DEFAULT_MODEL = deberta.REPOSITORY
-WEIGHTS = Path(__file__).with_name("weights.json")
+WEIGHTS = Path(__file__).with_name("weights.npz")
 
-_WORTH_ASKING, _SURE = 0.25, 0.75
-_EVERYWHERE = lexicon.stems(" ".join(lexicon.CONDITIONS) + " other own what how where")
-_LABELS = ("contradiction", "entailment", "neutral")
-_NOT = re.compile(r"\b(?:^do not|no longer|not|never|no) ", re.IGNORECASE)
+# Most pairs that a check meets are no conflict, so even odds are not enough.
+_CAUTION = 0.8
+_OTHER_MODEL_SURE = 0.9
+# Callers take turns between batches.
+_BATCH = 8
 
-# For a premise and a hypothesis, the odds of each label.
-Inference = Callable[[str, str], Sequence[float]]
+# The clauses of an existing sentence, and those of a new one.
+Question = tuple[Sequence[Claim], Sequence[Claim]]
 
 
-class InferenceModel:
-    def __init__(self, name: str) -> None:
-        self.odds = load_repairing(name, deberta.Deberta).odds if name == DEFAULT_MODEL else _run_by_torch(name)
+class InferenceModel(Protocol):
+    def odds(self, premise: str, hypothesis: str) -> list[float]:
+        """Of contradiction, entailment and neither, by the model as it was published."""
 
-    def confirms(self, suspected: Clash) -> bool:
-        return _chance("with the model", self.evidence(suspected)) >= _SURE
+    def margins(self, questions: Sequence[Question]) -> list[float]:
+        """Above 0 for a conflict, and the higher the surer."""
 
-    def evidence(self, suspected: Clash) -> dict[str, float]:
-        existing, new = suspected.existing, suspected.new
-        asked = {"forward": (existing.sentence, new.sentence), "backward": (new.sentence, existing.sentence)}
-        # Without the one difference, would they say the same?
-        if suspected.difference == "negation":
-            denial, statement = by_polarity(existing, new)
-            asked["undenied"] = statement.clause, _NOT.sub("", denial.clause)
-        elif all(suspected.words):
-            asked["levelled"] = new.clause.replace(suspected.words[1], suspected.words[0], 1), existing.clause
-        found = features(existing, new)
-        for question, texts in asked.items():
-            for label, odds in zip(_LABELS, self.odds(*texts), strict=True):
-                found[f"{suspected.difference}: {question} {label}"] = odds
-                found[f"log {question} {label}"] = math.log(max(odds, 1e-6)) / 5
+    def close(self) -> None: ...
+
+
+def load_inference_model(name: str) -> InferenceModel:
+    return load_repairing(name, AdaptedModel) if name == DEFAULT_MODEL else TorchModel(name)
+
+
+class AdaptedModel:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        with np.load(weights) as stored:
+            self._adapter = {name: values.astype(np.float32) for name, values in stored.items()}
+        self._head, self._figures, self._bias = map(self._adapter.pop, ("head", "figures", "bias"))
+        self.process = ModelProcess(*deberta.model_files())
+        try:
+            self.odds("It works.", "It works.")
+        except ModelStopped as error:
+            raise CannotLoad("its process stopped, and the server's log may say why") from error
+
+    def odds(self, premise: str, hypothesis: str) -> list[float]:
+        return list(self.process.call("odds", premise, hypothesis))
+
+    def margins(self, questions: Sequence[Question]) -> list[float]:
+        found: list[float] = []
+        for at in range(0, len(questions), _BATCH):
+            batch = questions[at : at + _BATCH]
+            texts = [(existing[0].text, new[0].text) for existing, new in batch]
+            upper = self.process.call("pooled", texts, self._adapter).reshape(len(batch), -1)[:, -len(self._head) :]
+            told = np.array([figures(*question) for question in batch])
+            found += (upper @ self._head + told @ self._figures + self._bias - _CAUTION).tolist()
         return found
 
+    def close(self) -> None:
+        self.process.close()
 
-def _run_by_torch(name: str) -> Inference:
-    # Its tokenizer refuses to be shared between threads.
-    model, turn = load_model("CrossEncoder", name), threading.Lock()
-    places = {label.lower(): place for place, label in model.config.id2label.items()}
-    if not {"contradiction", "entailment"} <= places.keys():
-        raise CannotLoad("it is no inference model: its labels must include contradiction and entailment")
 
-    def odds(premise: str, hypothesis: str) -> list[float]:
-        with turn:
-            (scores,) = model.predict([(premise, hypothesis)], apply_softmax=True, show_progress_bar=False)
-        against, implied = (float(scores[places[label]]) for label in _LABELS[:2])
+class TorchModel:
+    """Any other inference model. Nothing was fitted to it, so it is trusted only where the words are much the same."""
+
+    def __init__(self, name: str) -> None:
+        # Its tokenizer refuses to be shared between threads.
+        self._model, self._turn = load_model("CrossEncoder", name), threading.Lock()
+        self._places = {label.lower(): place for place, label in self._model.config.id2label.items()}
+        if not {"contradiction", "entailment"} <= self._places.keys():
+            raise CannotLoad("it is no inference model: its labels must include contradiction and entailment")
+
+    def odds(self, premise: str, hypothesis: str) -> list[float]:
+        with self._turn:
+            (scores,) = self._model.predict([(premise, hypothesis)], apply_softmax=True, show_progress_bar=False)
+        against, implied = (float(scores[self._places[label]]) for label in ("contradiction", "entailment"))
         return [against, implied, 1 - against - implied]
 
-    return odds
+    def margins(self, questions: Sequence[Question]) -> list[float]:
+        return [max(self._margin(one, other) for one in existing for other in new) for existing, new in questions]
 
+    def _margin(self, existing: Claim, new: Claim) -> float:
+        if clash(existing, new):
+            return 1
+        differs = existing.negated != new.negated or difference(existing, new)
+        is_alike = existing.core <= new.terms.keys() or new.core <= existing.terms.keys()
+        if not (differs and is_alike and existing.is_plain and new.is_plain and same_occasion(existing, new)):
+            return -1
+        return self.odds(existing.text, new.text)[0] - _OTHER_MODEL_SURE
 
-def suspicion(existing: Claim, new: Claim) -> Clash | None:
-    """What the clash would be, if the two have enough words in common to be about one thing."""
-    shared = len((existing.terms.keys() & new.terms.keys()) - _EVERYWHERE)
-    fewer, more = sorted((len(existing.terms), len(new.terms)))
-    if 2 * shared < fewer or 4 * shared < more or not same_occasion(existing, new):
-        return None
-    if found := difference(existing, new):
-        return found
-    # The model also takes unrelated sentences for a contradiction, and in prose most share a word with some other.
-    if shared < 2 or 5 * shared < 2 * more:
-        return None
-    return Clash(existing, new, "negation" if existing.negated != new.negated else "other")
-
-
-def doubt(existing: Claim, new: Claim) -> Clash | None:
-    """The same, if the pair is also worth asking the model about."""
-    suspected = suspicion(existing, new)
-    return suspected if suspected and _chance("without the model", features(existing, new)) >= _WORTH_ASKING else None
-
-
-def _chance(stage: str, found: dict[str, float]) -> float:
-    weights = _weights()[stage]
-    return 1 / (1 + math.exp(-weights["bias"] - sum(weights.get(name, 0) * value for name, value in found.items())))
-
-
-@lru_cache(maxsize=1)
-def _weights() -> dict[str, dict[str, float]]:
-    stages: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text())
-    return stages
+    def close(self) -> None:
+        """It stays loaded."""

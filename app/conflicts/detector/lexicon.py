@@ -31,32 +31,24 @@ def stems(text: str) -> frozenset[str]:
 
 BE = words("is are was were be been being am ist sind est sont es son :")
 ARTICLES = words("a an the our my its your der die das den dem ein eine einen le la les un une el los las")
-FIRST_PERSON = words("we i our my wir ich nous")
-# What follows one of these narrows a statement: "for students", "in Europe".
-NARROWING = words("for in on at with during from via through under by as per für in im bei pour dans para en")
-PREPOSITIONS = NARROWING | words("to of about into up out off over nach von zu um am de du des à")
+PREPOSITIONS = words(
+    "for in on at with during from via through under by as per to of about into up out off over "
+    "für im bei nach von zu um am pour dans de du des à para en"
+)
 FUNCTION_WORDS = words(
-    "and or that this these those there here which who will shall can may must do does did have has had having also "
-    "now still just currently already always ever yet all any each every both so then than please s longer anymore "
-    "more again actually officially fully strictly really too very exactly total going them it him her you "
-    "however therefore instead usually normally typically generally und et y hat haben wird werden"
+    "we i and or that this these those there here which who will shall can may must do does did have has had having "
+    "also now still just currently already always ever yet all any each every both so then than please s longer "
+    "anymore more again actually officially fully strictly really too very exactly total going them it him her you "
+    "however therefore instead usually normally typically generally wir ich nous und et y hat haben wird werden"
 )
 NEGATIONS = words("not no never none nobody nothing neither nor nicht kein keine keinen nie pas jamais nunca")
-# The same as "not allowed" or "not included".
-DENIALS = stems(
-    "forbid forbidden prohibit ban banned disallow exclude lack unavailable avoid refuse discontinued verboten"
-)
 _OPPOSITE_PAIRS = (
-    "optional:required disabled:enabled disable:enable disables:enable rejected:approved rejects:approved "
-    "denied:approved declined:approved private:public failed:passed fails:passed fail:passed failing:passed "
-    "incompatible:compatible inactive:active invalid:valid ineligible:eligible illegal:legal impossible:possible "
-    "insecure:secure incomplete:complete unsafe:safe unnecessary:required unable:able manual:automatic "
-    "manually:automatic false:true"
+    "forbidden:allowed prohibited:allowed banned:allowed optional:required disabled:enabled rejected:approved "
+    "private:public inactive:active invalid:valid"
 )
 # Each word, and what it denies.
 OPPOSITES = dict(pair.split(":") for pair in _OPPOSITE_PAIRS.split())
-# These change what a statement is about wherever they stand.
-CONDITIONS = words("without unless except before after when only outside us me old former previous ohne sauf")
+DENYING = NEGATIONS.union(OPPOSITES)
 OTHER_PARTY = stems("competitor competition rival their his")
 
 # A sentence with one of these supposes, asks, recalls or passes on something, and does not itself assert it.
@@ -82,53 +74,15 @@ FILLERS = stems(
     "plan place value amount number size length long period window time date day tier package subscription company "
     "new current standard official regular normal rate address effective immediately"
 )
-# Before "can" or "get" they stand for anybody, unless the other sentence names somebody else.
-ANYBODY = words("customers clients users employees staff people everyone anyone")
 # The same, in a sentence that names a sum of money or a percentage.
 PRICING = stems("cost price pricing charge pay quote bill fee sell list kostet coûte cuesta")
-CHARGING = stems("charge bill sell quote")
+OFFERING = stems("allow permit offer provide support accept include available")
 GIVING = stems("give offer quote promise send charge grant tell bill")
-CONTACTING = stems("email mail call phone ring message text ping write send reach reply meet invite")
+CONTACTING = stems("contact email mail call phone ring message text ping write send reach reply meet invite")
 BEFORE_A_VERB = words("i we and then please will must should always have just also")
 # A rule with one of these holds for every case, whatever else is said of that case.
 UNIVERSAL = words("all every each any always never only must")
-REQUIRING = stems("require need mandatory necessary must compulsory always")
-
-_SYNONYMS = (
-    "start begin commence kickoff open",
-    "end expire expiry expiration finish terminate until",
-    "due deadline",
-    "launch release",
-    "leave depart departure",
-    "arrive arrival land",
-    "reply respond response answer",
-    "customer client user",
-    "employee staff",
-    "buy purchase",
-    "delete remove erase",
-    "ship deliver delivery shipment",
-    "own owner",
-    "lead leader head",
-    "pay payment",
-    "keep retain retention store",
-    "headquarters headquartered hq",
-    "vacation holiday pto",
-    "automatic automatically auto",
-    "cancel cancellation",
-    "publish post",
-    "competitor competition rival",
-)
-SYNONYM = {stem(word): stem(group.split()[0]) for group in _SYNONYMS for word in group.split()}
-
-# Relations with one answer. A thing has one owner or host, but may ship to many countries.
-HAS_ONE_OBJECT = stems(
-    "based located headquartered hosted held written licensed named called codenamed assigned owned led managed "
-    "headed reports runs processed handled stored priced quoted billed scheduled moved built place "
-    "escalated approved maintained deployed powered routed"
-)
-# "Payments are handled by Stripe" says no more than "we use Stripe for payments".
-HANDLING = stems("process handle")
-HAS_ONE_SUBJECT = words("owns leads manages heads chairs runs approves maintains")
+REQUIRING = stems("require need mandatory necessary compulsory")
 # Past events that happen once, so that two accounts of one can differ.
 HAPPENS_ONCE = stems("founded born incorporated established signed launched raised acquired approved rejected agreed")
 # A number after one of these names a thing: "invoice 1041".

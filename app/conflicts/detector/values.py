@@ -52,6 +52,11 @@ class When:
     dimension: str
     parts: tuple[tuple[str, frozenset[int]], ...]
 
+    @property
+    def comes_once(self) -> bool:
+        """As a weekday does not."""
+        return any(part in ("month", "year") for part, _ in self.parts)
+
     def measures_like(self, other: "When") -> bool:
         return self.dimension == other.dimension and not dict(self.parts).keys().isdisjoint(dict(other.parts))
 
