@@ -140,7 +140,7 @@ from app.notifications.listeners import erase_notices, follow_renamed_agent, que
 from app.notifications.models import Destination, Notice
 from app.notifications.outbox import NoticeCheck
 from app.notifications.routes import router as notifications_routes
-from app.oauth.grants import expire_oauth
+from app.oauth.expiry import expire_oauth
 from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
 from app.oauth.routes import protocol as oauth_protocol_routes
 from app.oauth.routes import router as oauth_routes

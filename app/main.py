@@ -5,15 +5,19 @@ from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from importlib.metadata import version
 from typing import Any
 
+from app.core import late_models  # noqa: F401
+
+# isort: split
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp
 
-from app.access.tool_routes import tool_router
+from app.access.tool_routes import describe_arguments, tool_router
 from app.background import running_in_background
 from app.core.home import hold_home
 from app.core.http.errors import Problem, answer_errors_as_problems
 from app.core.http.guard import Guard
+from app.core.http.late_route import add_routes
 from app.core.http.observing import Observed
 from app.core.http.public_path import PublicPath
 from app.core.migrate import migrate
@@ -24,6 +28,8 @@ from app.features import FEATURES, TOOLS, WIRING
 from app.oauth.cross_origin import CrossOrigin
 from mcp_server.http import McpEndpoint
 from web.site import mount_dashboard
+
+_TOOL_ROUTES = tool_router(TOOLS.values())
 
 
 @contextmanager
@@ -55,15 +61,13 @@ def create_app(runtime: Runtime, *, background: bool = True) -> FastAPI:
         redoc_url=None,
         servers=[{"url": prefix}] if prefix else None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
-        generate_unique_id_function=lambda route: route.name,
     )
     app.state.runtime = runtime
     app.add_middleware(CrossOrigin)
     app.add_middleware(Guard, settings=runtime.settings)
     answer_errors_as_problems(app)
     app.router.routes += mcp.routes()
-    for router in (tool_router(TOOLS.values()), *(router for feature in FEATURES for router in feature.routers)):
-        app.include_router(router)
+    add_routes(app, [_TOOL_ROUTES, *(router for feature in FEATURES for router in feature.routers)])
     mount_dashboard(app)
     if prefix:
         paths = (route.path for route in iter_route_contexts(app.routes))
@@ -78,6 +82,7 @@ class _Orbit(FastAPI):
 
     def openapi(self) -> dict[str, Any]:
         description = super().openapi()
+        describe_arguments(description, TOOLS.values())
         components = description.setdefault("components", {})
         components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         components.setdefault("schemas", {})["Problem"] = Problem.model_json_schema()

@@ -1,26 +1,36 @@
 """Running the server until it is told to stop."""
 
+import asyncio
 import logging
 import socket
 from collections.abc import Callable
+from contextlib import ExitStack
 from types import FrameType
+from typing import get_args
 
+from app.core import late_models  # noqa: F401
+
+# isort: split
 import uvicorn
 from sqlalchemy import func, select
 
 from app.access.key_files import ensure_key_files
-from app.background import running_in_background
+from app.background import Presence, running_in_background
 from app.core import open_files
+from app.core.background.jobs import surviving
 from app.core.collector import spare_what_exists
 from app.core.errors import CannotStart
 from app.core.logs import configure_logs
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.database import POSTGRES_CONNECTIONS
+from app.core.tools.registry import Tool
 from app.main import create_app, open_runtime
 from app.workers import stop_signalled, supervise
 
 log = logging.getLogger(__name__)
+
+_TICKS_A_SECOND = 10
 
 
 class Server(uvicorn.Server):
@@ -45,6 +55,31 @@ class Server(uvicorn.Server):
         # uvicorn's own handler raises the signal again at the end, which would skip closing the database.
         self.force_exit = self.should_exit
         self.should_exit = True
+
+
+class _CallersFirst(Server):
+    """Starts the background work once the callers who waited for the start are answered, or after a second.
+
+    Loading the models and the first turn of every sweep would share the interpreter with them.
+    """
+
+    def __init__(self, runtime: Runtime, until_stopped: ExitStack) -> None:
+        super().__init__(runtime, background=False)
+        self._until_stopped, self._in_background = until_stopped, False
+
+    async def on_tick(self, counter: int) -> bool:
+        is_idle = counter > 0 and not self.server_state.tasks
+        if not (self._in_background or self.should_exit) and (is_idle or counter >= _TICKS_A_SECOND):
+            self._in_background = True
+            await asyncio.to_thread(self._start_background)
+        return await super().on_tick(counter)
+
+    def _start_background(self) -> None:
+        # Or each would be built by its tool's first call, inside a writing transaction.
+        for tool in self._runtime.wiring.of(Tool).values():
+            for model in get_args(tool.output) or [tool.output]:
+                model.model_rebuild()
+        self._until_stopped.enter_context(running_in_background(self._runtime))
 
 
 def listen(settings: Settings) -> socket.socket:
@@ -96,9 +131,13 @@ def _serve_beside_others(settings: Settings, listener: socket.socket) -> None:
 
 
 def _run(runtime: Runtime, listener: socket.socket) -> None:
-    server = Server(runtime)
-    spare_what_exists()
-    server.run([listener])
+    # Before any call, so that none is judged as if Orbit had been there all along.
+    with surviving("Marking Orbit awake"):
+        runtime.component(Presence).mark()
+    with ExitStack() as until_stopped:
+        server = _CallersFirst(runtime, until_stopped)
+        spare_what_exists()
+        server.run([listener])
 
 
 def _check_connections(runtime: Runtime, workers: int) -> None:

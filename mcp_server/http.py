@@ -1,38 +1,51 @@
 """MCP over Streamable HTTP. It keeps no session, so any server process can answer any request."""
 
+import asyncio
 import json
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 from starlette.routing import Route
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.access.routing import AgentRoute, check_query, check_role, principal_of, runtime_of
 from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.errors import OrbitError, Unauthorized
 from app.core.http.errors import problem_response
-from mcp_server.server import build_server
+from app.core.late_imports import import_late
 
 
 class McpEndpoint:
-    def __init__(self) -> None:
-        self._manager = StreamableHTTPSessionManager(
-            build_server(),
-            json_response=True,
-            stateless=True,
-            # The app's own guard checks Host and Origin, for every route.
-            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-        )
+    """The first call loads the SDK, which would add a third to the time that a start takes."""
 
     def routes(self) -> list[Route]:
         """Both spellings are routes of their own, since many clients do not follow a redirect."""
         return [Route("/mcp", self), Route("/mcp/", self)]
 
-    def running(self) -> AbstractAsyncContextManager[None]:
-        return self._manager.run()
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._wanted = asyncio.Event()
+        self._sdk: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
+        task = asyncio.create_task(self._run_sdk())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _run_sdk(self) -> None:
+        """In a task of its own, since the manager must end in the task that began it."""
+        await self._wanted.wait()
+        try:
+            manager = (await import_late("mcp_server.server")).build_manager()
+        except Exception as error:
+            self._sdk.set_exception(error)
+            return
+        async with manager.run():
+            self._sdk.set_result(manager.handle_request)
+            await asyncio.Future()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -56,7 +69,10 @@ class McpEndpoint:
 
         headers = [header for header in scope["headers"] if header[0] not in (b"content-length", b"content-type")]
         scope["headers"] = [*headers, (b"content-type", b"application/json")]
-        await self._manager.handle_request(scope, replay, send)
+        self._wanted.set()
+        # Shielded, or one caller who leaves would cancel it for all.
+        handle = await asyncio.shield(self._sdk)
+        await handle(scope, replay, send)
 
 
 async def _envelope(request: Request) -> bytes:

@@ -8,6 +8,8 @@ from typing import Any
 import mcp_types as types
 from mcp.server import Server
 from mcp.server.context import ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 
 from app.access.routing import count_call, runtime_of
@@ -40,7 +42,10 @@ def _request(context: Context) -> Request:
 
 async def _list_tools(context: Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
     request = _request(context)
-    return types.ListToolsResult(tools=list(map(describe, tools_for(runtime_of(request).wiring, request.state.by))))
+    runtime = runtime_of(request)
+    described = map(describe, tools_for(runtime.wiring, request.state.by))
+    # On a thread, since the first list works out every tool's schema.
+    return types.ListToolsResult(tools=await runtime.in_thread(lambda: list(described)))
 
 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -68,8 +73,8 @@ def _refusal(sentence: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=sentence)], is_error=True)
 
 
-def build_server() -> Server[Any]:
-    return Server(
+def build_manager() -> StreamableHTTPSessionManager:
+    server: Server[Any] = Server(
         "orbit",
         version=version("orbit"),
         instructions=INSTRUCTIONS,
@@ -77,4 +82,11 @@ def build_server() -> Server[Any]:
         on_call_tool=_call_tool,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
+    )
+    return StreamableHTTPSessionManager(
+        server,
+        json_response=True,
+        stateless=True,
+        # The app's own guard checks Host and Origin, for every route.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from app.core import late_models  # noqa: F401
 from app.core.settings import Settings
 from tests.support.clock import FakeClock
 from tests.support.databases import Templates

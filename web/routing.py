@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl, urlencode
 
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from starlette.datastructures import ImmutableMultiDict
 
 from app.access.routing import Handler
@@ -19,6 +18,7 @@ from app.core.arguments.jsontext import clean_text, read_body
 from app.core.errors import Forbidden, Invalid, OrbitError, Stale, Unauthorized
 from app.core.feed.reading import newest_position
 from app.core.http.errors import problem_response
+from app.core.http.late_route import LateRoute
 from web.slots import NAVIGATION
 from web.visit import SIGN_IN_COOKIE, Visit
 
@@ -44,7 +44,7 @@ _STALE = (
 )
 
 
-class PageRoute(APIRoute):
+class PageRoute(LateRoute):
     needs_sign_in: ClassVar[bool] = True
     # The largest form that a visitor who is not signed in may send.
     open_form_bytes: ClassVar[int] = 16 * 1024
@@ -90,6 +90,8 @@ def page_router(rule: type[PageRoute] = PageRoute) -> APIRouter:
 
 def recognise(visit: Visit) -> None:
     """Find the visitor's sign-in, and what the layout shows on every page."""
+    # The first call compiles the shared macros, and here it is off the event loop and outside any transaction.
+    visit.request.app.state.templates()
     if not (secret := visit.cookie(SIGN_IN_COOKIE)):
         return
     with visit.runtime.database.read() as session:

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 
 from app.access.routing import API
 from app.core.errors import NotFound
+from app.core.http.late_route import add_routes
 from web import assets
 from web.link_refusals import show_browsers_a_page_for_dead_links
 from web.pages import (
@@ -77,9 +78,8 @@ PAGE_ROUTERS = [
 
 
 def mount_dashboard(app: FastAPI) -> None:
-    app.state.templates = templates()
-    for router in (assets.router, *PAGE_ROUTERS):
-        app.include_router(router)
+    app.state.templates = templates
+    add_routes(app, [assets.router, *PAGE_ROUTERS])
     _show_browsers_a_page_for_unknown_addresses(app)
     show_browsers_a_page_for_dead_links(app)
 

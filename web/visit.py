@@ -116,7 +116,7 @@ class Visit:
     def fragment(self, template: str, /, **values: Any) -> str:
         token = rendering_for.set(self)
         try:
-            html: str = self.request.app.state.templates.get_template(template).render(visit=self, **values)
+            html: str = self.request.app.state.templates().get_template(template).render(visit=self, **values)
         finally:
             rendering_for.reset(token)
         prefix = self.runtime.settings.public_path

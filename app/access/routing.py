@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.routing import APIRoute
 from starlette.requests import HTTPConnection
 from starlette.responses import StreamingResponse
 
@@ -18,6 +17,7 @@ from app.core.arguments.jsontext import clean, parse_json, read_body
 from app.core.arguments.warnings import collect_warnings
 from app.core.errors import Forbidden, Invalid, Unauthorized
 from app.core.http.errors import MEDIA_TYPE
+from app.core.http.late_route import LateRoute
 from app.core.principal import AgentPrincipal, Owner
 from app.core.runtime import Runtime
 
@@ -78,7 +78,7 @@ def check_query(request: Request, parameters: Mapping[str, bool]) -> None:
             raise empty_value(name)
 
 
-class ApiRoute(APIRoute):
+class ApiRoute(LateRoute):
     """Open to anyone. Subclasses name the roles that may call."""
 
     roles: ClassVar[tuple[str, ...] | None] = None

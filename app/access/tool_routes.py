@@ -1,10 +1,11 @@
 """The REST face of the tools."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from app.access.routing import AgentRoute, Handler, api_router, runtime_of
+from app.access.routing import API, AgentRoute, Handler, api_router, runtime_of
 from app.core.arguments.jsontext import parse_json, read_body
 from app.core.tools.flat_schema import flat_schema
 from app.core.tools.invoke import invoke
@@ -35,11 +36,16 @@ def tool_router(tools: Iterable[Tool]) -> APIRouter:
             summary=tool.full_name,
             description=tool.description,
             response_model=tool.output,
-            openapi_extra={
-                "requestBody": {"required": True, "content": {"application/json": {"schema": flat_schema(tool.input)}}}
-            },
+            openapi_extra={"requestBody": {"required": True}},
         )
     return router
+
+
+def describe_arguments(description: dict[str, Any], tools: Iterable[Tool]) -> None:
+    """Add them to the OpenAPI description. Working out their schemas with the routes would hold up the start."""
+    for tool in tools:
+        body = description["paths"][f"{API}/tools/{tool.name}"]["post"]["requestBody"]
+        body["content"] = {"application/json": {"schema": flat_schema(tool.input)}}
 
 
 def _endpoint(tool: Tool) -> Handler:

@@ -1,11 +1,9 @@
 """Looking at the database for `orbit doctor`, without creating, migrating or locking it."""
 
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, NullPool, create_engine, exc, text
 
 from app.core.errors import CannotStart
-from app.core.migrate import alembic_config
+from app.core.revisions import current_revision, known_revisions
 from app.core.settings import Settings
 
 
@@ -19,13 +17,13 @@ def describe_database(settings: Settings) -> str:
     try:
         with create_engine(settings.engine_url, poolclass=NullPool, connect_args=options).connect() as connection:
             state = _postgres_state(connection) if is_postgres else _sqlite_state(connection)
-            revision = MigrationContext.configure(connection).get_current_revision()
+            revision = current_revision(connection)
     except exc.DBAPIError as error:
         raise CannotStart(f"Cannot read {where}: {error.orig}") from None
-    known = [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
+    known = known_revisions()
     if revision and revision not in known:
         raise CannotStart(f"{where} was written by a newer version of Orbit. Upgrade Orbit to open it.")
-    return f"{where}, {state}" + ("" if revision == known[0] else ", to be migrated at the next start")
+    return f"{where}, {state}" + ("" if revision == known[-1] else ", to be migrated at the next start")
 
 
 def _sqlite_state(connection: Connection) -> str:

@@ -5,25 +5,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc, func, select
 
-import migrations
 from app.core.errors import CannotStart
+from app.core.revisions import current_revision, known_revisions, run_migrations
 from app.core.runtime import Runtime
 from app.core.storage.planning import refresh_statistics
 from app.core.storage.session import lock_number
 
 log = logging.getLogger(__name__)
-
-
-def alembic_config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
-    return config
 
 
 def migrate(runtime: Runtime, target: str = "head") -> None:
@@ -39,22 +29,19 @@ def migrate(runtime: Runtime, target: str = "head") -> None:
 
 
 def _upgrade(runtime: Runtime, connection: Connection, target: str) -> None:
-    config = alembic_config()
-    revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current == revisions[0]:
+    revisions, current = known_revisions(), current_revision(connection)
+    if current == revisions[-1]:
         return
     if current and current not in revisions:
         raise CannotStart(
             f"This database was written by a newer version of Orbit (schema {current}; this version knows up to "
-            f"{revisions[0]}). Upgrade Orbit to open it. Nothing was changed."
+            f"{revisions[-1]}). Upgrade Orbit to open it. Nothing was changed."
         )
     if not runtime.database.is_postgres:
         if current:
             _copy_aside(runtime.settings.sqlite_path, current)
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    config.attributes["connection"] = connection
-    command.upgrade(config, target)
+    run_migrations(connection, target)
     refresh_statistics(connection)
 
 

@@ -7,7 +7,6 @@ from pydantic import AnyUrl, Field
 from sqlalchemy import delete, select
 
 from app.access.service import hash_secret
-from app.core.arguments.fields import one_line
 from app.core.arguments.jsontext import clean_text
 from app.core.storage.session import Session
 from app.oauth.issuer import protects_tokens
@@ -22,10 +21,6 @@ _NOT_APPS = ("javascript", "vbscript", "data", "blob", "file", "about", "ftp", "
 
 class Client(OAuthClientInformationFull):
     secret_hash: str | None = Field(None, exclude=True)
-
-    @property
-    def name(self) -> str:
-        return one_line(clean_text(self.client_name or ""))[:80] or "An unnamed client"
 
     def validate_scope(self, requested_scope: str | None) -> list[str] | None:
         """Scopes grant nothing here, since the owner chooses the access. So a client may ask for any."""

@@ -3,13 +3,16 @@
 import secrets
 from contextlib import suppress
 from datetime import timedelta
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from mcp.server.auth.provider import AuthorizationParams, construct_redirect_uri
+from pydantic import AnyUrl, BaseModel
 from sqlalchemy import select
 
 from app.access.schemas import KeyCreate
 from app.access.service import hash_secret
 from app.agents.binding import takeover_of, unused_agent_id
+from app.core.arguments.fields import one_line
+from app.core.arguments.jsontext import clean_text
 from app.core.arguments.slugs import slugify
 from app.core.arguments.warnings import warn
 from app.core.errors import NotFound
@@ -18,8 +21,7 @@ from app.core.principal import Owner
 from app.core.settings import LOOPBACK_NAMES
 from app.core.storage.session import Session
 from app.events import AccessAnswered, publish
-from app.oauth import clients, documents
-from app.oauth.models import OAuthRequest
+from app.oauth.models import OAuthClient, OAuthRequest
 from app.oauth.schemas import AccessRequest, Answered, Approval
 from app.roster.new_keys import missing_projects
 
@@ -27,7 +29,7 @@ TO_ANSWER = timedelta(minutes=30)
 TO_REDEEM = timedelta(minutes=5)
 
 
-def ask(session: Session, client_id: str, parameters: AuthorizationParams) -> str:
+def ask(session: Session, client_id: str, parameters: BaseModel) -> str:
     request = OAuthRequest(
         id=new_id("ask"),
         client_id=client_id,
@@ -40,14 +42,14 @@ def ask(session: Session, client_id: str, parameters: AuthorizationParams) -> st
 
 def describe(session: Session, request_id: str) -> AccessRequest:
     request = _waiting(session, request_id)
-    target = AuthorizationParams(**request.parameters).redirect_uri
+    target = AnyUrl(request.parameters["redirect_uri"])
     name, agent_id = _client_name(session, request), "chat"
     with suppress(ValueError):
         agent_id = slugify(name)
     return AccessRequest(
         id=request.id,
         client_name=name,
-        published_by=documents.host_of(request.client_id),
+        published_by=_publisher(request.client_id),
         returns_to_this_computer=(target.host or "").strip("[]") in LOOPBACK_NAMES,
         free_agent_id=unused_agent_id(session, agent_id),
         returns_to=str(target.host) if target.scheme in ("http", "https") else f"{target.scheme}://{target.host or ''}",
@@ -87,14 +89,17 @@ def _waiting(session: Session, request_id: str) -> OAuthRequest:
 
 
 def _client_name(session: Session, request: OAuthRequest) -> str:
-    client = clients.find(session, request.client_id)
-    assert client, "a client's requests are deleted with it"
-    return client.name
+    given = session.get_one(OAuthClient, request.client_id).registration.get("client_name")
+    return one_line(clean_text(given or ""))[:80] or "An unnamed client"
+
+
+def _publisher(client_id: str) -> str | None:
+    """Who publishes the client's document, if it has one. Such an id is ASCII, where no letter passes for another."""
+    return urlsplit(client_id).hostname if client_id.startswith("https://") else None
 
 
 def _answer(session: Session, request: OAuthRequest, **outcome: str) -> Answered:
-    sent = AuthorizationParams(**request.parameters)
-    issuer = session.settings.base_url
-    return Answered(
-        redirect_url=construct_redirect_uri(str(sent.redirect_uri), **outcome, state=sent.state, iss=issuer)
-    )
+    target = urlsplit(request.parameters["redirect_uri"])
+    added = outcome | {"state": request.parameters["state"], "iss": session.settings.base_url}
+    query = parse_qsl(target.query) + [(name, value) for name, value in added.items() if value is not None]
+    return Answered(redirect_url=target._replace(query=urlencode(query)).geturl())

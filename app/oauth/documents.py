@@ -33,11 +33,6 @@ class _Document(BaseModel):
     client_secret: Any = None
 
 
-def host_of(client_id: str) -> str | None:
-    """Who publishes the client's document, if it has one. In ASCII, where no letter passes for another."""
-    return httpx2.URL(client_id).raw_host.decode() if client_id.startswith("https://") else None
-
-
 async def learn_client(runtime: Runtime, client_id: str) -> None:
     """Store the client that this id names, if it is an address. Tokens need no fetch, so they outlast an outage."""
     if not (client_id.startswith("https://") and runtime.settings.oauth_client_documents):

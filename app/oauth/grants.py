@@ -8,27 +8,21 @@ from datetime import timedelta
 
 from mcp.server.auth.provider import AccessToken, AuthorizationCode, RefreshToken
 from mcp.shared.auth import OAuthToken
-from sqlalchemy import Select, delete, select
+from sqlalchemy import select
 
 from app.access.models import Key
 from app.access.schemas import KeyCreate
 from app.access.service import create_key, hash_secret, revoke_key
-from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
-from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.events import AccessAnswered, publish
+from app.oauth.expiry import IDLE_LIFETIME, live_grants
 from app.oauth.models import OAuthClient, OAuthGrant, OAuthRequest
 
 ACCESS_LIFETIME = timedelta(hours=1)
-IDLE_LIFETIME = timedelta(days=90)
 _SHORTEST_WORTH_GIVING = timedelta(minutes=5)
 # A replaced token that comes back this soon is a client racing itself. Later, two parties may hold the grant.
 RACE_WINDOW = timedelta(minutes=1)
-
-
-def live_grants() -> Select[OAuthGrant]:
-    return select(OAuthGrant).join(Key).where(Key.revoked_at.is_(None))
 
 
 def find_code(session: Session, code: str) -> AuthorizationCode | None:
@@ -132,13 +126,3 @@ def _of_family(session: Session, token: str) -> OAuthGrant | None:
 
 def _of_access_token(session: Session, token: str) -> OAuthGrant | None:
     return session.scalar(live_grants().where(Key.secret_hash == hash_secret(token)))
-
-
-@sweep(seconds=3600)
-def expire_oauth(runtime: Runtime) -> None:
-    """An abandoned grant would otherwise stay among the keys, and keep its agent's id reserved."""
-    with runtime.database.write() as session:
-        session.lock("keys")
-        session.execute(delete(OAuthRequest).where(OAuthRequest.expires_at < session.now))
-        for grant in session.scalars(live_grants().where(OAuthGrant.refreshed_at < session.now - IDLE_LIFETIME)).all():
-            revoke_key(session, ORBIT, grant.key_id)

@@ -1,22 +1,15 @@
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
-from mcp.server.auth.handlers.authorize import AuthorizationHandler
-from mcp.server.auth.handlers.register import RegistrationHandler
-from mcp.server.auth.handlers.revoke import RevocationHandler
-from mcp.server.auth.handlers.token import TokenHandler
-from mcp.server.auth.provider import construct_redirect_uri
-from mcp.server.auth.settings import ClientRegistrationOptions
 
 from app.access.rate import RateLimiter
 from app.access.routing import ApiRoute, CurrentOwner, CurrentRuntime, OwnerRoute, api_router, runtime_of
 from app.core.arguments.jsontext import read_body
 from app.core.errors import TooLarge
-from app.oauth import consent, documents
+from app.core.late_imports import import_late
+from app.core.runtime import Runtime
+from app.oauth import consent
 from app.oauth.issuer import issuer, resource_metadata, server_metadata
-from app.oauth.provider import HashedSecretAuthenticator, Provider
 from app.oauth.schemas import AccessRequest, Answered, Approval
 
 # The protocol's own routes are described by its RFCs and by the discovery documents.
@@ -46,37 +39,30 @@ async def protected_mcp(runtime: CurrentRuntime) -> dict[str, Any]:
 @protocol.post("/oauth/register")
 async def register(runtime: CurrentRuntime, request: Request) -> Response:
     runtime.component(RateLimiter).admit("oauth register", PER_MINUTE, "registrations")
-    return await RegistrationHandler(Provider(runtime), ClientRegistrationOptions()).handle(await _admitted(request))
+    return await _answer("register", runtime, request)
 
 
 @protocol.api_route("/oauth/authorize", methods=["GET", "POST"])
 async def authorize(runtime: CurrentRuntime, request: Request) -> Response:
     runtime.component(RateLimiter).admit("oauth authorize", PER_MINUTE, "requests for access")
-    request = await _admitted(request)
-    sent = request.query_params if request.method == "GET" else await request.form()
-    try:
-        await documents.learn_client(runtime, str(sent.get("client_id", "")))
-    except documents.UnusableDocument as error:
-        return JSONResponse({"error": error.code, "error_description": error.detail}, error.status)
-    response = await AuthorizationHandler(Provider(runtime)).handle(request)
-    # RFC 9207 asks for the issuer in errors too, which the SDK's handler leaves out.
-    if "error" in parse_qs(urlsplit(location := response.headers.get("location", "")).query):
-        response.headers["location"] = construct_redirect_uri(location, iss=issuer(runtime.settings))
-    return response
+    return await _answer("authorize", runtime, request)
 
 
 @protocol.post("/oauth/token")
 async def token(runtime: CurrentRuntime, request: Request) -> Response:
-    provider = Provider(runtime)
-    handler = TokenHandler(provider, HashedSecretAuthenticator(provider))
-    response: Response = await handler.handle(await _admitted(request))
-    return response
+    return await _answer("token", runtime, request)
 
 
 @protocol.post("/oauth/revoke")
 async def revoke(runtime: CurrentRuntime, request: Request) -> Response:
-    provider = Provider(runtime)
-    return await RevocationHandler(provider, HashedSecretAuthenticator(provider)).handle(await _admitted(request))
+    return await _answer("revoke", runtime, request)
+
+
+async def _answer(endpoint: str, runtime: Runtime, request: Request) -> Response:
+    request = await _admitted(request)
+    handlers = await import_late("app.oauth.handlers")
+    response: Response = await getattr(handlers, endpoint)(runtime, request)
+    return response
 
 
 async def _admitted(request: Request) -> Request:

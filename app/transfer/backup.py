@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from importlib.metadata import version
 
-from alembic.runtime.migration import MigrationContext
 from sqlalchemy import JSON, Boolean, LargeBinary, Table, Text, cast, exists, select
 
 from app.core.arguments.jsontext import compact
+from app.core.revisions import current_revision
 from app.core.runtime import Runtime
 from app.core.storage.columns import Base, UtcTime
 from app.core.storage.session import Session
@@ -43,7 +43,7 @@ def _members(runtime: Runtime) -> Generator[Member, None, None]:
     with runtime.database.read(snapshot=True) as session:
         manifest = Manifest(
             orbit_version=version("orbit"),
-            revision=MigrationContext.configure(session.connection()).get_current_revision() or "",
+            revision=current_revision(session.connection()) or "",
             database=runtime.database.name,
             created_at=session.now,
             home=str(runtime.settings.home.resolve()),

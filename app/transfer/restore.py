@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.script import ScriptDirectory
 from sqlalchemy.dialects.postgresql import REGCLASS
 
 from app.access.models import Key
 from app.core.errors import Invalid
 from app.core.home import hold_home
-from app.core.migrate import alembic_config
+from app.core.revisions import known_revisions, run_migrations
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.columns import UtcTime
@@ -48,8 +46,7 @@ class Restored(Manifest):
 def restore(settings: Settings, path: Path, key: BackupKey | None = None) -> Restored:
     nearest = next(each for each in (settings.home, *settings.home.parents) if each.exists())
     with archive.verified(path, key, nearest) as backup:
-        known = {script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()}
-        if backup.manifest.revision not in known:
+        if backup.manifest.revision not in known_revisions():
             raise archive.from_a_newer_orbit()
         with hold_home(settings):
             vacancy.check_no_server(settings)
@@ -85,13 +82,11 @@ def _load(session: Session, store: Store, backup: Archive) -> None:
         session.execute(sa.select(sa.func.pg_advisory_xact_lock(lock_number("migrate"))))
     vacancy.clear_if_unused(session)
     store.check()
-    config = alembic_config()
-    config.attributes["connection"] = session.connection()
-    command.upgrade(config, backup.manifest.revision)
+    run_migrations(session.connection(), backup.manifest.revision)
     for name, listing in backup.manifest.tables.items():
         with backup.members.open(archive.table_member(name)) as lines:
             _load_table(session, name, listing, lines)
-    command.upgrade(config, "head")
+    run_migrations(session.connection(), "head")
     if backup.manifest.database != session.connection().dialect.name:
         session.execute(sa.update(FeedItem).values(position=FeedItem.id if session.is_postgres else None))
     refresh_statistics(session.connection())

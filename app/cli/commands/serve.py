@@ -3,6 +3,9 @@ from typing import Annotated
 
 import typer
 
+from app.core import late_models  # noqa: F401
+
+# isort: split
 from app.access.sign_in import welcome_link
 from app.cli.output import say
 from app.core.runtime import Runtime
