@@ -4,8 +4,10 @@ import asyncio
 import contextvars
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -22,6 +24,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 P = ParamSpec("P")
+
+_WRITTEN_TOGETHER = 16
 
 
 class Runtime:
@@ -41,6 +45,7 @@ class Runtime:
         self._writers = ThreadPoolExecutor(6 if self.database.is_postgres else 8, "orbit-write")
         self._preparers = ThreadPoolExecutor(4, "orbit-prepare")
         self._afterthoughts = ThreadPoolExecutor(1, "orbit-later")
+        self._unwritten: deque[Callable[[Session], object]] = deque()
 
     def component(self, factory: Callable[["Runtime"], T]) -> T:
         """This runtime's one instance of a long-lived part, made on first use. Its `close`, if any, runs at the end."""
@@ -88,15 +93,31 @@ class Runtime:
 
     def write_later(self, work: Callable[[Session], object]) -> None:
         """Bookkeeping that a reading call must not wait for. It is not acknowledged to anyone, so it may be lost."""
+        self._unwritten.append(work)
+        self._afterthoughts.submit(self._write_what_waits)
 
-        def write() -> None:
+    def _write_what_waits(self) -> None:
+        """SQLite's one lock comes to this thread too seldom under load, so it writes several at each turn."""
+        most = 1 if self.database.is_postgres else _WRITTEN_TOGETHER
+        waiting = [self._unwritten.popleft() for _ in range(min(most, len(self._unwritten)))]
+        if len(waiting) > 1:
+            # If one fails, each is tried by itself below.
+            with suppress(Exception):
+                self._write_together(waiting)
+                return
+        for work in waiting:
             try:
-                with self.database.write(brief=True) as session:
-                    work(session)
+                self._write_together([work])
             except OrbitError as error:
                 log.warning("Could not record a read: %s", error.detail)
+            except Exception:
+                log.exception("Could not record a read.")
 
-        self._afterthoughts.submit(write)
+    def _write_together(self, works: list[Callable[[Session], object]]) -> None:
+        with self.database.write(brief=True) as session:
+            for work in works:
+                work(session)
+                session.flush()
 
     def settle(self) -> None:
         """Wait for what `write_later` has been given so far. Not from inside a transaction."""

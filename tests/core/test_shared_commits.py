@@ -2,6 +2,8 @@
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Event
 
 import pytest
 from sqlalchemy import event, select
@@ -120,3 +122,19 @@ def test_a_write_is_committed_though_the_next_one_gives_up_or_takes_long(runtime
     monkeypatch.setattr(write_turns, "_GATHER_SECONDS", 0.2)
     write("write 2")
     assert stored(runtime) == {"write 1", "write 2"}
+
+
+@pytest.mark.parametrize(("second", "written", "commits"), [(succeed, {0, 1, 2}, 1), (refuse, {0, 2}, 2)])
+def test_bookkeeping_that_has_piled_up_is_written_at_one_turn(runtime, second, written, commits):
+    def work(number, session):
+        store(session, f"write {number}")
+        (second if number == 1 else succeed)(session)
+
+    committed, held_up = [], Event()
+    event.listen(runtime.database.engine, "commit", committed.append)
+    runtime._afterthoughts.submit(held_up.wait)
+    for number in range(3):
+        runtime.write_later(partial(work, number))
+    held_up.set()
+    runtime.settle()
+    assert (stored(runtime), len(committed)) == ({f"write {number}" for number in written}, commits)

@@ -70,7 +70,7 @@ def _with_constants_inline(compiler: Any) -> Any:
 
 class _Compiled:
     def __init__(self, statement: Any, dialect: Dialect) -> None:
-        compiled = _with_constants_inline(dialect.statement_compiler)(dialect, statement)
+        compiled = _with_constants_inline(cast(Any, dialect.statement_compiler))(dialect, statement)
         self.sql, self.positions = compiled.string, compiled.positiontup
         self.constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
         writers = (
