@@ -21,6 +21,7 @@ x-settings: &settings
   # These are passed on only if they are set.
   ORBIT_BLOB_URL:
   ORBIT_EMBEDDING_MODEL:
+  ORBIT_RERANKER_MODEL:
   ORBIT_EVENT_RETENTION_DAYS:
   ORBIT_MAX_UPLOAD_BYTES:
   ORBIT_OAUTH_CLIENT_DOCUMENTS:

@@ -11,7 +11,11 @@ from typing import Any
 
 PUBLIC = ("scifact", "xquad-de", "xquad-en-long")
 # Written and labelled by a model, for this project.
-OWN = ("notes", "trust-close", "trust-off-topic")
+OWN = ("notes", "trust-close", "trust-off-topic", "recall-tuning", "recall-tuning-across")
+# Nothing may be tuned to these, so they are scored only when named.
+HELD_OUT = ("recall-held-out", "recall-held-out-across")
+# The same entries, asked about in other languages than theirs.
+_ACROSS = "-across"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def load(name: str) -> RetrievalSet:
     if name in PUBLIC:
         root = os.environ.get("ORBIT_TEST_DATA") or sys.exit("Set ORBIT_TEST_DATA to the folder of the test data.")
         return _beir(Path(root, "retrieval", name))
+    if name.startswith("recall"):
+        return _recall(name)
     rows = _table(Path(__file__).parent / "sets" / f"{name}.tsv")
     return _notes(rows) if name == "notes" else _trust(rows)
 
@@ -52,6 +58,15 @@ def _beir(folder: Path) -> RetrievalSet:
     return RetrievalSet(
         [Entry(each["_id"], each["text"], each["title"]) for each in _lines(folder / "corpus.jsonl")],
         [(each["text"], answers[each["_id"]]) for each in _lines(folder / "queries.jsonl")],
+    )
+
+
+def _recall(name: str) -> RetrievalSet:
+    data = json.loads((Path(__file__).parent / "sets" / f"{name.removesuffix(_ACROSS)}.json").read_bytes())
+    questions = data["other_languages" if name.endswith(_ACROSS) else "questions"]
+    return RetrievalSet(
+        [Entry(each["id"], each["text"], each.get("title") or "") for each in data["entries"]],
+        [(each["text"], set(each["relevant"])) for each in questions],
     )
 
 

@@ -64,7 +64,12 @@ def embedding_model():
 @pytest.fixture
 def settings(home, database_url, embedding_model):
     return Settings(
-        home=home, database_url=database_url, listen_port=0, timezone="Europe/Berlin", embedding_model=embedding_model
+        home=home,
+        database_url=database_url,
+        listen_port=0,
+        timezone="Europe/Berlin",
+        embedding_model=embedding_model,
+        reranker_model="none",
     )
 
 

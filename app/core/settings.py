@@ -49,7 +49,7 @@ class Settings(BaseSettings):
     oauth_client_documents: bool = True
     timezone: str = Field(default_factory=lambda: get_localzone_name() or "UTC")
     owner_key: SecretStr | None = None
-    embedding_model: str = "all-MiniLM-L6-v2"
+    embedding_model: str = "ibm-granite/granite-embedding-30m-english"
     reranker_model: str | None = None
     conflict_model: str | None = None
     max_upload_bytes: int = Field(1024**3, gt=0)

@@ -14,10 +14,13 @@ class Traffic:
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
         self._last_call_at = float("-inf")
+        # Roughly how many there have been: two threads may count as one.
+        self.calls = 0
         self._this_thread = threading.local()
 
     def note_a_call(self) -> None:
         self._last_call_at = time.monotonic()
+        self.calls += 1
 
     def wait_for_a_lull(self, most_seconds: float) -> None:
         until = time.monotonic() + most_seconds

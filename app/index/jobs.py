@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import Row, bindparam, delete, exists, select
 
 from app.core.background.jobs import NotYet, background_loop, job, surviving
 from app.core.background.sweeps import sweep
@@ -13,7 +13,8 @@ from app.events import Renamed
 from app.index.arrays import Array
 from app.index.keywords.mirror import Mirror
 from app.index.meaning.encoders import Encoder, chosen_model
-from app.index.meaning.loaded_models import Meaning
+from app.index.meaning.loaded_models import Embedder, Meaning
+from app.index.meaning.loading import release_freed_memory
 from app.index.meaning.spaces import EMBED, queue_unembedded
 from app.index.models import IndexedDocument, PassageVector
 from app.index.store import read_again
@@ -22,8 +23,10 @@ from app.index.text.passages import in_context, split
 _BATCH = 8
 
 _UNEMBEDDED = select(IndexedDocument.key, IndexedDocument.title, IndexedDocument.text).where(
-    IndexedDocument.id == bindparam("id"), ~exists().where(PassageVector.document_key == IndexedDocument.key)
+    IndexedDocument.id == bindparam("id"),
+    ~exists().where(PassageVector.document_key == IndexedDocument.key, PassageVector.space == bindparam("space")),
 )
+_FORGET = delete(PassageVector).where(PassageVector.document_key == bindparam("key"))
 _HOLD = select(IndexedDocument.key).where(IndexedDocument.key == bindparam("key")).with_for_update(read=True)
 
 
@@ -33,23 +36,32 @@ def warm_up_search(runtime: Runtime) -> None:
         runtime.component(Meaning)
         with runtime.database.read() as session, runtime.component(Mirror).current(session):
             pass
+        release_freed_memory()
 
 
 @job(EMBED, indexing=True)
 def embed_document(runtime: Runtime, id: str) -> None:
-    if not (loading := runtime.component(Meaning).embedder):
+    if not (meaning := runtime.component(Meaning)).embedder:
         return
-    if not (embedder := loading.within(math.inf)):
+    # What the former model embeds is queued again once the chosen one has loaded.
+    if not (embedder := meaning.usable(math.inf)):
         raise NotYet
     with runtime.database.read() as session:
-        row = session.connection().execute(_UNEMBEDDED, {"id": id}).first()
-    if not row:
-        return
+        row = session.connection().execute(_UNEMBEDDED, {"id": id, "space": embedder.space}).first()
+    if row:
+        _embed(runtime, embedder, row)
+    # The chosen model arrived meanwhile, and saw this job as the one that would do its work.
+    if meaning.usable(0) is not embedder:
+        embed_document(runtime, id)
+
+
+def _embed(runtime: Runtime, embedder: Embedder, row: Row[int, str, str]) -> None:
     texts = [in_context(row.title, row.text, passage) for passage in split(row.text)]
     batches = [_encode(runtime, embedder.encoder, texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
     with runtime.database.write() as session:
         # A version that was replaced meanwhile has a job of its own.
         if session.connection().scalar(_HOLD, {"key": row.key}):
+            session.connection().execute(_FORGET, {"key": row.key})
             embedder.store.add(session, row.key, np.concatenate(batches))
 
 

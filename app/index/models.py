@@ -55,7 +55,7 @@ class Removal(Base):
 
 
 class Space(Base):
-    """The embedding model whose vectors the index holds."""
+    """An embedding model whose vectors the index holds. There are two while one takes over from another."""
 
     __tablename__ = "search_spaces"
     __table_args__ = ({"sqlite_autoincrement": True, "info": {"derived": True}},)
@@ -67,7 +67,7 @@ class Space(Base):
 
 
 class PassageVector(Base):
-    """All of a document's vectors are written together. On Postgres each space has a partial HNSW index."""
+    """All of a document's vectors are in one space. On Postgres each space has a partial HNSW index."""
 
     __tablename__ = "search_vectors"
     __table_args__ = ({"info": {"derived": True}},)

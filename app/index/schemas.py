@@ -117,12 +117,19 @@ class Match:
     relevance: float
 
 
+ModelState = Literal["off", "loading", "ready", "unavailable"]
+
+
 class IndexStatus(BaseModel):
     # None when search is by keyword only, by choice.
     model: str | None
-    state: Literal["off", "loading", "ready", "unavailable"]
+    state: ModelState
     # Why the model is unavailable.
     problem: str | None = None
     # Documents that have vectors from this model, out of all documents.
     embedded: int
     total: int
+    # After a change of model: whether the one before still searches what this one has not embedded.
+    former_in_use: bool = False
+    reranker: str | None = None
+    reranker_state: ModelState = "off"

@@ -10,15 +10,11 @@ from app.index.schemas import IndexStatus
 def status(session: Session, live: LiveIndex) -> IndexStatus:
     meaning = live.meaning
     total = session.scalar(select(func.count(IndexedDocument.id)).where(IS_WHOLE)) or 0
-    if not (meaning.model and (loading := meaning.embedder)):
-        return IndexStatus(model=None, state="off", embedded=0, total=total)
-    return IndexStatus(
-        model=meaning.model,
-        state="ready" if loading.loaded else "unavailable" if loading.problem else "loading",
-        problem=loading.problem,
-        embedded=min(
-            session.scalar(embedded_keys(meaning.model).with_only_columns(func.count(PassageVector.passage))) or 0,
-            total,
-        ),
-        total=total,
-    )
+    report = IndexStatus(model=meaning.model, state="off", embedded=0, total=total, reranker=meaning.reranker_model)
+    if meaning.model and (loading := meaning.embedder):
+        embedded = session.scalar(embedded_keys(meaning.model).with_only_columns(func.count(PassageVector.passage)))
+        report.state, report.problem, report.embedded = loading.state, loading.problem, min(embedded or 0, total)
+    report.former_in_use = bool((former := meaning.former) and former.loaded)
+    if meaning.reranker:
+        report.reranker_state = meaning.reranker.state
+    return report

@@ -35,7 +35,7 @@ def prepare_search(runtime: Runtime, wanted: Search) -> index.Query:
     """Slow, so it comes before the transaction."""
     asked = read_time(wanted.query, runtime.clock().astimezone(runtime.settings.zone))
     query = index.prepare(runtime, asked.topic)
-    return replace(query, timing=asked.timing, only_relevant=True, newest_first=wanted.sort == "newest")
+    return replace(query, timing=asked.timing, only_relevant=True, reranked=True, newest_first=wanted.sort == "newest")
 
 
 def run_search(

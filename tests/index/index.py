@@ -1,6 +1,7 @@
 """The search service, with a transaction around each call."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 from app.core.background.jobs import JobKind, work_once
 from app.core.times import system_clock
@@ -35,7 +36,7 @@ class Index:
             service.remove(session, id, **options)
 
     def matches(self, text, limit=10, **filters):
-        query = service.prepare(self.runtime, text)
+        query = replace(service.prepare(self.runtime, text), reranked=True)
         with self.runtime.database.read() as session:
             return service.find(session, self.runtime.component(LiveIndex), query, Filters(**filters), limit)
 

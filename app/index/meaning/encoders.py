@@ -7,14 +7,18 @@ from typing import Protocol
 from app.core.settings import Settings
 from app.index.arrays import Array
 from app.index.meaning import onnx_encoder
+from app.index.meaning.built_encoder import BuiltEncoder
 from app.index.meaning.model_cache import load_repairing
-from app.index.meaning.torch_models import TorchEncoder
+from app.index.meaning.torch_models import TorchEncoder, is_for_torch
 
-_DEFAULT_NAMES = ("all-minilm-l6-v2", "sentence-transformers/all-minilm-l6-v2", onnx_encoder.REPOSITORY.lower())
+_MINILM = ("all-minilm-l6-v2", "sentence-transformers/all-minilm-l6-v2", onnx_encoder.REPOSITORY.lower())
 
 
 class Encoder(Protocol):
     """Vectors are float32, of length 1."""
+
+    # Otherwise it knows English, and makes only a little of other languages.
+    multilingual: bool
 
     def reads(self, text: str) -> bool:
         """Whether the text's vector would mean anything."""
@@ -34,10 +38,10 @@ def chosen_model(settings: Settings) -> str | None:
 
 
 def load_encoder(name: str) -> Encoder:
-    if name.lower() in _DEFAULT_NAMES and not Path(name).is_dir():
+    if name.lower() in _MINILM and not Path(name).is_dir():
         return load_repairing(onnx_encoder.REPOSITORY, onnx_encoder.OnnxEncoder)
     folder = Path(name).expanduser()
     # A sentence-transformers folder may have ONNX files too, and says in `modules.json` how to pool them.
     if (folder / onnx_encoder.WEIGHTS).is_file() and not (folder / "modules.json").exists():
         return onnx_encoder.OnnxEncoder(folder)
-    return TorchEncoder(str(folder) if folder.is_dir() else name)
+    return TorchEncoder(str(folder) if folder.is_dir() else name) if is_for_torch(name) else BuiltEncoder(name)

@@ -88,7 +88,7 @@ class MemoryVectors:
             self._rows.extend(np.full(len(vectors), key), np.arange(len(vectors)), vectors)
             if len(self._rows.keys) >= self._next_look:
                 with self._database.read() as session:
-                    stored = session.scalar(select(func.count()).select_from(PassageVector)) or 0
+                    stored = session.scalar(select(func.count()).where(PassageVector.space == self._space)) or 0
                     self._next_look = len(self._rows.keys) + _TOLERATED_WASTE
                     if len(self._rows.keys) > 2 * stored:
                         self._read(session)
@@ -96,7 +96,7 @@ class MemoryVectors:
     def _read(self, session: Session) -> None:
         rows = _Rows(self._centre)
         stored = select(PassageVector.document_key, PassageVector.passage, PassageVector.vector)
-        for batch in session.connection().execute(stored).partitions(_ROWS_AT_ONCE):
+        for batch in session.connection().execute(stored.filter_by(space=self._space)).partitions(_ROWS_AT_ONCE):
             keys, passages, blobs = zip(*batch, strict=True)
             vectors = np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
             rows.extend(np.array(keys), np.array(passages), vectors)

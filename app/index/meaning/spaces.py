@@ -1,7 +1,7 @@
 """Which model the stored vectors are from, and what a change of model sets off."""
 
 import numpy as np
-from sqlalchemy import Select, delete, exists, insert, literal, select
+from sqlalchemy import Select, delete, exists, func, insert, literal, select
 
 from app.core.storage.columns import UtcTime
 from app.core.storage.models import Job
@@ -28,27 +28,48 @@ def find_space(session: Session, fingerprint: Array) -> Space | None:
     return None
 
 
+def former_space(session: Session, model: str) -> Space | None:
+    """Of the other models, the one with the most vectors."""
+    others = session.scalars(select(Space).where(Space.model != model)).all()
+    if len(others) < 2:
+        return next(iter(others), None)
+    return max(
+        others, key=lambda space: session.scalar(select(func.count()).where(PassageVector.space == space.id)) or 0
+    )
+
+
 def adopt(session: Session, model: str, fingerprint: Array) -> Space:
-    """Make this the index's model: drop the vectors of any other, and queue what has none."""
+    """Make this the index's model, and queue what has no vectors from it. One former model keeps its own meanwhile."""
     session.lock(_LOCK)
+    former = former_space(session, model)
     if not (space := find_space(session, fingerprint)):
-        if session.is_postgres:
-            for old in session.scalars(select(Space.id)).all():
-                postgres_vectors.drop_index(session, old)
-        session.execute(delete(Space))
         session.add(space := Space(model=model, fingerprint=fingerprint.astype("<f4").tobytes()))
         session.flush()
         if session.is_postgres:
             postgres_vectors.create_index(session, space.id, len(fingerprint))
+    for other in set(session.scalars(select(Space.id))) - {space.id, former and former.id}:
+        drop(session, other)
     space.model = model
     session.flush()
     queue_unembedded(session, model)
     return space
 
 
+def drop(session: Session, space: int) -> None:
+    session.lock(_LOCK)
+    if session.is_postgres:
+        postgres_vectors.drop_index(session, space)
+    session.execute(delete(Space).filter_by(id=space))
+
+
+def has_vectors(session: Session, space: int) -> bool:
+    return bool(session.scalar(select(exists().where(PassageVector.space == space))))
+
+
 def embedded_keys(model: str) -> Select[int]:
     """The documents that have vectors from this model."""
-    return select(PassageVector.document_key).where(PassageVector.passage == 0, exists().where(Space.model == model))
+    spaces = select(Space.id).where(Space.model == model)
+    return select(PassageVector.document_key).where(PassageVector.passage == 0, PassageVector.space.in_(spaces))
 
 
 def queue_unembedded(session: Session, model: str) -> None:

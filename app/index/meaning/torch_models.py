@@ -11,14 +11,33 @@ import numpy as np
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import load_repairing
+from app.index.networks.recipe import MULTILINGUAL_TOKENS, Unsupported
 
 _ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
 _importing = threading.Lock()
+# Their int8 graphs have been compared with torch's results.
+_MEASURED = (
+    "cross-encoder/ms-marco-minilm-l2-v2",
+    "cross-encoder/ms-marco-minilm-l4-v2",
+    "cross-encoder/ms-marco-minilm-l6-v2",
+    "cross-encoder/ms-marco-tinybert-l2-v2",
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "ibm-granite/granite-embedding-30m-english",
+    "ibm-granite/granite-embedding-97m-multilingual-r2",
+    "ibm-granite/granite-embedding-small-english-r2",
+    "intfloat/e5-small-v2",
+    "sentence-transformers/paraphrase-multilingual-minilm-l12-v2",
+)
+
+
+def is_for_torch(name: str) -> bool:
+    """Whoever has installed the extra gets any other model at its full precision, and on their GPU."""
+    return name.lower() not in _MEASURED and bool(find_spec("sentence_transformers"))
 
 
 def sentence_transformers() -> ModuleType:
     if not find_spec("sentence_transformers"):
-        raise CannotLoad('it needs the models extra: run pip install ".[models]" in Orbit\'s folder')
+        raise Unsupported
     # transformers imports lazily, and fails when two threads begin at once.
     with _importing:
         import sentence_transformers
@@ -42,9 +61,14 @@ def _suited(model: Any) -> Any:
     return model.float() if model.device.type == "cpu" else model
 
 
+def _is_multilingual(model: Any) -> bool:
+    return getattr(model.tokenizer, "vocab_size", 0) > MULTILINGUAL_TOKENS
+
+
 class TorchEncoder:
     def __init__(self, name: str) -> None:
         self._model = _suited(load_model("SentenceTransformer", name))
+        self.multilingual = _is_multilingual(self._model)
         # Its tokenizer is set up anew by each call, and refuses to be shared between threads meanwhile.
         self._turn = threading.Lock()
 
@@ -69,17 +93,13 @@ class TorchEncoder:
             return np.asarray(self._model.encode_document(list(texts), **_ENCODING), np.float32)
 
 
-class Reranker:
+class TorchReranker:
     def __init__(self, name: str) -> None:
         self._model = _suited(load_model("CrossEncoder", name))
         self._turn = threading.Lock()
-        if self._model.num_labels != 1:
-            raise CannotLoad(f"it gives {self._model.num_labels} scores for a passage, and a reranker gives one")
+        self.labels: int = self._model.num_labels
+        self.multilingual = _is_multilingual(self._model)
 
-    def judge(self, query: str, passages: Sequence[str]) -> Array:
-        """How well each passage answers the query, from 0 to 1."""
-        import torch
-
-        pairs = [(query, passage) for passage in passages]
+    def judge(self, query: str, passage: str) -> float:
         with self._turn:
-            return np.asarray(self._model.predict(pairs, activation_fn=torch.nn.Sigmoid(), show_progress_bar=False))
+            return float(self._model.predict([(query, passage)], activation_fn=lambda x: x, show_progress_bar=False)[0])

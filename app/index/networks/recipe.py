@@ -8,6 +8,9 @@ from app.index.meaning.model_cache import ModelFiles
 
 Task = Literal["embed", "classify"]
 
+# English vocabularies have 30,000 to 50,000 tokens, and multilingual ones several times as many.
+MULTILINGUAL_TOKENS = 100_000
+
 _MOST_TOKENS = 512
 _BERTS = ("bert", "roberta", "xlm-roberta")
 _POOLINGS: dict[str, Literal["first", "mean"]] = {
@@ -32,6 +35,10 @@ class Recipe:
     max_tokens: int
     # What an embedding model wants before a `query` or a `document`.
     prompts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def multilingual(self) -> bool:
+        return bool(self.config["vocab_size"] > MULTILINGUAL_TOKENS)
 
     @property
     def activation(self) -> str:

@@ -9,6 +9,7 @@ from app.index.ranking.hits import read_hits
 from app.index.ranking.noise import without_noise
 from app.index.ranking.query import LiveIndex, Query
 from app.index.ranking.recency import scores_by_age
+from app.index.ranking.reranking import rerank
 from app.index.ranking.snippets import beginnings, snippet
 from app.index.ranking.timing import favour_period
 from app.index.ranking.variety import varied_scores
@@ -17,7 +18,6 @@ from app.index.schemas import Filters, Match, Timing
 _DEPTH = 40
 # Enough to see past a few years of one daily report.
 _GREATEST_DEPTH = 2000
-_RERANKED, _RERANKER_SHARE = 20, 0.5
 
 
 def find(session: Session, live: LiveIndex, query: Query, filters: Filters, limit: int) -> list[Match]:
@@ -69,7 +69,7 @@ def _find(session: Session, live: LiveIndex, query: Query, filters: Filters, lim
         if families < limit and ranking.cut:
             ranking = _judged(session, live, query, filters, _GREATEST_DEPTH)
             scores, _ = varied_scores(ranking, limit)
-        if _rerank(session, live, query, ranking, ranking.order(scores)[: max(limit, _RERANKED)]):
+        if query.reranked and rerank(session, live, query, ranking, scores):
             scores, _ = varied_scores(ranking, limit)
     places = _order(ranking, query, scores)[:limit]
     if not len(places):
@@ -101,16 +101,3 @@ def _order(ranking: Ranking, query: Query, scores: Array) -> Array:
     if query.lists_newest and query.timing and query.timing.order == "oldest":
         return ranking.order(scores)[::-1]
     return ranking.order(scores)
-
-
-def _rerank(session: Session, live: LiveIndex, query: Query, ranking: Ranking, places: Array) -> bool:
-    """Blend a reranker's verdict on the best candidates into their fit. False if there is none."""
-    loading = live.meaning.reranker
-    # It takes most of a second on a CPU, which is too long to hold SQLite's one write lock.
-    writing = not session.is_postgres and session.bind is live.database.engine
-    if writing or not (reranker := loading and loading.loaded) or not (hits := read_hits(session, ranking, places)):
-        return False
-    verdicts = reranker.judge(query.text, [f"{document.title}\n{passage}" for document, passage in hits.values()])
-    ranking.fit = (1 - _RERANKER_SHARE) * ranking.fit
-    ranking.fit[list(hits)] += _RERANKER_SHARE * verdicts
-    return True

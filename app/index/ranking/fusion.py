@@ -20,7 +20,8 @@ _TRUST = np.array([0.8, 0.9, 1.0])
 _ON_TOPIC, _OFF_TOPIC, _LITTLE = 0.8, 0.6, 0.2
 # Enough to put an outdated text below any other that matches about as well, whatever their trust.
 _LOWERED = 0.5
-_MEANING_SHARE = 0.5
+# The share of the fit that keywords decide. See `_word_share`.
+_MOST_BY_WORD, _LEAST_BY_WORD = 0.5, 0.1
 # A document that shares no word with the query must be this close to it. See `calibration`.
 _CLOSE = 0.22
 # Large enough that no trust or likeness puts another document before one with the identifier.
@@ -122,7 +123,7 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     if len(named := sharing[naming[sharing]]):
         chosen = np.union1d(chosen, named[best(by_word.by_slot[named], depth)])
 
-    near, closeness = _by_meaning(session, live, corpus, query, passing, np.union1d(chosen, timely), depth)
+    near, closeness = _by_meaning(session, corpus, query, passing, np.union1d(chosen, timely), depth)
     near_slots = corpus.slot_of.view[near]
     slots = np.union1d(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
     anything = bool(query.timing and not query.timing.has_topic)
@@ -139,10 +140,11 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     usual = min(meaning_fit[embedded].sum() / (word_fit[embedded].sum() or 1), 1) if word_fit[embedded].any() else 1
     meaning_fit = np.where(embedded, meaning_fit, usual * word_fit)
 
-    fused = _fused(by_word.by_passage[passages], by_meaning[passages])
+    share = _word_share(query, by_word.coverage[slots])
+    fused = _fused(by_word.by_passage[passages], by_meaning[passages], share)
     best_passages = passages[np.lexsort((-fused, np.repeat(slots, counts)))[starts]]
     exactness = by_word.exactness[slots] / (by_word.exactness.max() or 1)
-    fit = _fused(word_fit, meaning_fit)
+    fit = _fused(word_fit, meaning_fit, share)
     if anything:
         fit = np.maximum(fit, _OF_THE_PERIOD * np.isin(slots, timely))
     kept = corpus.catalog.best_parts(slots, fit + 2 * exactness)
@@ -185,25 +187,32 @@ def _trust_factors(levels: Array, closeness: Array) -> Array:
     return factors
 
 
-def _fused(by_word: Array, by_meaning: Array) -> Array:
-    fused: Array = (1 - _MEANING_SHARE) * by_word + _MEANING_SHARE * by_meaning
+def _word_share(query: Query, coverage: Array) -> float:
+    """Where no text has most of a query's words, the answer is worded otherwise, and shared words mislead."""
+    if not query.is_understood:
+        return _MOST_BY_WORD
+    return max(_MOST_BY_WORD * float(coverage.max(initial=0)) ** 2, _LEAST_BY_WORD)
+
+
+def _fused(by_word: Array, by_meaning: Array, word_share: float) -> Array:
+    fused: Array = word_share * by_word + (1 - word_share) * by_meaning
     return fused
 
 
 def _by_meaning(
-    session: Session, live: LiveIndex, corpus: Corpus, query: Query, passing: Array, chosen: Array, depth: int
+    session: Session, corpus: Corpus, query: Query, passing: Array, chosen: Array, depth: int
 ) -> tuple[Array, Array]:
     """The nearest passages and those of the chosen documents, by their numbers in the corpus, and how close each is."""
-    loading = live.meaning.embedder
-    if query.vector is None or not (embedder := loading and loading.loaded):
+    if not query.vectors:
         return np.zeros(0, np.intp), np.zeros(0)
     # Another search may have added documents since `passing` was worked out.
     keys, counts = corpus.catalog.keys.view[: len(passing)], corpus.passage_count.view[: len(passing)]
     slots = np.flatnonzero(passing)
     slots = slots.take(np.argsort(keys.take(slots), kind="stable"))
-    probe = Probe(
-        query.vector, keys.take(slots), int(counts.sum(where=passing)), int(counts.sum()), keys[chosen], depth
-    )
-    found, numbers, cosines = embedder.store.search(session, probe)
-    firsts = corpus.first_passage.view.take(slots.take(probe.passing.searchsorted(found)))
-    return firsts + numbers, embedder.calibration.closeness(cosines)
+    wanted = keys.take(slots), int(counts.sum(where=passing)), int(counts.sum()), keys[chosen], depth
+    passages, closeness = [], []
+    for embedder, vector in query.vectors:
+        found, numbers, cosines = embedder.store.search(session, probe := Probe(vector, *wanted))
+        passages.append(corpus.first_passage.view.take(slots.take(probe.passing.searchsorted(found))) + numbers)
+        closeness.append(embedder.calibration.closeness(cosines))
+    return np.concatenate(passages), np.concatenate(closeness)

@@ -8,7 +8,7 @@ from app.index.ranking.query import Query
 
 _SHARE_OF_BEST = 0.25
 # Where the best hit has every word, one with under half of them must come near it in meaning.
-_EVERY_WORD, _FEW_WORDS, _NEARLY_AS_CLOSE = 0.95, 0.45, 0.65
+_EVERY_WORD, _FEW_WORDS, _NEARLY_AS_CLOSE = 0.95, 0.45, 0.6
 # A long question has many words that its answer lacks, so a smaller share of them is still evidence.
 _SHORT_QUERY_WORDS, _STRAY_WORD = 3, 0.2
 _FAR, _WEAK = 0.2, 0.3

@@ -11,7 +11,7 @@ from app.index.text import words
 from app.index.text.folding import fold
 
 # An update seldom repeats the words of what it updates, so meaning counts most. All are shares of the best hit's.
-_LEAST_RELEVANCE, _LEAST_STANDING = 0.42, 0.6
+_LEAST_RELEVANCE, _LEAST_STANDING = 0.4, 0.6
 # "The first" is often part of the topic, as in "the first elections", so an older text must match better than that.
 _LEAST_RELEVANCE_OF_OLDER = 0.7
 _FOR_WORDS, _FOR_TITLE, _ON_TOPIC = 0.15, 0.15, 0.8
@@ -49,11 +49,12 @@ def _on_topic(session: Session, ranking: Ranking, query: Query, by_age: Array) -
     # A report on another client has all the words but the name.
     names = _names(query) & texts.get(best, set())
     # Where several are titled as asked, a text that only has the words is one that mentions them.
-    is_series = len(asked) > 1 and sum(asked <= title for title in titles.values()) > 1
+    is_series = bool(asked) and sum(asked <= title for title in titles.values()) > (1 if len(asked) > 1 else 2)
 
     def is_on_topic(place: int) -> bool:
         in_title = len(asked & titles[place]) / (len(asked & titles.get(best, asked)) or 1)
-        close = fit[place] + _FOR_TITLE * min(in_title, 1) >= _ON_TOPIC
+        # Having the names that were asked about says as much as a title does.
+        close = fit[place] + _FOR_TITLE * (1 if names else min(in_title, 1)) >= _ON_TOPIC
         return bool(close and names <= texts[place] and (in_title or not is_series))
 
     return [place for place in hits if place == best or is_on_topic(place)]
@@ -65,7 +66,7 @@ def _shares(values: Array, best: int, unknown: Array | float) -> Array:
 
 def _names(query: Query) -> set[str]:
     """Words that were typed with a capital, or that the model has never seen."""
-    unknown = query.wording.doubtful if query.vector is not None else ()
+    unknown = query.wording.doubtful if query.vectors else ()
     return set(map(words.stem, query.wording.names.union(unknown).intersection(query.wording.words)))
 
 

@@ -56,14 +56,29 @@ _stemmers = threading.local()
 
 def languages_of(text: str) -> frozenset[str]:
     """Those, besides English, in which to stem its words."""
-    tokens = text.lower().encode(errors="replace").decode().split()
-    if text.isascii() and sum(map(_ONLY_ENGLISH.__contains__, tokens)) > _ENGLISH_SHARE * len(tokens):
+    if _plainly_english(tokens := _tokens(text)):
         return TOLD_BY_SCRIPT
     labels, _ = _model().predict(" ".join(tokens), k=_MOST_LANGUAGES, threshold=_LIKELY)
     likely = {_BY_CODE[code] for label in labels if (code := label.removeprefix("__label__")) in _BY_CODE}
     if len(_SESOTHO_WORDS.intersection(tokens)) >= _ENOUGH_SESOTHO:
         likely.add("sesotho")
     return TOLD_BY_SCRIPT | likely
+
+
+def is_english(text: str) -> bool:
+    """A few words often have no clear language, and then count as English."""
+    if _plainly_english(tokens := _tokens(text)):
+        return True
+    labels, _ = _model().predict(" ".join(tokens), k=_MOST_LANGUAGES, threshold=_LIKELY)
+    return not labels or "__label__en" in labels
+
+
+def _tokens(text: str) -> list[str]:
+    return text.lower().encode(errors="replace").decode().split()
+
+
+def _plainly_english(tokens: list[str]) -> bool:
+    return all(map(str.isascii, tokens)) and sum(map(_ONLY_ENGLISH.__contains__, tokens)) > _ENGLISH_SHARE * len(tokens)
 
 
 def marker(language: str) -> str:
