@@ -12,6 +12,7 @@ import time
 
 from sqlalchemy import delete
 
+from app.conflicts.detector.inference import DEFAULT_MODEL
 from app.core.principal import Owner
 from app.core.settings import Settings
 from app.core.storage.models import Job
@@ -92,7 +93,8 @@ def main() -> None:
     parser.add_argument("--entries", type=int, default=50_000)
     parser.add_argument("--database", choices=DATABASES, default="sqlite")
     options = parser.parse_args()
-    os.environ["ORBIT_EMBEDDING_MODEL"] = "none"
+    # Embedding so many entries would take too long. The inference model is the slow part of marking.
+    os.environ |= {"ORBIT_EMBEDDING_MODEL": "none", "ORBIT_CONFLICT_MODEL": DEFAULT_MODEL}
     with empty_storage(options.database) as storage:
         fill(storage, options.entries)
         with serving(storage) as served:

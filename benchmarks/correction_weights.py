@@ -1,12 +1,11 @@
-"""Fits the weights that tell a repeat of a corrected value from a chance mention, on the four tuning sets.
+"""Fits what tells a repeat of a corrected value from a chance mention: the judge, and the weights used without it.
 
-python -m benchmarks.correction_weights
+python -m benchmarks.correction_weights [--cache FILE]
 
-Run it after changing a sign. It prints how each set fares with weights that were fitted on the other three.
+Run it after changing a sign, an example or a model. It prints how each workspace fares when it is left out of the fit.
 """
 
-import csv
-import io
+import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,57 +18,80 @@ from app.conflicts.detector.deberta import Deberta
 from app.core.settings import Settings
 from app.corrections.matching.changes import changes_between
 from app.corrections.matching.closeness import Closeness
-from app.corrections.matching.entailment import Inference, entailment_signs
-from app.corrections.matching.mentions import Text
+from app.corrections.matching.entailment import JUDGE_FILE, LAYERS, question
 from app.corrections.matching.repeats import Sought
-from app.corrections.matching.weighing import WEIGHTS_FILE, is_on_topic
+from app.corrections.matching.weighing import WEIGHTS_FILE, Candidate, is_on_topic
 from app.index.arrays import Array
 from app.index.meaning.calibration import calibrate
 from app.index.meaning.encoders import load_encoder
+from benchmarks.correction_sets import EXAMPLES, TUNING, items_of, read_set, text_of
 
-_SETS = ("tuning", "studied", "reworded", "lookalikes")
 _STEPS, _SHRINKAGE = 15, 4
 # A wrong mark is worse than a missed one, so even odds are not enough.
-_CAUTION = {"by words": 0.7, "by meaning": 1.5, "by inference": 1.6}
+_CAUTION, _JUDGES_CAUTION = {"by words": 0.7, "by meaning": 1.5}, 0.15
+# The judge's penalty, and what all the signs together count for beside all the states.
+_RIDGE, _SIGNS_SHARE = 0.6, 0.3
+_BATCH = 8
 
 
 @dataclass(frozen=True)
 class Example:
-    set_name: str
+    workspace: str
     case: int
     item: int
     repeats: bool
-    # For each way of weighing. They are empty for what is marked without it.
-    signs: dict[str, dict[str, float]]
+    candidate: Candidate
 
 
-def text_of(item: dict[str, Any], case: dict[str, Any]) -> Text:
-    body = item["text"]
-    if item["kind"] == "table":
-        body = "\n".join(" | ".join(row) + " |" for row in csv.reader(io.StringIO(body.strip())))
-    title = "" if item["kind"] == "decision" else item.get("title") or ""
-    return Text(title, body, item["project"], case["project"] in (None, item["project"]))
-
-
-def examples_in(name: str, labelled: dict[str, Any], closeness: Closeness, infer: Inference) -> Iterator[Example]:
-    items = [*labelled["background"], *(item for case in labelled["corrections"] for item in case["items"])]
+def examples_in(name: str, labelled: dict[str, Any]) -> Iterator[Example]:
+    items = items_of(labelled)
     for number, case in enumerate(labelled["corrections"]):
         for sought in (Sought(each) for each in changes_between(case["before"], case["after"]) if each.is_sought):
             for position, item in enumerate(items):
                 text = text_of(item, case)
                 is_in_reach = text.is_at_home or case["kind"] != "decision"
                 for each in sought.candidates(text, off_topic=True) if is_in_reach else ():
-                    signs = dict.fromkeys(_CAUTION, each.signs)
-                    if each.signs and (found := each.mention.found):
-                        signs["by meaning"] = each.signs | closeness.signs(each.claim, each.mention, found)
-                        inferred = entailment_signs(infer, each.claim, each.mention, found)
-                        signs["by inference"] = signs["by meaning"] | inferred
-                    repeats = item in case["items"] and item["repeats_old_value"]
-                    yield Example(name, number, position, repeats, signs)
+                    yield Example(name, number, position, item in case["items"] and item["repeats_old_value"], each)
 
 
-def fit(signs: Array, repeats: Array) -> Array:
-    """Logistic regression by Newton's method. The first column is all ones."""
+def states_of(examples: list[Example], cache: Path | None) -> Array:
+    questions = {json.dumps(asked := question(each.candidate)): asked for each in examples}
+    known: dict[str, Array] = {}
+    if cache and cache.exists():
+        with np.load(cache) as stored:
+            known = dict(zip(stored["questions"].tolist(), stored["states"], strict=True))
+    if missing := [key for key in questions if key not in known]:
+        model = Deberta()
+        for batch in (missing[at : at + _BATCH] for at in range(0, len(missing), _BATCH)):
+            known |= zip(batch, model.pooled([questions[key] for key in batch]).astype(np.float16), strict=True)
+        if cache:
+            with cache.open("wb") as file:
+                np.savez(file, questions=list(known), states=list(known.values()))
+    return np.array([known[json.dumps(question(each.candidate))][LAYERS].ravel() for each in examples], np.float32)
+
+
+def fit_judge(examples: list[Example], states: Array) -> Array:
+    """Ridge regression, in the form that suits more columns than rows. Returns the margins when left out."""
+    names = sorted({name for each in examples for name in each.candidate.evidence})
+    signs = np.array([[each.candidate.evidence.get(name, 0) for name in names] for each in examples], np.float32)
+    table, wanted = np.hstack([states, signs]), np.array([1.0 if each.repeats else -1.0 for each in examples])
+    shares = np.repeat([1 / states.shape[1], _SIGNS_SHARE / len(names)], [states.shape[1], len(names)])
+    mean, scale = table.mean(0), (np.sqrt(shares) / (table.std(0) + 1e-6)).astype(np.float32)
+    table = (table - mean) * scale
+    inverse = np.linalg.inv(table @ table.T + 1 + _RIDGE * np.eye(len(table)))
+    dual = inverse @ wanted
+    weights = dual.astype(np.float32) @ table * scale
+    start = dual.sum() - weights @ mean - _JUDGES_CAUTION
+    np.savez(JUDGE_FILE, states=weights[: -len(names)], names=names, signs=weights[-len(names) :], start=start)
+    margins, workspaces = wanted - _JUDGES_CAUTION, np.array([each.workspace for each in examples])
+    for own in (workspaces == name for name in set(workspaces)):
+        # Exactly what a fit without these rows would give.
+        margins[own] -= np.linalg.solve(inverse[np.ix_(own, own)], dual[own])
+    return margins
+
+
+def logistic(signs: Array, repeats: Array) -> Array:
+    """By Newton's method. The first column is all ones."""
     penalty, weights = np.diag(_SHRINKAGE * signs.var(axis=0) + 1e-3), np.zeros(signs.shape[1])
     for _ in range(_STEPS):
         chance = 1 / (1 + np.exp(-signs @ weights))
@@ -78,32 +100,48 @@ def fit(signs: Array, repeats: Array) -> Array:
     return weights
 
 
-def weigh(way: str, examples: list[Example], repeating: dict[str, int]) -> dict[str, float]:
-    names = max((list(each.signs[way]) for each in examples), key=len)
-    weighed = [each for each in examples if len(each.signs[way]) == len(names)]
-    table = np.array([[1, *each.signs[way].values()] for each in weighed], float)
-    repeats, sets = np.array([each.repeats for each in weighed]), np.array([each.set_name for each in weighed])
-    for name in _SETS:
-        odds = table @ fit(table[sets != name], repeats[sets != name]) - _CAUTION[way]
-        marked = [each for each, its in zip(weighed, odds, strict=True) if its > 0 and is_on_topic(each.signs[way])]
-        marked += [each for each in examples if not each.signs[way]]
-        marks = {(each.case, each.item): each.repeats for each in marked if each.set_name == name}
-        right = sum(marks.values())
-        print(f"{name}, {way}: marked {right} of {repeating[name]}; {len(marks) - right} of {len(marks)} marks wrong")
-    weights = fit(table, repeats)
+def fit_signs(way: str, examples: list[Example], closeness: Closeness | None) -> tuple[dict[str, float], list[Example]]:
+    """The weights, and what is marked when left out. The examples are too dense in lookalikes to be fitted on."""
+    unopposed = [each for each in examples if not each.candidate.is_objected_to]
+    weighed = [each for each in unopposed if not each.candidate.is_plain]
+    signs = [each.candidate.weighed(closeness)[1] for each in weighed]
+    table = np.array([[1, *each.values()] for each in signs], float)
+    repeats, workspaces = np.array([each.repeats for each in weighed]), np.array([each.workspace for each in weighed])
+    fitted = np.isin(workspaces, TUNING)
+    weights = logistic(table[fitted], repeats[fitted])
+    odds = table @ weights
+    for own in (workspaces == name for name in TUNING):
+        odds[own] = table[own] @ logistic(table[fitted & ~own], repeats[fitted & ~own])
+    marked = [each for each in unopposed if each.candidate.is_plain]
+    marked += [each for at, each in enumerate(weighed) if odds[at] > _CAUTION[way] and is_on_topic(signs[at])]
     weights[0] -= _CAUTION[way]
-    return dict(zip(["start", *names], weights.round(2).tolist(), strict=True))
+    return dict(zip(["start", *signs[0]], weights.round(2).tolist(), strict=True)), marked
+
+
+def report(way: str, marked: list[Example], repeating: dict[str, int]) -> None:
+    groups = {name: {name} for name in TUNING} | {"examples": repeating.keys() - TUNING, "all": set(repeating)}
+    for group, names in groups.items():
+        marks = {(each.workspace, each.case, each.item): each.repeats for each in marked if each.workspace in names}
+        right, wanted = sum(marks.values()), sum(repeating[name] for name in names)
+        print(f"{way}, {group}: marked {right} of {wanted}; {len(marks) - right} of {len(marks)} marks wrong")
 
 
 def main() -> None:
-    encoder = load_encoder(Settings.model_fields["embedding_model"].default)
-    closeness, infer = Closeness(encoder, calibrate(encoder)), Deberta().odds
-    examples, repeating = list[Example](), dict[str, int]()
-    for name in _SETS:
-        labelled = json.loads(Path(__file__).with_name("sets").joinpath(f"corrections-{name}.json").read_text())
-        examples += examples_in(name, labelled, closeness, infer)
-        repeating[name] = sum(item["repeats_old_value"] for case in labelled["corrections"] for item in case["items"])
-    weights = {way: weigh(way, examples, repeating) for way in _CAUTION}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cache", type=Path, help="Keeps the inference model's states, which take minutes to compute.")
+    cache = parser.parse_args().cache
+    workspaces = {name: read_set(name) for name in TUNING} | {p.stem: read_set(p) for p in sorted(EXAMPLES.iterdir())}
+    examples = [each for name, labelled in workspaces.items() for each in examples_in(name, labelled)]
+    repeating = {
+        name: sum(item["repeats_old_value"] for case in labelled["corrections"] for item in case["items"])
+        for name, labelled in workspaces.items()
+    }
+    margins = fit_judge(examples, states_of(examples, cache))
+    report("by the judge", [each for each, margin in zip(examples, margins, strict=True) if margin > 0], repeating)
+    encoder, weights = load_encoder(Settings.model_fields["embedding_model"].default), {}
+    for way, closeness in (("by words", None), ("by meaning", Closeness(encoder, calibrate(encoder)))):
+        weights[way], marked = fit_signs(way, examples, closeness)
+        report(way, marked, repeating)
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
 
 

@@ -1,6 +1,6 @@
 """How many of the items that repeat a corrected value get marked, and how many marks are wrong.
 
-python -m benchmarks.corrections [tuning | studied | reworded | lookalikes | held-out] [--show] [--no-model]
+python -m benchmarks.corrections [NAME | FILE] [--show] [--no-model]
 
 A set's facts, items and background all go into one workspace. The owner then makes each correction in turn. No item
 cites anything, so every mark comes from its words. A mark on an item not labelled for that correction is wrong.
@@ -9,11 +9,9 @@ cites anything, so every mark comes from its words. A mark on an item not labell
 import argparse
 import csv
 import io
-import json
 import math
 import sys
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import select
@@ -33,6 +31,7 @@ from app.index.meaning.loaded_models import Meaning
 from app.main import open_runtime
 from app.runs.acting import as_owner
 from app.tables.jobs import index_stale_parts
+from benchmarks.correction_sets import read_set
 from benchmarks.serving import empty_storage
 from web.demo import Demo, DemoClock
 
@@ -96,13 +95,11 @@ def score(runtime: Runtime, labelled: dict[str, Any], show: bool) -> Counter[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "set", nargs="?", choices=("tuning", "studied", "reworded", "lookalikes", "held-out"), default="tuning"
-    )
+    parser.add_argument("set", nargs="?", default="tuning", help="A file, or NAME of sets/corrections-NAME.json.")
     parser.add_argument("--show", action="store_true", help="Print each mistake. Never tune on those of held-out.")
     parser.add_argument("--no-model", action="store_true", help="Go by words alone.")
     options = parser.parse_args()
-    labelled = json.loads(Path(__file__).with_name("sets").joinpath(f"corrections-{options.set}.json").read_text())
+    labelled = read_set(options.set)
     with empty_storage("sqlite") as storage:
         changes = vars(storage) | ({"embedding_model": "none"} if options.no_model else {})
         with open_runtime(Settings.load(home=storage.home).model_copy(update=changes)) as runtime:

@@ -1,7 +1,7 @@
 """Setting a correction's marks, and clearing them as their items are brought up to date."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
 
 from sqlalchemy import bindparam, exists, select
 
@@ -9,7 +9,6 @@ from app.citations.footing import citing
 from app.citations.marks import outdated
 from app.citations.models import STANDING, Correction, Mark
 from app.citations.subjects import Subject, find_subject
-from app.conflicts.judging import inference_model
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.warnings import warn
 from app.core.background.jobs import enqueue, job
@@ -18,12 +17,12 @@ from app.core.runtime import Runtime
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
 from app.corrections.additions import only_adds_to
+from app.corrections.judging import judge_with_model
 from app.corrections.matching.changes import Change
 from app.corrections.matching.closeness import Closeness
-from app.corrections.matching.entailment import Inference
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
-from app.corrections.matching.sifting import Sifting
+from app.corrections.matching.sifting import Judge, Sifting
 from app.corrections.reporting import hold_corrections, report
 from app.corrections.subjects import SEEING_ALL
 from app.corrections.texts import texts_of, texts_that_may_hold
@@ -56,8 +55,8 @@ Changed = EntryChanged | DecisionChanged | FileChanged | FileRead | TableChanged
 # A larger table is read again by a job, so that a write to it does not wait.
 _ROWS_READ_AT_ONCE = 500
 _MOST_SINCE_THE_RUN_BEGAN = 10
-# So that marks are set within seconds: how many passages each model reads, and how long it is awaited after a start.
-_MOST_BY_MEANING, _MOST_BY_INFERENCE, _PATIENCE_SECONDS = 60, 10, 10
+# So that marks are set within seconds: how many passages each model reads, and the first one's time to load.
+_MOST_BY_MEANING, _MOST_JUDGED, _PATIENCE_SECONDS = 60, 20, 10
 _CORRECTED = Prepared(select(Mark.correction_id).where(Mark.state == STANDING, Mark.item_id == bindparam("item")))
 _SINCE_THE_RUN_BEGAN = Prepared(
     select(Correction.id)
@@ -89,7 +88,7 @@ class Search:
         return None
 
     def repeats_among(
-        self, texts: Iterable[tuple[str, Text]], closeness: Closeness | None, inference: Callable[[], Inference | None]
+        self, texts: Iterable[tuple[str, Text]], closeness: Closeness | None, judge: Judge
     ) -> dict[str, tuple[int, str]]:
         siftings = {number: Sifting(sought) for number, sought in self.sought.items()}
         for item_id, text in texts:
@@ -99,7 +98,7 @@ class Search:
             item_id: (number, excerpt(quote, MAX_TITLE_CHARS))
             for number, sifting in reversed(siftings.items())
             for item_id, quote in sifting.quotes(
-                closeness, _MOST_BY_MEANING // len(siftings), inference, _MOST_BY_INFERENCE // len(siftings)
+                closeness, _MOST_BY_MEANING // len(siftings), judge, _MOST_JUDGED // len(siftings)
             ).items()
         }
 
@@ -128,23 +127,16 @@ def mark_outdated(runtime: Runtime, correction_id: str) -> None:
     loading = runtime.component(Meaning).embedder
     embedder = loading.within(_PATIENCE_SECONDS) if loading else None
     closeness = Closeness(embedder.encoder, embedder.calibration) if embedder else None
-
-    def inference() -> Inference | None:
-        model = inference_model(runtime, _PATIENCE_SECONDS)
-        return model.odds if model else None
-
     with runtime.database.read(snapshot=True) as session:
         correction = session.get(Correction, correction_id)
         if not (correction and correction.state == STANDING):
             return
-        marks = _find_marks(session, correction, closeness, inference)
+        marks = _find_marks(session, correction, closeness, partial(judge_with_model, runtime))
     if marks:
         runtime.write(_store_marks, correction_id, marks)
 
 
-def _find_marks(
-    session: Session, correction: Correction, closeness: Closeness | None, inference: Callable[[], Inference | None]
-) -> list[Mark]:
+def _find_marks(session: Session, correction: Correction, closeness: Closeness | None, judge: Judge) -> list[Mark]:
     search, marks = Search(correction), {}
     for item, version in citing(session, SEEING_ALL, correction.subject_id):
         # When a correction is taken back, whatever cites the version before it is right again.
@@ -152,7 +144,7 @@ def _find_marks(
             marks[item.id] = search.mark(item, None)
     if spellings := {each for sought in search.sought.values() for each in sought.spellings}:
         texts = texts_that_may_hold(session, correction, spellings)
-        for item_id, repeat in search.repeats_among(texts, closeness, inference).items():
+        for item_id, repeat in search.repeats_among(texts, closeness, judge).items():
             marks[item_id] = search.mark(find_subject(session, SEEING_ALL, item_id), repeat) or marks.get(item_id)
     return list(filter(None, marks.values()))
 

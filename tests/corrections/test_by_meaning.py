@@ -1,4 +1,10 @@
+import math
+
 import pytest
+
+from app.conflicts.detector.process import ModelStopped
+from app.conflicts.judging import inference_model
+from tests.corrections.conftest import NEW
 
 
 @pytest.fixture
@@ -26,9 +32,37 @@ def test_a_repeat_in_other_words_is_marked_and_stays_so_while_it_is_there(orbit,
 
 
 def test_the_inference_model_tells_a_repeat_from_the_same_value_said_of_another_thing(orbit, owner, scout, marked):
-    fact = owner.post("/entries", content="Insure the van with Halden Mutual.", trust="authoritative")["id"]
-    repeat = scout.result(content="Our van is covered by Halden Mutual.")["id"]
-    scout.result(content="We'll take the dental plan from Halden Mutual.")
+    cases = {
+        ("Insure the van with Halden Mutual.", "Insure the van with Brack Assurance."): (
+            "Our van is covered by Halden Mutual.",
+            "We'll take the dental plan from Halden Mutual.",
+        ),
+        ("The minimum order for florists is 40 stems.", "The minimum order for florists is 60 stems."): (
+            "Petal & Co wanted 25 roses. I explained that trade orders start at forty stems.",
+            "A florist sent back 40 stems that had wilted.",
+        ),
+        ("Resellers get a 35% discount.", "Resellers get a 30% discount."): (
+            "reseller_discount = 0.35",
+            "Resellers brought in 35% of our sales.",
+        ),
+        ("Customers write to hi@fern.example for help.", "Customers write to care@fern.example for help."): (
+            "If your flowers arrive damaged, email hi@fern.example.",
+            "Our username at the domain registrar is hi@fern.example, and I changed its password.",
+        ),
+    }
+    facts = {owner.post("/entries", content=old, trust="authoritative")["id"]: new for old, new in cases}
+    filed = [[scout.result(content=text)["id"] for text in texts] for texts in cases.values()]
     orbit.work()
-    owner.patch(f"/entries/{fact}", content="Insure the van with Brack Assurance.")
-    assert marked() == {repeat}
+    for fact, new in facts.items():
+        owner.patch(f"/entries/{fact}", content=new)
+    assert marked() == {repeat for repeat, _ in filed}
+
+
+def test_marks_are_still_set_when_the_inference_model_stops(orbit, owner, built, marked, monkeypatch):
+    def stop(*_):
+        raise ModelStopped
+
+    orbit.work()
+    monkeypatch.setattr(inference_model(orbit.runtime, math.inf).process, "call", stop)
+    owner.patch(f"/entries/{built.fact}", content=NEW)
+    assert marked() == built.resting

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from app.corrections.matching.changes import changes_between
+from app.corrections.matching.entailment import question
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.sifting import Sifting
@@ -22,6 +25,13 @@ VERSION = ("Acme runs Python 3.10 and Postgres 15.", "Acme runs Python 3.12 and 
         ("Email Acme weekly.", "Do not email Acme weekly.", [("", "")]),
         ("Die Lieferung nach Köln dauert 3 Tage.", "Die Lieferung nach Köln dauert 5 Tage.", [("3", "5")]),
         ("The network is AcmeGuest.", "The network is AcmeGuide.", [("AcmeGuest", "AcmeGuide")]),
+        ("Rent is £900 a month.", "Rent is £950 a month, not £900.", [("£900", "£950")]),
+        ("Rent is £900 a month.", "Rent is £950 a month (it was £900 until March).", [("£900", "£950")]),
+        ("Post with Royal Mail.", "Post with DPD instead of Royal Mail.", [("Royal Mail", "DPD")]),
+        ("Goods come in at gate C.", "Goods come in at gate A.", [("C", "A")]),
+        ("The key is with Mrs. Alvarez.", "The key is with Mr. Chen.", [("Mrs. Alvarez", "Mr. Chen")]),
+        ("Helmets are optional in the yard.", "Helmets are required in the yard.", [("optional", "required")]),
+        ("The shop opens at 9.", "The shop is open from 9.", []),
         (PRICE[0], "Team is priced at 1200 USD per year.", []),
         (BACKUPS[0], "We retain backups for two weeks. They are encrypted.", []),
         ("Never discount more than 15%.", "Discounts must not exceed 15 percent.", []),
@@ -99,6 +109,50 @@ def test_where_a_value_is_everywhere_only_plain_repeats_count():
     assert sifting.quotes(None, 0) == {"0": repeat, "401": repeat}
 
 
+@pytest.mark.parametrize(
+    ("fact", "text", "wordings"),
+    [
+        ("The discount is {20%>15%}.", "discount = 0.20, tax = 0.25, fee = 10.2", ["0.20"]),
+        ("Mileage is {45p>50p}.", "Mileage: 0.45", ["0.45"]),
+        ("Entries close on {30 June>31 July}.", "Send entries by the end of June.", ["end of June"]),
+        ("Payday is the {25th>28th}.", "Payday is the twenty-fifth.", ["the twenty-fifth"]),
+        ("Claim within {7 days>9 days}.", "They get a week to claim, and we get $35 a week.", ["a week"]),
+        ("Rent is {$900>$950} a month.", "Rent is $10,800 a year.", ["10,800"]),
+        ("The site runs Ghost {6.4>6.7}.", "The site is on 6.4.3, the blog on 16.4.1.", ["6.4.3"]),
+        ("The head is {Helena Brandt>Paolo Ricci}.", "Ask Ms Brandt, the head.", ["Brandt"]),
+    ],
+)
+def test_a_loose_wording_is_put_to_the_model_and_marks_nothing_without_it(fact, text, wordings):
+    [change] = changes_between(*(re.sub(r"\{(.*)>(.*)\}", side, fact) for side in (r"\1", r"\2")))
+    assert [each.mention.found.text for each in Sought(change).candidates(Text("", text))] == wordings
+    assert Sought(change).quote_in(Text("", text)) is None
+
+
+@pytest.mark.parametrize(("others", "read"), [(30, 10), (400, 5)])
+def test_the_model_reads_only_so_many_passages_and_the_doubtful_ones_first(others, read):
+    [change] = changes_between("Failed uploads are retried 3 times.", "Failed uploads are retried 5 times.")
+    sifting, asked = Sifting(Sought(change)), []
+    doubtful = "The upload failed, and took 3 attempts."
+    for number, text in enumerate([*["As a rule, our failed uploads are always retried 3 times."] * others, doubtful]):
+        sifting.add(str(number), Text("", text))
+
+    def judge(candidates):
+        asked.extend(each.quote for each in candidates)
+        return [-1 if each.quote == doubtful else 1 for each in candidates]
+
+    assert sifting.quotes(None, 60, judge, 10).keys() == set(map(str, range(others)))
+    assert (len(asked), asked[0]) == (read, doubtful)
+
+
+def test_a_long_passage_is_put_to_the_model_with_its_value():
+    [change] = changes_between(*BACKUPS)
+    filler = "and so on " * 40
+    for text in (f"Well {filler}backups last a fortnight {filler}", f"note,backups\n{filler},a fortnight"):
+        [(passage, fact)] = map(question, Sought(change).candidates(Text("", text)))
+        assert "14 days" in passage and len(passage) < 300
+        assert fact == BACKUPS[0]
+
+
 def test_odd_texts_are_read_without_failing():
     odd = [
         "",
@@ -117,4 +171,5 @@ def test_odd_texts_are_read_without_failing():
         for after in odd:
             for change in changes_between(f"Price {before} 5", after):
                 quote = Sought(change).quote_in(Text(after, before)) or ""
+                assert all(map(question, Sought(change).candidates(Text(after, before), off_topic=True)))
                 assert quote.replace(" | ", ",") in f"{before} {after}"

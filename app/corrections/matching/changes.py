@@ -1,5 +1,6 @@
 """What a correction changed: each value that was replaced, in its sentence. A change of wording is none."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -22,6 +23,10 @@ _RELATED = 0.3
 _LIMITS = frozenset(map(key_of, "more longer than over above limit least less fewer later".split()))
 # With these, a sentence can rule something out without a "not".
 _RULE_OUT = frozenset("only outside except optional without forbidden prohibited banned".split())
+_TAKING_BACK = re.compile(
+    r"(?:[,;(—–] ?(?:and )?(?:not|(?:it )?(?:was|used to be)|previously|formerly|no longer)"
+    r"|\b(?:instead of|rather than|replac(?:ing|es)|(?:up|down|changed|moved|over) from)) (?:on |at |in |the )?"
+)
 _BEFORE_A_VALUE = frozenset("a an the in on at by to via with from as is are be use uses through for our of".split())
 
 
@@ -108,6 +113,7 @@ def _is_respelled(one: Token, other: Token) -> bool:
 
 
 def _in_sentence(old: list[Token], new: list[Token], nearby: list[Token]) -> Iterator[Change]:
+    new = [each for each in new if not _is_taken_back(each, old, new)]
     gone = [each for each in old if each.is_telling and not _among(each, new + nearby)]
     added = [each for each in new if each.is_telling and not _among(each, old)]
     now, found = new[0].sentence, False
@@ -116,16 +122,29 @@ def _in_sentence(old: list[Token], new: list[Token], nearby: list[Token]) -> Ite
         yield Change(old[0].sentence, now, _text(value), value[0].start, _text(replacement))
     if found:
         return
+    contrary = [(one, other) for one in gone for other in added if other.key in opposites(one.key)]
     gone, added = ([each for each in side if each.key not in LIGHT] for side in (gone, added))
-    if contrary := [(one, other) for one in gone for other in added if other.key in opposites(one.key)]:
+    rules_out = _RULE_OUT & ({fold(each.text) for each in old} ^ {fold(each.text) for each in new})
+    if contrary:
         if is_negated(old) == is_negated(new):
             yield from (Change(one.sentence, now, one.text, one.start, other.text) for one, other in contrary[:2])
-    elif is_negated(old) != is_negated(new) and _RULE_OUT.isdisjoint(fold(each.text) for each in old + new):
+    elif is_negated(old) != is_negated(new) and not rules_out:
         yield _whole(old, now, values=False)
     elif swapped := _one_swap(old, new, gone, added):
         yield Change(old[0].sentence, now, _text(swapped[0]), swapped[0][0].start, _text(swapped[1]))
     elif _overlap(_keys(old), _keys(new)) < _RELATED:
         yield _whole(old, now)
+
+
+def _is_taken_back(token: Token, old: list[Token], new: list[Token]) -> bool:
+    """A correction often names the value that it replaces: "$950, not $900"."""
+    if not (token.is_value or token.is_name) or _TAKING_BACK.search(old[0].sentence):
+        return False
+    lead = _TAKING_BACK.search(token.sentence, 0, token.start)
+    if not (lead and all(each.is_name for each in new if lead.end() <= each.start < token.start)):
+        return False
+    fresh = (each for each in new if each.start < lead.start() and not _among(each, old))
+    return any(each.kind == token.kind and each.is_name == token.is_name for each in fresh)
 
 
 def _values(

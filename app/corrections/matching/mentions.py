@@ -43,6 +43,8 @@ class Mention:
     tokens: list[Token]
     # None for a claim that has no value.
     found: Token | None
+    # The passage that follows.
+    after: str = ""
 
     @cached_property
     def clause(self) -> list[Token]:

@@ -9,7 +9,9 @@ from textwrap import wrap
 LONGEST = 1_000
 
 _WRAPPED = re.compile(r"(?<=[^\n]{55}[a-z,])\n(?=[a-z]+ |[$€£]?\d+[^.)\d])")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|No)\.)\s+(?=[A-Z\"“(*\[À-Þ])|(?<=。)")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|No)\.)(?<!\bMrs\.)(?<!\bProf\.)\s+(?=[A-Z\"“(*\[À-Þ])|(?<=。)"
+)
 _HEADING = re.compile(r"\s*(?:#{1,6} +(.+)|\[([^\]]+)\]|\*\*([^*]+)\*\*:?|([^:.]{1,80}):(?: *[{\[])?)\s*")
 _BULLET = re.compile(r"^\s*(?:[-*+•>]|\d+[.)]) +")
 _TAG = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]{0,200})?>")

@@ -6,23 +6,24 @@ history.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from app.corrections.matching.agreement import agreement, doubt_of_amount, doubt_of_attachment, doubt_of_subject
 from app.corrections.matching.changes import Change, is_negated
 from app.corrections.matching.claims import Claim
 from app.corrections.matching.mentions import Mention, Text
-from app.corrections.matching.numbers import UNITS
+from app.corrections.matching.occurrences import LooseWordings, is_in_another_unit, occurrences
 from app.corrections.matching.passages import Passage, passages
 from app.corrections.matching.rivals import has_rival
 from app.corrections.matching.signs import signs
-from app.corrections.matching.tokens import Token, neighbours, tokenize
+from app.corrections.matching.tokens import tokenize
 from app.corrections.matching.vocabulary import PAST
 from app.corrections.matching.weighing import Candidate
 
 # The share of the claim's words that must agree: where the new value stands, and for a claim that has no value.
 _FOR_NEW, _FOR_WHOLE = 0.62, 0.8
+# With this share, such a claim is worth asking the inference model about.
+_FOR_A_QUESTION = 0.4
 # By how much each doubt raises that.
 _STEP = 0.2
 _HISTORY = re.compile(r"\b(?:used to|no longer|back (?:in|when|then)|at the time|last year|until (?:last|recently))\b")
@@ -30,9 +31,6 @@ _DENIAL = re.compile(
     r"(?:\bnot|n['’]t|instead of|rather than|(?:up|down|away|ed) from|\boff|\bdropped|\breplac\w+)\W+(?:on |at |the )?$"
 )
 _MOVED = re.compile(r"→|->|\b(?:from|was|were|now|not|instead|replac\w+|chang\w+|mov\w+|correct\w+|switch\w+)\b")
-_SETTING = re.compile(r"[\s\"']*[\w.-]+[\"']? ?[:=] ?[\"']?")
-_VERSIONED = re.compile(r"([A-Z][\w.-]*) $")
-_DURATIONS = ("time", "months")
 _ADDRESS = re.compile(r"https?:|.+@|[+(\d][\d ()-]{8}")
 
 
@@ -44,13 +42,15 @@ class Sought:
         self._claim = claim = Claim.of(change)
         looked_for = claim.value or [each for each in tokenize(change.was) if each.key in claim.subject]
         self.spellings = {each for token in looked_for for each in token.spellings()}
+        self._loose = LooseWordings(claim.value)
+        self.spellings |= self._loose.spellings
         self._may_hold = _finder(self.spellings)
         self._may_hold_new = _finder({each for token in claim.new for each in token.spellings()})
         said = (each for each in tokenize(f"{change.was}\n{change.context}") if not each.is_value)
         words = [each for each in said if each.key in claim.weighty or not claim.weighty]
         self._on_topic = _finder({each for token in words for each in token.spellings()})
         self._each_word = list({token.key: _finder(token.spellings()) for token in words}.values())
-        # A phone number, a mail address or a link stands for one thing, whatever is said around it.
+        # A phone number, a mail address or a link nearly always stands for one thing, whatever is said around it.
         self._is_address = bool(claim.new) and any(
             each.kind == "code" and _ADDRESS.match(each.text) for each in claim.value
         )
@@ -76,40 +76,61 @@ class Sought:
             return
         said = [*passages(text.body), Passage(text.title, "")]
         knows = cache(lambda: any(self._says_new(text, each) for each in said))
-        for passage in said:
+        for number, passage in enumerate(said):
             near = f"{text.title} {passage.heading} {passage.columns} {passage.before} {passage.text}"
             if self._may_hold.search(passage.text.lower()) and (is_anywhere or self._on_topic.search(near.lower())):
-                for candidate in self._candidates_in(text, passage):
+                # What follows the title is the text's opening.
+                after = said[(number + 1) % len(said)].text if number != len(said) - 2 else ""
+                for candidate in self._candidates_in(text, passage, after):
                     # A text that gives the new value as well knows of the change. Each row of a table stands alone.
                     if passage.columns or not knows():
                         yield candidate
 
-    def _candidates_in(self, text: Text, passage: Passage) -> Iterator[Candidate]:
+    def _candidates_in(self, text: Text, passage: Passage, after: str) -> Iterator[Candidate]:
         claim, tokens = self._claim, tokenize(passage.text)
         if not claim.value:
-            agrees = tokens and is_negated(tokens) == claim.is_negated and not _HISTORY.search(passage.text.lower())
-            if agrees and self._fits(mention := Mention(text, passage, tokens, None), _FOR_WHOLE):
-                yield Candidate(claim, mention)
-        for found in _occurrences(claim.value, tokens) if claim.value else ():
-            mention = Mention(text, passage, tokens, found)
-            if self._is_history(mention) or _is_in_another_unit(claim.value[0], mention, found):
+            yield from self._restating(Mention(text, passage, tokens, None, after))
+            return
+        plain = [
+            mention
+            for found in occurrences(claim.value, tokens)
+            if not is_in_another_unit(claim.value[0], mention := Mention(text, passage, tokens, found, after), found)
+        ]
+        loose = (Mention(text, passage, tokens, found, after) for found in self._loose.found_in(passage.text))
+        for mention in plain or loose:
+            assert mention.found
+            if self._tells_the_change(mention):
                 continue
-            if not (has_rival(claim, mention) or doubt_of_amount(claim, mention, found) == 1):
-                yield Candidate(claim, mention, {} if self._is_address else signs(claim, mention, found))
+            objections = {
+                "loosely worded": not plain,
+                "told as past": self._is_told_as_past(mention),
+                "has a rival": has_rival(claim, mention),
+                "counts another thing": doubt_of_amount(claim, mention, mention.found) == 1,
+            }
+            yield Candidate(claim, mention, signs(claim, mention, mention.found), objections, self._is_address)
+
+    def _restating(self, mention: Mention) -> Iterator[Candidate]:
+        """For a claim that is wrong as a whole, and has no value to look for."""
+        claim, tokens = self._claim, mention.tokens
+        if tokens and not _HISTORY.search(mention.passage.text.lower()):
+            is_plain = is_negated(tokens) == claim.is_negated and self._fits(mention, _FOR_WHOLE)
+            if (agrees := min(agreement(claim, mention), 1)) >= _FOR_A_QUESTION or is_plain:
+                yield Candidate(claim, mention, {"agreement": agrees}, {"only like it": not is_plain}, is_plain)
 
     def _says_new(self, text: Text, passage: Passage) -> bool:
         if not self._may_hold_new.search(passage.text.lower()):
             return False
         tokens = tokenize(passage.text)
-        mentions = (Mention(text, passage, tokens, found) for found in _occurrences(self._claim.new, tokens))
+        mentions = (Mention(text, passage, tokens, found) for found in occurrences(self._claim.new, tokens))
         return any(self._fits(each, _FOR_NEW) for each in mentions)
 
-    def _is_history(self, mention: Mention) -> bool:
+    def _tells_the_change(self, mention: Mention) -> bool:
+        new = next(occurrences(self._claim.new, mention.tokens), None) if self._claim.new else None
+        return bool(new and (new in mention.clause or _MOVED.search(mention.passage.text.lower())))
+
+    def _is_told_as_past(self, mention: Mention) -> bool:
         claim, clause, lower = self._claim, mention.clause, mention.passage.text.lower()
         assert mention.found
-        new = next(_occurrences(claim.new, mention.tokens), None) if claim.new else None
-        if new and (new in clause or _MOVED.search(lower)):
-            return True
         beside = [*([] if mention.passage.columns else clause), *tokenize(mention.column)]
         if any(each.text.lower() in PAST and claim.is_foreign(each) for each in beside):
             return True
@@ -136,39 +157,3 @@ def _finder(spellings: set[str]) -> re.Pattern[str]:
     """A quick test that spares most texts any closer look. A number must not be part of a longer one."""
     patterns = (rf"{each}(?<!\d{each})(?!\d)" if each.isdigit() else re.escape(each) for each in sorted(spellings))
     return re.compile("|".join(patterns) or "(?!)")
-
-
-def _is_in_another_unit(value: Token, mention: Mention, found: Token) -> bool:
-    """A bare number has the unit of its column or setting, as in `lead_days`, or else that of the value."""
-    if value.kind != "amount" or found.kind != "amount" or found.unit or not value.unit:
-        return False
-    before = found.sentence[: found.start]
-    label = mention.column or (before if _SETTING.fullmatch(before) else "")
-    alike = _DURATIONS if value.measure in _DURATIONS else (value.measure,)
-    units = [each for each in re.findall(r"[a-z]{2,}", label.lower()) if each in UNITS and UNITS[each][0] in alike]
-    return not value.says(replace(found, unit=units[-1] if units else value.unit))
-
-
-def _occurrences(value: list[Token], tokens: list[Token]) -> Iterator[Token]:
-    """Any part of a name stands for it, unless that is part of another name. Other words must all be there."""
-    keys = {each.key for each in value}
-    if len(value) > 1 and all(each.text[0].isupper() for each in value):
-        for token in tokens:
-            if token.key in keys and token.text[0].isupper():
-                beside = [b if a is token else a for a, b in neighbours(tokens) if token in (a, b)]
-                if any(each.key in keys for each in beside) or not any(each.is_name for each in beside):
-                    yield token
-    elif len(value) == 1 or keys <= {each.key for each in tokens}:
-        first = value[0]
-        yield from (each for each in tokens if first.is_in(each) or _may_be(first, each))
-
-
-def _may_be(value: Token, other: Token) -> bool:
-    """A release of the version, as 8.1.29 is of 8.1, or a bare number that a column's unit could make the value."""
-    if other.unit or not other.is_value:
-        return False
-    if value.unit:
-        sizes = {size: unit for unit, (measure, size) in UNITS.items() if measure == value.measure}
-        return other.kind == "amount" and any(value.says(replace(other, unit=each)) for each in sizes.values())
-    name = _VERSIONED.search(value.sentence[: value.start])
-    return name is not None and other.key.startswith(f"{value.key}.") and name[1].lower() in other.sentence.lower()

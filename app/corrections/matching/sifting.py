@@ -1,31 +1,33 @@
-"""Looking through a workspace for one change. The commoner its value is there, the more a repeat must agree."""
+"""Looking through a workspace for one change. The inference model is slow, so it reads the most doubtful passages."""
 
+import heapq
 import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 
 from app.corrections.matching.closeness import Closeness
-from app.corrections.matching.entailment import Inference
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.weighing import Candidate
+
+# For each candidate, above 0 if it is a repeat. None if there is no model to ask.
+Judge = Callable[[list[Candidate]], list[float] | None]
 
 # A value that more texts hold, such as 3, says little. Only those that are plainly on its topic are then read.
 _MOST_READ_CLOSELY = 300
 # The weights were fitted where a value seldom has more chance mentions than this. More raise the odds needed.
 _USUAL_BY_CHANCE, _MOST_RAISED = 20, 1.0
-# Meaning does not overturn odds that are further from even.
-_SURE = 5
-# Nor does the inference model overturn odds outside these.
-_HOPELESS, _SURE_BY_MEANING = -4, 3
-_MOST_IN_A_TEXT = 50
+_MOST_IN_A_TEXT, _BEST_IN_A_TEXT = 50, 3
+# Between two batches, the passages of items that are marked by then are dropped.
+_BATCH = 8
 
 
 class Sifting:
     def __init__(self, sought: Sought) -> None:
         self._sought, self._holding = sought, 0
         self._unread: list[tuple[str, Text]] = []
-        self._quotes: dict[str, str] = {}
+        self._likely: list[tuple[str, Candidate]] = []
+        self._doubtful: list[tuple[str, Candidate]] = []
 
     def add(self, item_id: str, text: Text) -> None:
         if not self._sought.may_be_in(text):
@@ -34,35 +36,39 @@ class Sifting:
         self._unread.append((item_id, text))
         while self._holding > _MOST_READ_CLOSELY and self._unread:
             item_id, text = self._unread.pop()
-            if item_id not in self._quotes and self._sought.is_plainly_the_topic_of(text):
-                repeats = (each for each in self._sought.candidates(text) if each.odds() > _MOST_RAISED)
-                if repeat := next(repeats, None):
-                    self._quotes[item_id] = repeat.quote
+            if self._sought.is_plainly_the_topic_of(text):
+                self._keep_the_best(item_id, self._candidates(text, off_topic=False))
 
     def quotes(
-        self,
-        closeness: Closeness | None,
-        most_by_meaning: int,
-        inference: Callable[[], Inference | None] = lambda: None,
-        most_by_inference: int = 0,
+        self, closeness: Closeness | None, most_by_meaning: int, judge: Judge = lambda _: None, most_judged: int = 0
     ) -> dict[str, str]:
-        """What each item that repeats the value says. The inference model is loaded only for a doubtful one."""
-        found: list[tuple[str, Candidate]] = []
+        """What each item that repeats the value says."""
+        found = self._likely + self._doubtful
         for item_id, text in self._unread:
-            off_topic = closeness is not None and len(found) < _MOST_READ_CLOSELY
+            off_topic = bool(closeness or most_judged) and len(found) < _MOST_READ_CLOSELY
             found += [(item_id, each) for each in self._candidates(text, off_topic)]
-        by_chance = sum(candidate.odds() < 0 for _, candidate in found)
+        by_chance = sum(candidate.odds() < 0 and not candidate.is_objected_to for _, candidate in found)
         needed = min(math.log(max(by_chance / _USUAL_BY_CHANCE, 1)), _MOST_RAISED)
-        for item_id, candidate in sorted(found, key=lambda each: -each[1].odds()):
-            if item_id in self._quotes:
-                continue
-            if (odds := candidate.odds()) < _SURE and most_by_meaning:
-                odds, most_by_meaning = candidate.odds(closeness), most_by_meaning - 1
-                if closeness and most_by_inference and _HOPELESS < odds < _SURE_BY_MEANING:
-                    odds, most_by_inference = candidate.odds(closeness, inference()), most_by_inference - 1
-            if odds > needed:
-                self._quotes[item_id] = candidate.quote
-        return self._quotes
+        if self._holding > _MOST_READ_CLOSELY:
+            # Reading so many texts has taken a part of the time.
+            needed, closeness, most_judged = _MOST_RAISED, None, most_judged // 2
+        found.sort(key=lambda each: abs(each[1].promise()))
+        doubtful, rest = found[:most_by_meaning], found[most_by_meaning:]
+        if len(doubtful) > most_judged:
+            doubtful.sort(key=lambda each: abs(each[1].promise(closeness)))
+        quotes, unjudged = _judged(doubtful, judge, most_judged)
+        for some, means in ((unjudged, closeness), (rest, None)):
+            for item_id, candidate in sorted(some, key=lambda each: -each[1].odds()):
+                if item_id not in quotes and candidate.odds(means) > needed:
+                    quotes[item_id] = candidate.quote
+        return quotes
+
+    def _keep_the_best(self, item_id: str, candidates: Iterable[Candidate]) -> None:
+        """Hopeless passages are dropped on the way, so that tens of thousands of texts take little memory."""
+        for best in heapq.nlargest(_BEST_IN_A_TEXT, candidates, key=lambda each: (each.odds(), each.promise())):
+            (self._likely if best.odds() > _MOST_RAISED else self._doubtful).append((item_id, best))
+        if len(self._doubtful) > 2 * _MOST_READ_CLOSELY:
+            self._doubtful = heapq.nlargest(_MOST_READ_CLOSELY, self._doubtful, key=lambda each: each[1].promise())
 
     def _candidates(self, text: Text, off_topic: bool) -> Iterable[Candidate]:
         """A long table may hold the value in every row, and then only the rows on its topic are worth the time."""
@@ -70,3 +76,14 @@ class Sifting:
         if len(first) < _MOST_IN_A_TEXT:
             return first
         return islice((each for each in self._sought.candidates(text) if each.odds() > 0), _MOST_IN_A_TEXT)
+
+
+def _judged(
+    waiting: list[tuple[str, Candidate]], judge: Judge, most: int
+) -> tuple[dict[str, str], list[tuple[str, Candidate]]]:
+    """The repeats among the first ones, and the candidates that it did not come to."""
+    quotes: dict[str, str] = {}
+    while (batch := waiting[: min(most, _BATCH)]) and (margins := judge([candidate for _, candidate in batch])):
+        quotes |= {item_id: each.quote for (item_id, each), margin in zip(batch, margins, strict=True) if margin > 0}
+        waiting, most = [each for each in waiting[len(batch) :] if each[0] not in quotes], most - len(batch)
+    return quotes, waiting

@@ -48,6 +48,7 @@ _TOKEN = re.compile(
      (?:(?:(?<=pounds)|(?<=dollars)|(?<=euros))\ (?P<cents>(?=\w+(?:ty|teen)\b){_BELOW_100}))?(?:(?<=[%$€£¥])|{_END})
     |(?P<code>(?<![\w#&])\#[a-z][\w-]+|(?<![\w@])@[a-z]\w+(?:\.\w+)*|(?<![\w-])(?:[a-z]{{1,20}}[_-]){{0,4}}[a-z]{{1,20}}\d[a-z\d]*(?:[.-]\d[a-z\d]*)*
        |(?<![\w-])(?:(?-i:[A-Z]{{1,8}})|[a-z]{{2}}-[a-z]{{3,12}})(?:-\d[a-z\d]*)+|\d+[a-z][a-z\d]*
+       |(?-i:(?<=[a-z]\ )[A-HJ-Z](?![\w'’&/+#-]|\.\ ?[A-Z]))
        |(?<![\w.-])(?:[a-z][a-z\d-]{{1,60}}\.){{1,6}}(?:com|org|net|io|dev|app|co|ai|eu|de|example|test|internal|local){_END})
     |(?P<word>{WORD.pattern}|{UNSPACED.pattern})""",
     re.IGNORECASE | re.VERBOSE,
@@ -63,7 +64,7 @@ _NO_NAME = re.compile(r"(?:ing|ed|ly|ment|tion|sion|ity|ance|ence|age|ery|ness|s
 _PLURAL = re.compile(r"[^su]s$")
 _AFTER_A_SINGULAR = re.compile(r"['’]s\b| (?!(?:as|this|its|his|across|plus|always)\b)[a-z]+s\b")
 _CLAUSE_END = re.compile(r"[;,] | (?:and|but|while|whereas|versus|vs\.?|unlike) | [—–] ")
-_OPENS = re.compile(r"(?:^|[.!?:|>*#•(\"“-])[\s\"“(*_]*$")
+_OPENS = re.compile(r"(?:^|(?<!Mr|Ms|Dr|St)(?<!Mrs|rof)\.|[!?:|>*#•(\"“-])[\s\"“(*_]*$")
 _AFTER_A_NAME = re.compile(r"['’]s\b|\s*[:|,]| (?:[A-Z]|\d|(?:[a-z]+(?:s|ed)|will|still|also|now|can|and|only)\b)")
 
 

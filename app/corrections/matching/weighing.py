@@ -1,13 +1,12 @@
-"""Adding up the signs, by a logistic regression. `python -m benchmarks.correction_weights` fits its weights."""
+"""Adding up the signs without the inference model. `python -m benchmarks.correction_weights` fits the weights."""
 
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from app.corrections.matching.claims import Claim
 from app.corrections.matching.closeness import Closeness
-from app.corrections.matching.entailment import Inference, entailment_signs
 from app.corrections.matching.mentions import Mention
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -19,25 +18,46 @@ _WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text())
 class Candidate:
     claim: Claim
     mention: Mention
-    # Empty where there is nothing to weigh.
-    signs: dict[str, float] = field(default_factory=dict)
+    signs: dict[str, float]
+    # Only the inference model can overrule one of these.
+    objections: dict[str, bool]
+    # An address, or a whole claim in its own words, needs no signs to speak for it.
+    is_plain: bool
 
     @property
     def quote(self) -> str:
         return self.mention.passage.text
 
-    def odds(self, closeness: Closeness | None = None, infer: Inference | None = None) -> float:
+    @property
+    def evidence(self) -> dict[str, float]:
+        return {**self.signs, **self.objections, "is plain": self.is_plain}
+
+    @property
+    def is_objected_to(self) -> bool:
+        return any(self.objections.values())
+
+    def odds(self, closeness: Closeness | None = None) -> float:
         """On a log scale. Above 0, it is taken for a repeat."""
-        if not (self.signs and (found := self.mention.found)):
-            return math.inf
-        weights, signs = _WEIGHTS["by words"], self.signs
-        if closeness and closeness.reads(found.sentence + self.claim.value[0].sentence):
-            weights, signs = _WEIGHTS["by meaning"], signs | closeness.signs(self.claim, self.mention, found)
-            if infer and (inferred := entailment_signs(infer, self.claim, self.mention, found)):
-                weights, signs = _WEIGHTS["by inference"], signs | inferred
-        if not is_on_topic(signs):
+        if self.is_objected_to:
             return -math.inf
-        return weights["start"] + sum(weights[name] * strength for name, strength in signs.items())
+        if self.is_plain:
+            return math.inf
+        way, signs = self.weighed(closeness)
+        return _sum(way, signs) if is_on_topic(signs) else -math.inf
+
+    def promise(self, closeness: Closeness | None = None) -> float:
+        """For choosing what a model reads first. It rules nothing out."""
+        return _sum(*self.weighed(closeness)) + 4 * self.is_plain - 2 * sum(self.objections.values())
+
+    def weighed(self, closeness: Closeness | None) -> tuple[str, dict[str, float]]:
+        found = self.mention.found
+        if closeness and found and closeness.reads(found.sentence + self.claim.value[0].sentence):
+            return "by meaning", self.signs | closeness.signs(self.claim, self.mention, found)
+        return "by words", self.signs
+
+
+def _sum(way: str, signs: dict[str, float]) -> float:
+    return _WEIGHTS[way]["start"] + sum(_WEIGHTS[way][name] * strength for name, strength in signs.items())
 
 
 def is_on_topic(signs: dict[str, float]) -> bool:
