@@ -1,37 +1,58 @@
-"""The Vault's folders and tags, as its page offers them."""
+"""The Vault's tags, as its page offers them. Only the index has the `#tags` of a text, and it has them in memory."""
 
 import json
-from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Text, cast, func, select
+from sqlalchemy import ARRAY, ColumnElement, Text, any_, cast, func, literal, select
 
 from app.core.storage.session import Session
-from app.entries.models import Entry
-from app.index.models import IndexedDocument
+from app.entries.models import Entry, has_status
+from app.index.keywords.mirror import Mirror
+from app.index.schemas import Filters
 from app.index.text.tags import names_and_parents, tag_names
 
 _MOST_TAGS = 200
-# Only the index has the `#tags` of a text, and it has only current entries.
-_INDEXED_TAGS = cast(IndexedDocument.tags, Text)
+_FEW = 500
+_ENTRIES = ("report", "note", "knowledge")
+# Nothing had expired then.
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def tag_counts(session: Session, *conditions: ColumnElement[bool]) -> list[tuple[str, int]]:
-    """The most used tags of the current entries that pass, by name. `client/harbour` also counts for `client`."""
-    tagged = select(_INDEXED_TAGS, func.count()).join(Entry, Entry.id == IndexedDocument.id).where(*conditions)
-    counts = Counter[str]()
-    for tags, count in session.execute(tagged.group_by(_INDEXED_TAGS)):
-        counts.update(dict.fromkeys(_names(tags), count))
+def tag_counts(
+    session: Session, mirror: Mirror, status: str, conditions: Sequence[ColumnElement[bool]]
+) -> list[tuple[str, int]]:
+    """The most used tags of the entries that pass, by name. `client/harbour` also counts for `client`."""
+    filters, now = Filters(kinds=_ENTRIES), session.now
+    if conditions or status != "active":
+        ids = session.scalars(select(Entry.id).where(has_status(status, now), *conditions))
+        filters, now = Filters(ids=frozenset(ids)), _LONG_AGO
+    with mirror.current(session) as corpus:
+        counts = corpus.catalog.tag_counts(corpus.catalog.passing(filters, now))
     return sorted(counts.most_common(_MOST_TAGS))
 
 
-def has_tag(session: Session, tag: str) -> ColumnElement[bool]:
+def has_tag(session: Session, mirror: Mirror, status: str, tag: str) -> ColumnElement[bool]:
     """As search's filter reads it."""
-    wanted, given = set(tag_names(tag.strip().lower())), cast(Entry.tags, Text)
+    tag = tag.strip().lower()
+    with mirror.current(session) as corpus:
+        passes = corpus.catalog.passing(Filters(kinds=_ENTRIES, tags=(tag,)), _LONG_AGO)
+        indexed = _is_among(session, [corpus.catalog.ids[slot] for slot in passes.nonzero()[0].tolist()])
+    if status == "active":
+        return indexed
+    # What is archived or superseded has left the index.
+    wanted, given = set(tag_names(tag)), cast(Entry.tags, Text)
+    in_use = session.scalars(select(given).where(has_status(status, session.now)).distinct())
+    return indexed | given.in_([tags for tags in in_use if wanted <= _names(tags)])
 
-    def fitting(column: ColumnElement[str]) -> ColumnElement[bool]:
-        return column.in_([tags for tags in session.scalars(select(column).distinct()) if wanted <= _names(tags)])
 
-    return fitting(given) | Entry.id.in_(select(IndexedDocument.id).where(fitting(_INDEXED_TAGS)))
+def _is_among(session: Session, ids: list[str]) -> ColumnElement[bool]:
+    """With one parameter, however many they are."""
+    if session.is_postgres:
+        return Entry.id == any_(literal(ids, ARRAY(Text)))
+    listed = select(func.json_each(json.dumps(ids)).table_valued("value"))
+    # Among many, a page is filled sooner by going through the entries in its order than by looking each one up.
+    return (Entry.id if len(ids) < _FEW else Entry.id + "").in_(listed)
 
 
 def _names(stored: str) -> set[str]:

@@ -2,7 +2,6 @@
 
 from sqlalchemy import ColumnElement, TextClause, bindparam, exists, func, select, text
 
-from app.agents.models import Agent
 from app.briefing.leads import leads_of
 from app.briefing.periods import Period
 from app.briefing.schemas import Shipped
@@ -25,7 +24,7 @@ _FILED: tuple[ColumnElement[bool] | TextClause, ...] = (
     RunItem.created_at >= bindparam("since"),
     RunItem.created_at < bindparam("until"),
 )
-_COUNTS = select(Agent.id, select(func.count()).where(RunItem.agent_id == Agent.id, *_FILED).scalar_subquery())
+_COUNTS = select(RunItem.agent_id, func.count()).where(*_FILED).group_by(RunItem.agent_id)
 _STORED = [getattr(RunItem, name) for name in Shipped.model_fields if name not in ("id", "lead")]
 _NEWEST = (
     select(RunItem.subject_id.label("id"), *_STORED)
@@ -37,7 +36,7 @@ _NEWEST = (
 
 def count_shipped(session: Session, period: Period) -> dict[str, int]:
     counts = session.connection().execute(_COUNTS, {"since": period.since, "until": period.until})
-    return {agent_id: count for agent_id, count in counts if count}
+    return dict(counts.all())
 
 
 def newest_shipped(session: Session, period: Period, agent_ids: list[str]) -> list[Shipped]:

@@ -34,11 +34,13 @@ _PLAIN_SURFACES = ("cron", "runner", PING, "mac")
 
 def _lacks_cost(agent_id: Any, surface: Any, model: Any, has_cost: Any, has_tokens: Any) -> ColumnElement[int]:
     """1 for a run whose cost is unknown, else 0. A run that used no model has no cost, and lacks none."""
-    uses_model = select(Agent.uses_model).where(Agent.id == agent_id).correlate_except(Agent).scalar_subquery()
+    # As two lists, which are read once and not for each run.
+    with_model, without = (select(Agent.id).where(Agent.uses_model.is_(each)).correlate(None) for each in (True, False))
     not_plain = ~or_(*(surface == plain for plain in _PLAIN_SURFACES))
+    uses_model = agent_id.in_(with_model) | (not_plain & agent_id.not_in(without))
     return case(
         (has_cost, literal(0)),
-        ((model != "") | has_tokens | func.coalesce(uses_model, not_plain), literal(1)),
+        ((model != "") | has_tokens | uses_model, literal(1)),
         else_=literal(0),
     )
 

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from app.core.background.jobs import NotYet, enqueue, job
 from app.core.background.sweeps import sweep
@@ -19,7 +19,7 @@ from orbit_formats.documents.result import Reading
 _UPLOADS_REMEMBERED = timedelta(hours=24)
 _BLOBS_AT_ONCE = 200
 _QUEUED_AT_ONCE = 500
-_OUTDATED = FileVersion.searchable.is_not(None) & (func.coalesce(FileVersion.readers, 0) < READERS)
+_OUTDATED = FileVersion.searchable.is_not(None) & (FileVersion.readers.is_(None) | (FileVersion.readers < READERS))
 
 erase_blob = job(blobs.ERASE_JOB)(blobs.erase)
 

@@ -4,6 +4,7 @@ from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.storage.columns import AgentSlug, Base, ProjectSlug
+from app.core.storage.planning import partial_index
 
 
 class Blob(Base):
@@ -51,6 +52,7 @@ class File(Base):
 
 class FileVersion(Base):
     __tablename__ = "file_versions"
+    __table_args__ = (partial_index(None, "searchable IS NOT NULL", "readers"),)
 
     file_id: Mapped[str] = mapped_column(ForeignKey(File.id, ondelete="CASCADE"), primary_key=True)
     version: Mapped[int] = mapped_column(primary_key=True)

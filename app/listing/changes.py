@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from sqlalchemy import ColumnElement, exists, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, func, literal_column, or_, select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import OWNER
@@ -12,6 +13,7 @@ from app.core.errors import Invalid
 from app.core.feed.reading import PRUNED_THROUGH, newest_position, position_column
 from app.core.principal import find_visible
 from app.core.storage.models import IS_CHANGE, FeedItem
+from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
 from app.core.storage.state import get_state
 from app.decisions.changes import find_decision
@@ -71,11 +73,9 @@ def _conditions(session: Session, actor: Actor, args: ListInput) -> Iterator[Col
     yield _IS_CHANGE
     if args.project:
         # What holds for the whole workspace holds in this project too.
-        yield or_(
-            *(exists().where(key == FeedItem.subject_id, at.is_(None) | (at == args.project)) for key, at in _PROJECTS)
-        )
+        yield or_(*(_is_about(key, at.is_(None) | (at == args.project)) for key, at in _PROJECTS))
     elif actor.by.limited:
-        yield or_(*(exists().where(key == FeedItem.subject_id, actor.by.visible(at)) for key, at in _PROJECTS))
+        yield or_(*(_is_about(key, actor.by.visible(at)) for key, at in _PROJECTS))
     if args.agent:
         label, agent_id = (OWNER, None) if args.agent == OWNER else (f"agent:{args.agent}", args.agent)
         yield (FeedItem.principal == label) | (FeedItem.principal.is_(None) & (FeedItem.agent_id == agent_id))
@@ -85,6 +85,10 @@ def _conditions(session: Session, actor: Actor, args: ListInput) -> Iterator[Col
         yield FeedItem.created_at >= since
     if until := session.moment(args.until, end_of_day=True):
         yield FeedItem.created_at <= until
+
+
+def _is_about(key: InstrumentedAttribute[str], condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return has_a_row(select(key).where(key == FeedItem.subject_id, condition))
 
 
 def _change(session: Session, actor: Actor, row: FeedItem) -> Change | None:

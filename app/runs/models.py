@@ -99,6 +99,7 @@ class RunItem(Base):
     __tablename__ = "run_items"
     __table_args__ = (
         Index(None, "run_key", "relation"),
+        Index(None, "subject_id", "relation"),
         Index(None, "agent_id", "created_at", "duplicate", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
         Index(None, "created_at", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
         Index(None, "agent_id", "project", sqlite_where=_SHIPPED, postgresql_where=_SHIPPED),
@@ -112,7 +113,7 @@ class RunItem(Base):
     relation: Mapped[str]
     # entry, file, table, decision or message.
     kind: Mapped[str]
-    subject_id: Mapped[str] = mapped_column(index=True)
+    subject_id: Mapped[str]
     version: Mapped[int]
     title: Mapped[str]
     ref: Mapped[str | None]

@@ -18,7 +18,6 @@ from app.features import TOOLS
 from app.files.models import File
 from app.inbox.models import InboxItem
 from app.macs.models import MacCall
-from app.main import create_app
 from app.runs.models import Run
 from app.tables.models import Table
 from app.tasks.models import Task
@@ -45,7 +44,7 @@ _FURTHER = """/?date={middle} /?since={month_ago} /?week=true /activity?agent_id
 class Calls:
     def __init__(self, workspace: Workspace) -> None:
         self._runtime, self._client, self._writer = workspace.runtime, workspace.client, workspace.writer
-        routes = iter_route_contexts(create_app(self._runtime, background=False).routes)
+        routes = iter_route_contexts(workspace.app.routes)
         paths = {route.path for route in routes if route.path and "GET" in (route.methods or ())}
         pages = [path for path in paths if not (path.startswith(_NOT_PAGES) or any(p in path for p in _OUT_OF_REACH))]
         self._names = self._look_up_names()

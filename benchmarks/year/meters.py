@@ -52,7 +52,7 @@ class Steps:
         connection.set_progress_handler(self._count, _STEPS_AT_ONCE)
 
     def _begin(self, statement: str) -> None:
-        self._statement = statement
+        self._statement = statement[:2000]
 
     def _count(self) -> None:
         self._steps[self._statement] += _STEPS_AT_ONCE

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.access.service import authenticate
 from app.agents.schemas import AgentUpdate
@@ -20,6 +20,7 @@ from app.inbox.models import InboxItem
 from app.inbox.resolving import resolve_item
 from app.inbox.schemas import Resolve
 from app.macs.sweeps import expire_mac_calls
+from app.messages.models import Delivery
 from app.messages.schemas import MessageCreate
 from app.messages.sending import send_message
 from app.pings.recording import Ping, record_ping
@@ -38,6 +39,7 @@ WORKERS, PINGERS, PROJECTS, ROUNDS = 30, 19, 5, 4
 RUNS = (WORKERS + PINGERS + 1) * ROUNDS
 FACTS, RULES = 20, 15
 _RUNNER = {"runner_id": "rnr_benchmark", "instance": "benchmark"}
+_UNHEARD = update(Delivery).filter_by(agent_id="bookkeeper")
 _RESOLUTIONS = {"ask": {"resolution": "answer", "option": "Yes"}, "question": {"resolution": "reply", "text": "Yes."}}
 
 
@@ -54,7 +56,12 @@ class Team:
         write(set_price, owner, "priced-model", Rates.parse({"blended_usd": 3}))
         for number in range(WORKERS):
             call(f"agent-{number}", "declare", role="Works", project=f"project-{number % PROJECTS}", surface="n8n")
-            change = {"instructions": self.writer.report(1), "monthly_budget_usd": None if number % 3 else 10_000}
+            change: dict[str, Any] = {
+                "instructions": self.writer.report(1),
+                "monthly_budget_usd": None if number % 3 else 10_000,
+            }
+            # These file in the first round only, and each copy would leave a standing problem.
+            change |= {"alert_on_empty": number % 7 != 0}
             write(update_agent, owner, f"agent-{number}", AgentUpdate.parse(change))
         for number in range(PINGERS):
             issued = write(issue_url, owner, f"job-{number}", PingUrlRequest(create=True))
@@ -87,6 +94,7 @@ class Team:
         self._demo.ago(hours=-24)
         expire_mac_calls.function(self._demo.runtime)
         self._demo.ago()
+        self._write(lambda session: session.execute(_UNHEARD.values(acknowledged_at=session.now)))
         self._clear_inbox()
 
     def leave_work_waiting(self) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import httpx2
+from fastapi import FastAPI
 from sqlalchemy import text
 
 from app.access.key_files import ensure_key_files
@@ -15,6 +16,8 @@ from app.briefing.periods import note_look
 from app.core.background.sweeps import Sweep
 from app.core.runtime import Runtime
 from app.core.settings import Settings
+from app.entries.similar import Conclusions
+from app.index.jobs import warm_up_search
 from app.main import open_runtime
 from app.serve import Server, listen
 from benchmarks.busy_month import Writer
@@ -32,6 +35,7 @@ class Workspace:
     # Signed in, and with the owner's key.
     client: httpx2.Client
     writer: Writer
+    app: FastAPI
 
 
 def fill(storage: Storage, runs_a_year: int, months: int) -> None:
@@ -71,6 +75,8 @@ def served(storage: Storage) -> Iterator[Workspace]:
     settings, key = _settings(storage), (storage.home / "owner.key").read_text()
     with open_runtime(settings) as runtime, listen(settings) as listener:
         server = Server(runtime, background=False)
+        warm_up_search.function(runtime)
+        runtime.component(Conclusions)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
@@ -79,7 +85,7 @@ def served(storage: Storage) -> Iterator[Workspace]:
             with httpx2.Client(base_url=settings.local_url, trust_env=False, timeout=600) as client:
                 client.post("/sign-in", data={"key": key})
                 client.headers["Authorization"] = f"Bearer {key}"
-                yield Workspace(runtime, client, Writer(seed=2))
+                yield Workspace(runtime, client, Writer(seed=2), server.config.app)  # type: ignore[arg-type]
         finally:
             server.should_exit = True
             thread.join()

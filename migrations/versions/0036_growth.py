@@ -19,6 +19,8 @@ _INDEXES = [
     ("ix_runs_project_started_at_id", "runs", "project started_at id", None),
     ("ix_runs_status_started_at_id", "runs", "status started_at id", "status = 'failed'"),
     ("ix_run_items_agent_id_project", "run_items", "agent_id project", "relation = 'shipped'"),
+    ("ix_run_items_subject_id_relation", "run_items", "subject_id relation", None),
+    ("ix_file_versions_readers", "file_versions", "readers", "searchable IS NOT NULL"),
     ("ix_entries_knowledge", "entries", "status updated_at id", "trust = 'authoritative'"),
     ("ix_entries_notes", "entries", "status updated_at id", "kind = 'note'"),
     ("ix_entries_status_expires_at", "entries", "status expires_at", "expires_at IS NOT NULL"),
@@ -44,6 +46,7 @@ _TRIGGERS = [
 def upgrade() -> None:
     _create_tables()
     op.drop_index("ix_entries_status_updated_at", "entries")
+    op.drop_index("ix_run_items_subject_id", "run_items")
     op.drop_index("ix_tasks_finished", "tasks")
     for name, table, columns, condition in _INDEXES:
         where = sa.text(condition) if condition else None

@@ -13,6 +13,7 @@ from app.core.storage.paging import Page
 from app.entries.models import Entry, has_status
 from app.entries.schemas import EntryQuery
 from app.entries.service import list_entries
+from app.index.keywords.mirror import Mirror
 from app.links.folders import in_folder, parts_of, subfolders
 from app.projects.aliases import current_slug
 from app.runs.acting import as_owner
@@ -43,7 +44,7 @@ def browse(visit: CurrentVisit) -> Response:
     words, kind = visit.query.get("q", "").strip(), visit.query.get("kind", "")
     is_current = visit.query.get("status", "") in ("", "active")
     hits: Page[Hit] | Page[Retired] | None = None
-    found = None
+    found, mirror = None, visit.runtime.component(Mirror)
     with collect_warnings() as warnings:
         if is_current and (words or kind in _NOT_ENTRIES):
             hits, found = _hits(visit, words or "*")
@@ -56,9 +57,8 @@ def browse(visit: CurrentVisit) -> Response:
         folder, tag = browsing.folder or "", browsing.tag
         query = visit.from_query(EntryQuery, limit=_PER_PAGE, **{"kind": None} if hits else {})
         within: list[ColumnElement[bool]] = [Entry.id.in_(in_folder(folder))] if folder else []
-        within += [has_tag(session, tag)] if tag else []
+        within += [has_tag(session, mirror, query.status, tag)] if tag else []
         entries = None if hits else list_entries(session, query, wanted, *within)
-        within.append(has_status(query.status, session.now))
         within += [Entry.project == current_slug(session, "project", query.project)] if query.project else []
         ids = [one.id for page in (hits, entries) if page for one in page.items]
         if visit.query.get("cursor") and not ids:
@@ -70,8 +70,8 @@ def browse(visit: CurrentVisit) -> Response:
             found=found,
             warnings=[each for each in warnings if not each.startswith(NOTHING_RELEVANT)],
             opened=parts_of(folder),
-            folders=[] if hits else subfolders(session, folder, *within),
-            tags=tag_counts(session, *within) if visit.query.get("browse") == "tags" else None,
+            folders=[] if hits else subfolders(session, folder, has_status(query.status, session.now), *within),
+            tags=tag_counts(session, mirror, query.status, within) if visit.query.get("browse") == "tags" else None,
             entries=entries,
             leads=leads_of(session, [(entry.id, entry.version) for entry in entries.items] if entries else []),
             disputed=disputed(session, ids, visit.owner),

@@ -1,7 +1,7 @@
 """What the filters ask about each document, in columns. A document's place in them is its slot."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, get_args
@@ -91,6 +91,10 @@ class Catalog:
 
     def projects_of(self, slots: Array) -> list[str | None]:
         return self._labels["project"].at(slots)
+
+    def tag_counts(self, passes: Array) -> Counter[str]:
+        passing = set(passes.nonzero()[0].tolist())
+        return +Counter({name: len(passing.intersection(slots)) for name, slots in self._tagged.items()})
 
     def current(self) -> Array:
         return self._expires.view > -math.inf
