@@ -115,6 +115,10 @@ class EntryFiled(Event, kind="entry.filed"):
     pending_review: bool
 
 
+class ProposalDisplaced(Event, kind="entry.displaced"):
+    item_id: str
+
+
 class EntryChanged(Event, kind="entry.changed"):
     version: int
     status: str

@@ -79,6 +79,7 @@ from app.events import (
     ProblemCleared,
     ProblemRaised,
     ProjectChanged,
+    ProposalDisplaced,
     Purged,
     Renamed,
     RunClosed,
@@ -156,6 +157,7 @@ from app.roster.routes import agent_router as roster_agent_routes
 from app.roster.routes import project_router as roster_project_routes
 from app.roster.tools import declare, ready, update_self
 from app.runners.approvals import START_REQUESTS, follow_start_requests, refuse_unapproved_claim
+from app.runners.limits import report_missing_prices
 from app.runners.listeners import (
     end_token,
     end_tokens_of_key,
@@ -216,6 +218,7 @@ from app.verdicts.listeners import (
     take_back_on_return,
     take_back_on_undo,
     tell_of_decision,
+    tell_of_displacement,
     tell_of_entry,
     tell_of_resolution,
 )
@@ -410,7 +413,7 @@ FEATURES = [
             on(AgentChanged, follow_agent),
             on(Purged, erase_work),
         ],
-        sweeps=[follow_start_requests, excuse_resting_agents, forget_run_tokens],
+        sweeps=[follow_start_requests, excuse_resting_agents, report_missing_prices, forget_run_tokens],
         inbox_kinds=[START_REQUESTS],
     ),
     Feature(
@@ -419,6 +422,7 @@ FEATURES = [
             on(InboxResolved, tell_of_resolution),
             on(DecisionChanged, tell_of_decision),
             on(EntryChanged, tell_of_entry),
+            on(ProposalDisplaced, tell_of_displacement),
             on(InboxReopened, take_back_on_undo),
             on(InboxOpened, take_back_on_return),
             on(Purged, erase_verdicts),

@@ -79,6 +79,7 @@ class Hit(TypedDict):
     score: float
     relevance: float
     disputed: bool
+    rejected: NotRequired[bool]
     outdated: Outdated | None
 
 
@@ -161,6 +162,7 @@ class Item(Answer):
     backlinks: NotRequired[list[dict[str, str]]]
     sources: list[dict[str, Any]]
     used_by: list[dict[str, Any]]
+    rejected: NotRequired[bool]
     outdated: Outdated | None
     next_offset: int | None
     download_url: NotRequired[str | None]

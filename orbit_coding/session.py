@@ -76,6 +76,7 @@ class Session:
             return None
 
     def save(self, path: Path) -> None:
+        # Not `private_files.replacing`: a hook has no time to import `orbit_client`, or to sync at every tool call.
         draft = path.with_suffix(".draft")
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             json.dump(asdict(self), file)

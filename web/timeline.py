@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import select
 
 from app.core.storage.session import Session
+from app.runs.interactive import IS_INTERACTIVE
 from app.runs.models import Run
 from app.runs.service import has_status
 
@@ -14,7 +15,7 @@ _MOST_RUNS = 2_100
 _DAY_MINUTES = 24 * 60
 # Runs that start within one slot share a bar, which shows the worst of them.
 _SLOT_MINUTES = 20
-_WORST_LAST = ("completed", "running", "incomplete", "failed")
+_WORST_LAST = ("completed", "idle", "running", "incomplete", "failed")
 
 
 @dataclass
@@ -47,12 +48,14 @@ def week_of(session: Session, agent_id: str) -> Timeline:
     now = session.now.astimezone(zone)
     days = {day: Day(day) for day in (now.date() - timedelta(days=back) for back in range(_DAYS))}
     recent = (Run.agent_id == agent_id, Run.started_at >= datetime.combine(min(days), time.min, zone))
-    newest = select(Run.id, Run.status, Run.started_at, Run.last_call_at).where(*recent, Run.started_at <= now)
+    newest = select(Run.id, Run.status, Run.started_at, Run.last_call_at, IS_INTERACTIVE)
+    newest = newest.where(*recent, Run.started_at <= now)
     runs = session.connection().execute(newest.order_by(Run.started_at.desc()).limit(_MOST_RUNS)).all()
     alive = set(session.scalars(select(Run.id).where(Run.agent_id == agent_id, has_status(session, "running"))))
     counts = dict.fromkeys(_WORST_LAST, 0)
-    for run_key, stored, started_at, last_call_at in runs:
+    for run_key, stored, started_at, last_call_at, is_interactive in runs:
         status = "incomplete" if stored == "running" and run_key not in alive else stored
+        status = "idle" if status == "incomplete" and is_interactive else status
         counts[status] += 1
         start = started_at.astimezone(zone)
         slot = (start.hour * 60 + start.minute) // _SLOT_MINUTES

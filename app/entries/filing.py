@@ -10,7 +10,7 @@ from app.core.arguments.warnings import warn
 from app.core.errors import Conflict, check_version
 from app.core.storage.prepared import Prepared, insert_now
 from app.core.storage.session import Session
-from app.entries import protection, repeats, versions
+from app.entries import displacing, protection, repeats, versions
 from app.entries.drafts import Draft, patched_draft
 from app.entries.expiry import read_expiry
 from app.entries.models import Entry, EntryVersion
@@ -72,9 +72,12 @@ def file_entry(
     entry, version = add_version(session, actor, draft, place, is_false=bool(rejected and rejected.as_false))
     review = review and (actor.agent is None or actor.agent.review_results)
     _announce(session, actor, entry, version, review or entry.pending_review, rejected)
-    return _shipped(
+    filed = _shipped(
         session, actor, entry, version.version, version.trust, title=version.title, duplicate=bool(repeated)
     )
+    if waiting:
+        displacing.follow_proposal(session, actor, filing, entry, waiting)
+    return filed
 
 
 def _tell_of_rejection(session: Session, actor: Actor, filing: Filing) -> Rejected | None:

@@ -1,10 +1,12 @@
 """The owner's verdicts on claims, by which a repeat of a rejected one is recognised."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import ForeignKey, bindparam, select
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from app.core.storage.columns import Base
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.entries.models import Entry, EntryVersion
 from app.inbox.models import InboxItem
@@ -26,6 +28,25 @@ _JUDGED = Prepared(
         select(InboxItem.project).where(InboxItem.id == JudgedClaim.item_id).scalar_subquery() == bindparam("project")
     )
 )
+
+
+_proposed, _served = aliased(EntryVersion), aliased(EntryVersion)
+# An entry that is served with a text which the owner refused as knowledge. Filing that text again changes nothing.
+_REFUSALS = (
+    select(InboxItem.reason)
+    .join(_proposed, (_proposed.entry_id == InboxItem.subject_id) & (_proposed.version == InboxItem.version))
+    .join(_served, _served.entry_id == InboxItem.subject_id)
+    .where(InboxItem.subject_id == Entry.id, _served.version == Entry.version, Entry.trust != "authoritative")
+    .where(InboxItem.kind == "ratification", InboxItem.resolution == "reject")
+    .where(_proposed.state == "accepted", _proposed.content == _served.content)
+)
+IS_REJECTED = _REFUSALS.exists()
+_REJECTED = Prepared(_REFUSALS.add_columns(Entry.id).where(among(Entry.id, "ids")).order_by(InboxItem.id))
+
+
+def rejected_proposals(session: Session, ids: Sequence[str]) -> dict[str, str | None]:
+    """Those of these entries that are served though the owner rejected them, each with the reason if there is one."""
+    return {row.id: row.reason for row in _REJECTED.rows(session, ids=list(ids))} if ids else {}
 
 
 def remember(session: Session, item: InboxItem, version: EntryVersion, resolution: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from operator import not_
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -40,6 +41,7 @@ class Readable(BaseModel):
     reasoning: str | None = None
     latest_version: int | None = None
     pending_review: bool = False
+    rejected: bool = Field(False, exclude_if=not_)
     superseded_by: str | None = None
     # What stands in its place now, which is not `superseded_by` if that was replaced in turn.
     successor: Successor | None = None

@@ -17,6 +17,7 @@ from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.decisions.models import Decision
 from app.entries.models import Entry, EntryVersion, is_current
+from app.entries.rejections import IS_REJECTED
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun, OwnResult
 from app.messages.delivery import Waiting
 from app.runs.acting import Actor
@@ -72,7 +73,7 @@ _LAST_SUCCESS = Prepared(
     .limit(1)
 )
 _CONCLUSIONS = Prepared(
-    select(Entry.id, Entry.title)
+    select(Entry.id, Entry.title, IS_REJECTED.label("rejected"))
     .where(Entry.author == bindparam("agent"), Entry.project == bindparam("project"))
     .where(Entry.trust == literal_column("'conclusion'"), is_current(bindparam("now")))
     .order_by(Entry.updated_at.desc(), Entry.id.desc())
@@ -164,5 +165,7 @@ def last_success_before(session: Session, run: Run, previous: list[LastRun]) -> 
 def own_results(session: Session, actor: Actor, run: Run) -> Iterator[OwnResult]:
     rows = _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id, now=session.now)
     marks = outdated(session, actor, [row.id for row in rows])
-    for entry_id, title in rows:
-        yield OwnResult(id=entry_id, title=excerpt(title, MAX_TITLE_CHARS), outdated=marks.get(entry_id))
+    for entry_id, title, rejected in rows:
+        yield OwnResult(
+            id=entry_id, title=excerpt(title, MAX_TITLE_CHARS), outdated=marks.get(entry_id), rejected=rejected
+        )

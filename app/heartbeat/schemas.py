@@ -102,6 +102,7 @@ class OwnResult(BaseModel):
     id: str
     title: str
     outdated: Outdated | None = Field(None, exclude_if=not_)
+    rejected: bool = Field(False, exclude_if=not_)
 
 
 class Omitted(BaseModel):

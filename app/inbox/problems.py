@@ -25,6 +25,7 @@ PROBLEM_KINDS = (
     "wake_loop",
     "usage_limit",
     "lapsed_sign_in",
+    "missing_price",
 )
 
 _STANDING = Prepared(

@@ -53,7 +53,7 @@ class Verdict(BaseModel):
     id: str = Field(description="Of the message, entry, decision or file, or the agent whose instructions it is.")
     item_id: str
     kind: str = Field(description="The Inbox item's.")
-    outcome: str = Field(description="approved, rejected, dismissed, or undone if an earlier verdict was taken back.")
+    outcome: str = Field(description="approved, rejected, dismissed, replaced, or undone if a verdict was taken back.")
     reason: str | None
 
     def briefly(self, chars: int) -> Self:

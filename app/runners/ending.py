@@ -31,6 +31,7 @@ from app.runs.models import Run, RunItem
 from app.runs.state import save_state
 from app.tasks.lifecycle import finish, release
 from app.tasks.models import Task
+from app.tasks.settling import file_result_item
 from app.tasks.store import held_by, hold_tasks
 
 HOLDS = {"usage_limit": "has reached its usage limit", "lapsed_sign_in": "must be signed in again"}
@@ -131,6 +132,7 @@ class _Ending:
         if task.status not in ("claimed", "open"):
             # The agent has settled it itself.
             task.entry_id = task.entry_id or (entry_id if task.status != "waiting" else None)
+            file_result_item(session, task)
         elif task.pending_asks or self._missed_an_answer(task):
             if task.status == "claimed":
                 release(session, self.actor, task, "handed_back", counts=False)

@@ -43,6 +43,7 @@ class Posting(Base):
     # `owner` and scopes.
     accept_from: Mapped[list[str]]
     max_usd: Mapped[float | None]
+    model: Mapped[str | None]
     schedule: Mapped[str | None]
     # The agent's own `due_at` will not do, since any run answers that.
     next_at: Mapped[datetime | None]

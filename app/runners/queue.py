@@ -15,6 +15,7 @@ from app.core.principal import ORBIT
 from app.core.storage.session import Session
 from app.messages.models import Delivery, Message
 from app.projects.service import is_over_budget
+from app.runners.limits import why_not_started
 from app.runners.models import OFFLINE_AFTER, Cause, Launch, Posting, Runner
 from app.runners.schemas import Reason
 from app.runs.membership import agents_in, current_scope
@@ -48,7 +49,9 @@ class Queue:
     @property
     def is_resting(self) -> bool:
         held = self.posting.held_until is not None and self.posting.held_until > self.session.now
-        return held or self.agent.paused or self.agent.archived or is_over_budget(self.session, self.posting.project)
+        if held or self.agent.paused or self.agent.archived or is_over_budget(self.session, self.posting.project):
+            return True
+        return why_not_started(self.session, self.posting, self.agent) is not None
 
     def next(self) -> Next | None:
         return None if self.is_resting else next(self._startable(), None)

@@ -11,7 +11,7 @@ from app.core.principal import ORBIT, AgentPrincipal, Owner
 from app.core.storage.session import Session
 from app.events import AgentCreated, RunnerChanged, publish
 from app.projects.service import ensure_project, visible_slug
-from app.runners.limits import unheld_limits
+from app.runners.limits import ADVICE, unheld_limits
 from app.runners.models import TOPIC, Launch, Posting, Runner
 from app.runners.schemas import Checked, Greeting, Hello, PostingInput, Who
 from app.runs.acting import default_project
@@ -36,8 +36,8 @@ def check_greeting(session: Session, by: AgentPrincipal, greeting: Greeting) -> 
             raise Forbidden(f"The agent {agent_id} is not in this key's projects. Give it another name.")
         if agent and (agent.paused or agent.archived):
             notes.append(f"{agent_id} is {'archived' if agent.archived else 'paused'}, so it will not be started.")
-        if unheld := unheld_limits(session, wanted, agent, project, wanted.model):
-            notes.append(f"{unheld} Set one in the dashboard, under Settings → Costs.")
+        if unheld := unheld_limits(session, wanted, agent, project):
+            notes.append(f"{unheld} {ADVICE}")
     return Checked(notes=notes)
 
 
@@ -81,7 +81,7 @@ def _post(session: Session, by: AgentPrincipal, posting: Posting, agent: Agent, 
     elif posting.schedule and agent.schedule == posting.schedule and not _scheduled_elsewhere(session, posting):
         profile["schedule"] = None
     replan = (wanted.schedule, wanted.timezone) != (posting.schedule, agent.timezone)
-    posting.agent_id, posting.project, posting.kind = agent.id, project, wanted.kind
+    posting.agent_id, posting.project, posting.kind, posting.model = agent.id, project, wanted.kind, wanted.model
     posting.accept_from, posting.max_usd, posting.schedule = wanted.accept_from, wanted.max_usd, wanted.schedule
     session.add(posting)
     change_agent(session, ORBIT, agent, profile | {"surface": agent.surface or posting.surface})

@@ -12,6 +12,7 @@ from app.core.storage.session import Session
 from app.events import WakeRequested, publish
 from app.messages.models import Message
 from app.projects.service import is_over_budget
+from app.runners.limits import ADVICE, why_not_started
 from app.runners.models import TOPIC, Cause, Launch, Posting, Runner
 from app.runners.queue import Next, Queue, cause_of
 from app.runners.registry import calling_runner, plan_next, postings_for, postings_of
@@ -116,6 +117,8 @@ def request_run(session: Session, owner: Owner, agent_id: str) -> RunRequested |
         raise Conflict(f"{agent.id} is archived. Restore it first.")
     if all(is_over_budget(session, each.project) for each in postings):
         raise Conflict(f"The project {postings[0].project} has spent its monthly budget. Raise that first.")
+    if all(causes := [why_not_started(session, each, agent) for each in postings]):
+        raise Conflict(f"{causes[0]} {ADVICE}")
     hold_tasks(session)
     tried = select(Launch.subject_id).filter_by(agent_id=agent.id, reason="task")
     holds = [each.held_until for each in postings if each.held_until]

@@ -11,7 +11,8 @@ from app.core.money import dollars
 from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.projects.service import is_over_budget
-from app.runners.models import Launch
+from app.runners.limits import must_stop, why_not_started
+from app.runners.models import Launch, Posting
 from app.runners.queue import MOST_STARTS, cause_of
 from app.runs.acting import as_owner
 from app.runs.items import items_of
@@ -43,6 +44,10 @@ def stop_for(session: Session, launch: Launch) -> Stop | None:
         return Stop(f"Stopped because {cause if agent.paused else 'it was archived'}")
     if is_over_budget(session, run.project):
         return Stop(f"Stopped because the monthly budget of {run.project} is spent")
+    posting = session.get(Posting, (launch.runner_id, launch.name))
+    if posting and (why := must_stop(session, posting, agent, run)):
+        # Its work waits for the price. If it would only be started and stopped again, it fails.
+        return Stop(why, over_max_usd=why_not_started(session, posting, agent) is None)
     taken = select(Task.status).join(Claim).where(Claim.run_key == run.id, Claim.outcome == "taken_away")
     if status := session.scalar(taken.limit(1)):
         return Stop(f"Stopped because its task was {'cancelled' if status == 'cancelled' else 'taken back'}")

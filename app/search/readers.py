@@ -8,6 +8,7 @@ from app.decisions.changes import find_decision
 from app.decisions.models import DecisionVersion
 from app.decisions.service import binds
 from app.entries.models import Entry
+from app.entries.rejections import rejected_proposals
 from app.entries.service import entry_detail
 from app.entries.sources import Readable, Source
 from app.entries.successors import successor_of
@@ -35,6 +36,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
         raise NotFound(f"This key can read only the current version of this entry, which is {entry.version}.")
     detail, successor = entry_detail(session, entry, number), successor_of(session, reader.by, entry)
     replaced = successor and f"This entry has been replaced. Read its successor, {successor.id}."
+    rejected = rejected_proposals(session, [entry.id]) if detail.version == entry.version else {}
+    refused = f"The owner rejected this proposal. {rejected[entry.id] or 'They gave no reason.'}" if rejected else None
     return Readable(
         **dict(detail)
         | {
@@ -43,7 +46,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
             "links": links_of(session, reader.by, entry, detail.content)[:MOST_FOR_AGENTS],
             "backlinks": backlinks_of(session, reader.by, entry)[:MOST_FOR_AGENTS],
             "successor": successor,
-            "note": replaced or _RETIRED.get(detail.status),
+            "note": replaced or _RETIRED.get(detail.status) or refused,
+            "rejected": bool(rejected),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})
     )

@@ -1,4 +1,5 @@
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -61,6 +62,7 @@ class Hit(BaseModel):
     relevance: float
     disputed: bool = Field(False, description="It is one side of a conflict that the owner has not settled.")
     outdated: Outdated | None = Field(None, description="It rests on something that the owner has corrected.")
+    rejected: bool = Field(False, exclude_if=not_, description="It is a proposal that the owner has rejected.")
 
 
 class Period(BaseModel):

@@ -1,7 +1,7 @@
 """A search on someone's behalf: which projects it covers, and its hits."""
 
 from dataclasses import replace
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from app.core.arguments.warnings import did_you_mean, warn
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.service import binds
+from app.entries.rejections import rejected_proposals
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
 from app.index.reindexing import is_reindexing
@@ -61,14 +62,19 @@ def run_search(
         ids=frozenset(session.scalars(in_folder(wanted.folder))) if wanted.folder else None,
         since=session.moment(wanted.since),
         until=session.moment(wanted.until, end_of_day=True),
-        lowered=partial(outdated, session, reader),
+        lowered=lambda ids: {*outdated(session, reader, ids), *rejected_proposals(session, ids)},
     )
     matches = index.find(session, live, query, filters, wanted.limit)
     doubted = disputed(session, [match.document.id for match in matches], reader.by)
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
     marks = outdated(session, reader, [hit.id for hit in hits])
+    rejected = rejected_proposals(session, [hit.id for hit in hits])
     for hit in hits:
-        hit.outdated = marks.get(hit.id)
+        hit.outdated, hit.rejected = marks.get(hit.id), hit.id in rejected
+    if rejected and not query.newest_first:
+        hits.sort(key=lambda hit: hit.rejected)
+        for above, hit in pairwise(hits):
+            hit.score = min(hit.score, above.score) if hit.rejected else hit.score
     if query.keyword_only_reason:
         warn(query.keyword_only_reason)
     if not hits and is_reindexing(session):

@@ -1,6 +1,6 @@
 """The limits of a table, and the names and keys of the rows in a write."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from app.core.arguments.slugs import MAX_NAME_CHARS
@@ -53,11 +53,11 @@ def check_cells(cells: Cells, label: str) -> None:
             )
 
 
-def key_of(cells: Cells, key: str, label: str) -> str:
+def key_of(cells: Cells, key: str, label: str, twins: Container[str] | None = None) -> str:
     value: Any = cells.get(key)
     if isinstance(value, dict | list):
         raise Invalid(f"{label} has a list or an object in the key column {key!r}. A key is text or a number.")
-    if not (matched_by := identity(value)):
+    if not (matched_by := identity(value, twins)):
         hint = "" if key in cells else f" It has: {listed(list(cells)[:20])}."
         raise Invalid(f"{label} has no value in the key column {key!r}, which every row needs.{hint}")
     if len(as_text(value).strip()) > MAX_NAME_CHARS:

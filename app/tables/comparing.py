@@ -1,14 +1,15 @@
 """The spellings by which cells and keys are matched.
 
-Beside its cells, a row stores each one without letter case or outer spaces, and with 7 the same as "7". Finding a word
-is then a plain text comparison, which SQLite and Postgres answer alike whatever their collation and Unicode tables.
-A number also gets a prefix whose byte order is the order of the numbers.
+Beside its cells, a row stores each one without letter case, outer spaces or unseen characters, and with 7 the same as
+"7". Finding a word is then a plain text comparison, which SQLite and Postgres answer alike whatever their collation and
+Unicode tables. A number also gets a prefix whose byte order is the order of the numbers.
 """
 
 import base64
 import hashlib
 import re
 import unicodedata
+from collections.abc import Container
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -28,6 +29,9 @@ _EXPONENT_BIAS = 5000
 # The last part starts with a letter, which tells an address from a package such as Left-Pad@1.3.
 _MAIL = re.compile(r"[^\s@/:]+@[^\s@/:]+\.[^\W\d_][\w-]+")
 _LONGEST_MAIL = 320
+# Text that is copied from a page or a PDF brings these along. Joiners are not among them: they change letters.
+_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
+_NO_WIDTH = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _PLACEHOLDER = re.compile(r"#?n/a|n\.?a\.?|tb[acd]|none|null|nan|unknown|[-–—?]{1,3}")
 
 
@@ -46,14 +50,24 @@ def spelling(value: Any) -> str:
     return as_text(value).strip()
 
 
+def _as_seen(text: str) -> str:
+    return text if text.isascii() else _NO_WIDTH.sub("", _SPACE.sub(" ", text)).strip()
+
+
 def fold(value: Any) -> str:
     """The spelling that values share whatever their letter case."""
-    return unicodedata.normalize("NFC", spelling(value).casefold())
+    return unicodedata.normalize("NFC", _as_seen(spelling(value)).casefold())
 
 
-def identity(value: Any) -> str:
-    """What a key is matched by. Ab3X and aB3x are two ids, so only a mail address loses its letter case."""
-    text = unicodedata.normalize("NFC", spelling(value))
+def identity(value: Any, twins: Container[str] | None = None) -> str:
+    """What a key is matched by. `twins` is the table's `twin_keys`."""
+    text = spelling(value)
+    return exact if twins and (exact := _as_key(text)) in twins else _as_key(_as_seen(text))
+
+
+def _as_key(text: str) -> str:
+    """Ab3X and aB3x are two ids, so only a mail address loses its letter case."""
+    text = unicodedata.normalize("NFC", text)
     return text.lower() if len(text) <= _LONGEST_MAIL and _MAIL.fullmatch(text) else text
 
 

@@ -22,6 +22,8 @@ class Table(Base):
     ref: Mapped[str]
     title: Mapped[str]
     key: Mapped[str | None]
+    # Of rows from release 1.0.0 whose key differs from another's only in unseen characters. They match as spelled.
+    twin_keys: Mapped[list[str] | None]
     columns: Mapped[list[str]]
     version: Mapped[int]
     row_count: Mapped[int]

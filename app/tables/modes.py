@@ -12,7 +12,7 @@ from app.core.errors import Invalid
 from app.tables.checks import check_cells, check_columns, listed, matching_column, row_label, shortened
 from app.tables.comparing import fold, same_cells, same_value, spelling
 from app.tables.models import Cells
-from app.tables.store import Placed, RowStore, batches
+from app.tables.store import Placed, RowStore, batches, keyed_handle
 
 Mode = Literal["append", "upsert", "replace", "delete"]
 
@@ -252,6 +252,8 @@ def _delete(store: RowStore, batch: Batch) -> Counts:
                 _check_is_meant(batch, index, old.cells, store.table.key)
                 positions[handle] = old.position
     store.end(positions, deleted=True)
+    if twins := store.table.twin_keys:
+        store.table.twin_keys = [each for each in twins if keyed_handle(store.table, each) not in positions]
     return Counts(deleted=len(positions), skipped=len(batch.rows) - len(positions))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from app.core.arguments.jsontext import compact
@@ -23,7 +24,11 @@ def only_new(session: Session, table: Table, batch: Batch, key: str | None) -> B
     if not shared:
         return batch
     # A file that came from an export spells a cell as it is stored, and any other as an import stored it.
-    spellings = [identity] if key else [spelling, lambda value: as_text(value).strip()]
+    spellings = (
+        [partial(identity, twins=set(table.twin_keys or ()))]
+        if key
+        else [spelling, lambda value: as_text(value).strip()]
+    )
     # For each print, the numbers of the stored rows that have it. Earlier states are negative.
     stored: dict[bytes, list[int]] = {}
     for sign, rows in ((-1, earlier_states(session, table)), (1, every_row(session, snapshot(session, table)))):

@@ -232,7 +232,7 @@ def _by_key(shown: Snapshot, where: dict[str, Any]) -> list[ColumnElement[bool]]
     """Asking the newest version for one key, as an agent does before it acts on a row, needs no scan."""
     has_handles = shown.version == shown.table.version and not shown.table.importing
     value = where.get(shown.key) if shown.key and has_handles else None
-    if not (isinstance(value, str | int) and (key := identity(value))):
+    if not (isinstance(value, str | int) and (key := identity(value, shown.table.twin_keys))):
         return []
     return [TableRow.handle == keyed_handle(shown.table, key)]
 

@@ -70,7 +70,7 @@ class RowStore:
     def __init__(self, session: Session, table: Table) -> None:
         self._session, self._connection = session, session.connection()
         self._current = (TableRow.table_id == table.id, TableRow.until == CURRENT)
-        self.table = table
+        self.table, self._twins = table, frozenset(table.twin_keys or ())
         # Where rows began or ended, for the search index.
         self.touched: set[int] = set()
         # Whether even a few of them are too much to index on the spot.
@@ -79,7 +79,7 @@ class RowStore:
     def handle(self, cells: Cells, position: int = 0, label: str = "The row") -> str:
         if self.table.key is None:
             return f"{self.table.id}#{position}"
-        return keyed_handle(self.table, key_of(cells, self.table.key, label))
+        return keyed_handle(self.table, key_of(cells, self.table.key, label, self._twins))
 
     def next_position(self) -> int:
         self.table.last_position += 1

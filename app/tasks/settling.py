@@ -39,6 +39,7 @@ def settle(session: Session, *tasks: Task | None) -> None:
         became_ready = _requeue(session, task)
         if task.status != "failed":
             ask_owner(session, task, _wanted_of_owner(task))
+        file_result_item(session, task)
         _check_for_stall(session, task, [each for each in unmet if each.status in ("failed", "cancelled")])
         if became_ready:
             where = (task.id, None, task.project)
@@ -92,6 +93,14 @@ def ask_owner(session: Session, task: Task, kind: str | None) -> None:
     if kind:
         agent_id = task.holder or (None if task.created_by == OWNER else task.created_by)
         open_item(session, ORBIT, NewItem(kind, task.id, task.title, 1, agent_id, task.project))
+
+
+def file_result_item(session: Session, task: Task) -> None:
+    """The card or message by which the owner hears of a task's end links its result, which needs no item beside it."""
+    is_told = task.inbox_kind in ("task_review", "failed_task") or (task.status, task.created_by) == ("done", OWNER)
+    for item in open_items(session, task.entry_id, "result") if is_told and task.entry_id and task.run_key else ():
+        if (item.detail or {}).get("run_key") == task.run_key:
+            item.state, item.group, item.resolved_at, item.resolved_by = "filed", None, session.now, ORBIT.label
 
 
 def follow_in_inbox(session: Session, task: Task) -> None:

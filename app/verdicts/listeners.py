@@ -6,10 +6,18 @@ from app.core.principal import Owner
 from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.entries.versions import get_version
-from app.events import DecisionChanged, EntryChanged, Event, InboxOpened, InboxReopened, InboxResolved
+from app.events import (
+    DecisionChanged,
+    EntryChanged,
+    Event,
+    InboxOpened,
+    InboxReopened,
+    InboxResolved,
+    ProposalDisplaced,
+)
 from app.inbox.models import InboxItem
 from app.inbox.rejections import AS_FALSE
-from app.verdicts.telling import OUTCOMES, SUBJECTS, latest_verdict, take_back, tell
+from app.verdicts.telling import OUTCOMES, SUBJECTS, latest_verdict, take_back, tell, tell_replaced
 
 
 def tell_of_resolution(session: Session, resolved: InboxResolved) -> None:
@@ -30,7 +38,12 @@ def tell_of_decision(session: Session, changed: DecisionChanged) -> None:
 
 
 def tell_of_entry(session: Session, changed: EntryChanged) -> None:
-    if isinstance(changed.by, Owner) and changed.status != "superseded":
+    if changed.status == "superseded":
+        for item in _passed_over(session, changed):
+            successor = session.get(Entry, session.get_one(Entry, item.subject_id).superseded_by)
+            if successor and successor.author != item.agent_id:
+                tell_replaced(session, item, f"the entry {successor.id}")
+    elif isinstance(changed.by, Owner):
         for item in _passed_over(session, changed):
             entry = session.get_one(Entry, item.subject_id)
             proposed, served = get_version(session, entry, item.version), get_version(session, entry)
@@ -39,6 +52,17 @@ def tell_of_entry(session: Session, changed: EntryChanged) -> None:
             granted = entry.status == "active" and entry.trust == (proposed.proposed_trust or proposed.trust)
             item.resolution = "approve" if taken and granted else "reject"
             tell(session, changed.by, item)
+
+
+def tell_of_displacement(session: Session, displaced: ProposalDisplaced) -> None:
+    item, entry = session.get_one(InboxItem, displaced.item_id), session.get_one(Entry, displaced.subject_id)
+    proposed = get_version(session, entry, item.version)
+    taken = get_version(session, entry).content.strip() == proposed.content.strip()
+    if isinstance(displaced.by, Owner) and taken and (entry.is_knowledge or proposed.proposed_trust != "authoritative"):
+        item.resolution = "approve"
+        tell(session, displaced.by, item)
+    else:
+        tell_replaced(session, item, f"version {entry.latest_version}")
 
 
 def _passed_over(session: Session, changed: Event) -> list[InboxItem]:

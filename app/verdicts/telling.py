@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 
 from app.core.arguments.slugs import OWNER
 from app.core.ids import new_id
-from app.core.principal import Owner
+from app.core.principal import ORBIT, Owner, Principal
 from app.core.storage.session import Session
 from app.events import MessageSent, Purged, tell_listeners
 from app.inbox.models import InboxItem
@@ -22,6 +22,7 @@ SUBJECTS = {
     "file_change": "your change to a file",
     "table_change": "your change to a table",
 }
+REPLACED = "replaced"
 OUTCOMES = {"approve": "approved", "reject": "rejected", AS_FALSE: "rejected", "dismiss": "dismissed"}
 
 
@@ -36,10 +37,19 @@ def tell(session: Session, owner: Owner, item: InboxItem) -> None:
     _send(session, owner, item, verdict, f"{said}\nReason: {item.reason}" if item.reason else said)
 
 
+def tell_replaced(session: Session, item: InboxItem, replacement: str) -> None:
+    """No verdict will come, which its author must hear just as well."""
+    item.resolution = REPLACED
+    if item.agent_id not in (None, OWNER):
+        verdict = Verdict(id=item.subject_id, item_id=item.id, kind=item.kind, outcome=REPLACED, reason=None)
+        said = f"Your proposal no longer waits for review, because {replacement} has taken its place: {item.title}"
+        _send(session, ORBIT, item, verdict, f"{said}\nYour text is kept as version {item.version}.")
+
+
 def latest_verdict(session: Session, subject_id: str | None) -> Message | None:
     about = select(Message).filter_by(about=subject_id)
     latest = session.scalar(about.order_by(Message.sent_at.desc(), Message.id.desc()).limit(1))
-    return latest if latest and latest.verdict and latest.verdict["outcome"] != "undone" else None
+    return latest if latest and latest.verdict and latest.verdict["outcome"] not in ("undone", REPLACED) else None
 
 
 def take_back(session: Session, owner: Owner, told: Message) -> None:
@@ -55,7 +65,7 @@ def take_back(session: Session, owner: Owner, told: Message) -> None:
         _send(session, owner, item, verdict.model_copy(update={"outcome": "undone", "reason": None}), said)
 
 
-def _send(session: Session, owner: Owner, item: InboxItem, verdict: Verdict, text: str) -> None:
+def _send(session: Session, by: Principal, item: InboxItem, verdict: Verdict, text: str) -> None:
     agent_id = str(item.agent_id)
     message = Message(
         id=new_id("msg"),
@@ -74,7 +84,7 @@ def _send(session: Session, owner: Owner, item: InboxItem, verdict: Verdict, tex
     session.add(Delivery(message_id=message.id, agent_id=agent_id))
     # A bare verdict wakes nobody: an agent that proposes something in every run would refill the Inbox at each click.
     if verdict.reason:
-        sent = MessageSent(owner, short_title(text), message.id, sender=OWNER, to=message.to, recipients=[agent_id])
+        sent = MessageSent(by, short_title(text), message.id, sender=OWNER, to=message.to, recipients=[agent_id])
         tell_listeners(session, sent)
 
 

@@ -25,6 +25,7 @@ class Belief(BaseModel):
     author: str
     updated_at: datetime
     disputed: bool
+    rejected: bool = False
     outdated: Outdated | None
 
 

@@ -55,7 +55,7 @@ def explain(runtime: Runtime, owner: Owner, question: Question) -> Explanation:
 
 
 def _ranked(hits: list[Hit]) -> list[str]:
-    """First the most trusted of those that are on the topic and not outdated."""
+    """First the most trusted of those that are on the topic and not rejected or outdated."""
     claims = [hit for hit in hits if hit.id.startswith(_CLAIMS)]
     if not claims:
         return []
@@ -64,7 +64,7 @@ def _ranked(hits: list[Hit]) -> list[str]:
     # What an outdated hit rests on has the answer, even if it now shares fewer words with the topic.
     corrected = {hit.outdated.replaced_by or hit.outdated.id for hit in near if hit.outdated}
     near += [hit for hit in claims if hit.id in corrected]
-    first = max(near, key=lambda hit: (not hit.outdated, TRUST_LEVELS.index(hit.trust), hit.score))
+    first = max(near, key=lambda hit: (not hit.rejected, not hit.outdated, TRUST_LEVELS.index(hit.trust), hit.score))
     return [first.id, *(hit.id for hit in hits if hit is not first and hit.relevance >= _RELATED * best)][: 1 + _LISTED]
 
 
@@ -73,7 +73,7 @@ def _beliefs(session: Session, reader: Actor, found: list[Readable], topic: str)
     doubted, marks = disputed(session, ids, reader.by), outdated(session, reader, ids)
     for each in found:
         yield Belief(
-            **each.model_dump(include={"id", "kind", "version", "trust", "status", "project", "author"}),
+            **each.model_dump(include={"id", "kind", "version", "trust", "status", "project", "author", "rejected"}),
             title=short_title(each.title),
             statement=_nearest(each.content, topic) or short_title(each.title),
             updated_at=each.created_at,

@@ -61,3 +61,29 @@ def test_a_proposal_that_was_only_not_ratified_stays_and_its_repeat_hears_why(or
     assert found(scout) == [first["id"]]
     again = orbit.agent("writer").result(content=CLAIM, trust="authoritative")
     assert again["pending_review"] and "Needs a source" in again["warnings"][0]
+
+
+def test_a_rejected_proposal_says_so_and_comes_last_until_its_text_changes(orbit, owner, scout):
+    reader, propose = orbit.agent("reader"), {"content": CLAIM, "ref": "staff", "trust": "authoritative"}
+    guess = reader.result(content="We met some employees of Acme at the fair, and talked about the weather.")["id"]
+    item = item_of(owner, first := scout.result(**propose))
+
+    def hits():
+        return [(hit["id"], hit.get("rejected")) for hit in reader.search(query="Acme employees")["hits"]]
+
+    owner.resolve(item, "reject")
+    assert hits() == [(guess, None), (first["id"], True)]
+    owner.post(f"/inbox/{item['id']}/undo")
+    assert hits() == [(first["id"], None), (guess, None)]
+    owner.resolve(item, "reject", text="Needs a source")
+    scout.result(**propose | {"trust": "conclusion", "tags": ["again"]})
+    assert hits() == [(guess, None), (first["id"], True)]
+    assert reader.get(id=first["id"])["note"] == "The owner rejected this proposal. Needs a source"
+    assert owner.get("/why", topic=first["id"])["claim"]["rejected"] and reader.get(id=first["id"])["rejected"]
+    other = scout.result(content="Tea costs 4.", trust="conclusion")["id"]
+    assert {each["id"]: each.get("rejected") for each in scout.start()["own_results"]} == {
+        first["id"]: True,
+        other: None,
+    }
+    scout.result(content="Acme has 50 employees.", ref="staff", trust="conclusion")
+    assert hits() == [(first["id"], None), (guess, None)]

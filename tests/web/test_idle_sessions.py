@@ -22,6 +22,10 @@ def test_an_idle_or_empty_session_is_no_problem_and_a_silent_job_still_is(page, 
         orbit.sweep("mark_silent_runs")
     assert [(item["kind"], item["agent_id"]) for item in owner.inbox()] == [("incomplete_run", "scout")]
 
+    for agent, counted in (("scout", ["1 incomplete"]), ("claude-code", ["5 completed", "1 idle"])):
+        page.goto(f"/agents/{agent}")
+        expect(page.locator(".timeline figcaption .status")).to_have_text(counted)
+
     page.goto("/runs?agent_id=claude-code")
     page.locator(".run", has_text="Idle").get_by_role("link").first.click()
     expect(page.locator("#run")).to_contain_text("It goes on with your next prompt")

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.runner.machines import StandIn
+from tests.support.api import refusal
 from tests.web.browser import accessibility_faults
 
 DIFF = """diff --git a/cart b/total.py b/cart b/total.py
@@ -75,20 +76,29 @@ def test_the_owner_follows_approves_stops_and_reviews_a_runners_work(page, orbit
     assert owner.get("/runners")["items"] == []
 
 
-def test_a_limit_that_cannot_hold_is_told_until_the_model_has_a_price(page, orbit, owner):
-    runner = StandIn(orbit, max_usd=2)
-    [note] = runner.hello()["notes"]
-    assert "max_usd cannot stop it until its model has a price" in note
-    owner.put("/prices/other", blended_usd=1)
-    assert runner.hello()["notes"] == []
-    assert "until big has a price" in StandIn(orbit, max_usd=2, model="big").hello()["notes"][0]
+def test_codex_does_not_run_while_its_limit_cannot_hold(page, orbit, owner):
+    def problems():
+        orbit.sweep("report_missing_prices")
+        return [item["kind"] for item in owner.inbox("needs_action")]
 
-    owner.post("/agents/coder/wake")
-    runner.end(runner.start(), model="big", tokens=900)
+    runner, task = StandIn(orbit, max_usd=2), owner.post("/tasks", title="Fix it", assignee="coder")
+    [note] = runner.hello()["notes"]
+    assert "not started until its model has a price, because max_usd" in note and runner.start() is None
+    assert refusal(owner.post, "/agents/coder/wake").detail == note
+    assert problems() == problems() == ["missing_price"]
+    owner.put("/prices/other", blended_usd=1)
+    assert runner.hello()["notes"] == problems() == []
+
+    runner.agent(run := runner.start()).start(model="big", tokens=900)
+    assert "big has no price" in runner.look(run)["stops"][run["run_id"]]
+    runner.end(run, "stopped")
+    task = owner.get(f"/tasks/{task['id']}")
+    assert (task["status"], task["attempts"], runner.start(), problems()) == ("open", 0, None, ["missing_price"])
     owner.patch("/agents/coder", monthly_budget_usd=20)
     page.goto("/agents/coder")
-    expect(page.locator("#runner")).to_contain_text("max_usd and its monthly budget cannot stop it until big has")
+    expect(page.locator("#runner")).to_contain_text("until big has a price, because max_usd and its monthly budget")
     assert accessibility_faults(page) == []
     owner.put("/prices/big", blended_usd=1)
-    expect(page.locator("#runner")).not_to_contain_text("cannot stop")
-    assert runner.hello()["notes"] == []
+    expect(page.locator("#runner")).not_to_contain_text("not started")
+    assert StandIn(orbit, model="new").start() is None
+    assert StandIn(orbit, model="big").start()["task"]["id"] == task["id"]

@@ -4,9 +4,11 @@ from fastapi import Response
 from sqlalchemy import select
 
 from app.briefing.leads import leads_of
+from app.core.credentials.finding import mask
 from app.core.storage.paging import PageQuery, paged
 from app.core.storage.session import Session
 from app.entries.models import Entry
+from app.entries.versions import get_version
 from app.inbox.models import InboxItem
 from app.inbox.service import item_view
 from app.runners.stopping import can_stop
@@ -77,6 +79,7 @@ def read_task(visit: CurrentVisit, task_id: str) -> Response:
             task=task,
             detail=detail,
             result=result,
+            outcome_is_the_result=bool(result and _quotes(task.outcome, get_version(session, result).content)),
             work=work_of_task(session, task.id),
             can_stop=task.status == "claimed" and can_stop(session, str(task.run_key)),
             lead=leads_of(session, [(result.id, result.version)]).get((result.id, result.version)) if result else "",
@@ -91,6 +94,12 @@ def read_task(visit: CurrentVisit, task_id: str) -> Response:
             pickable=task_forms.pickable(session, task),
             scopes=choices.scopes(session, visit.owner),
         )
+
+
+def _quotes(outcome: str | None, result: str) -> bool:
+    """A runner files an agent's last answer as the result, and gives it, or its start, as the outcome too."""
+    outcome, result = mask(outcome or "").strip(), mask(result).strip()
+    return outcome == result or (outcome.endswith("…") and result.startswith(outcome[:-1]))
 
 
 def _open_cards(session: Session, ask_ids: list[str]) -> list[Card]:

@@ -33,7 +33,7 @@ def command(
     for hit in found["hits"]:
         place = hit["scope"] or hit["project"] or "whole workspace"
         facts = (hit["id"], hit["kind"], hit["trust"], place, hit["author"], local_time(hit["created_at"]))
-        mark = "".join(f"[{name}] " for name in ("disputed", "outdated") if hit[name])
+        mark = "".join(f"[{name}] " for name in ("disputed", "outdated", "rejected") if hit.get(name))
         say(f"{mark}{one_line(hit['title'])}\n  {one_line(hit['snippet'], 240)}\n  {' · '.join(facts)}\n")
     if not found["hits"]:
         say("Nothing found.")

@@ -1,5 +1,8 @@
 import hashlib
 import os
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -60,17 +63,8 @@ def install(
         return
     settings, manager = Settings.load(host=host, listen_port=port), service_manager()
     serve = [own_path(), "serve", "--host", settings.host, "--port", str(settings.listen_port)]
-    definition = manager.definition(serve, _variables(settings))
-    if only_print:
-        typer.echo(definition, nl=False)
+    if not _install(manager, serve, _variables(settings), only_print, partial(hold_home, settings)):
         return
-    if manager.path.exists():
-        manager.stop()
-    else:
-        # A server started by hand would make the service fail and restart without end.
-        with hold_home(settings):
-            pass
-    _start(manager, definition)
     say(f"Installed {manager.path}. Orbit is starting at {settings.base_url}.\n{manager.advice}")
     for url in (settings.database_url, os.environ.get("AWS_ENDPOINT_URL"), os.environ.get("AWS_ENDPOINT")):
         if url and (advice := local_network.advice(url)):
@@ -94,18 +88,9 @@ def _install_runner(only_print: bool) -> None:
     load(home())
     connect().close()
     carried = (name for name in os.environ if name in _FOR_THE_RUNNER or name.upper().startswith(_FOR_ITS_NETWORK))
-    variables = {name: os.environ[name] for name in sorted(carried)} | {"ORBIT_HOME": str(home())}
     manager = service_manager("runner")
-    definition = manager.definition([own_path(), "runner"], variables)
-    if only_print:
-        typer.echo(definition, nl=False)
+    if not _install(manager, [own_path(), "runner"], _passed_on(carried), only_print, partial(only_runner_in, home())):
         return
-    if manager.path.exists():
-        manager.stop()
-    else:
-        with only_runner_in(home()):
-            pass
-    _start(manager, definition)
     say(f"Installed {manager.path}. The runner is starting.\n{manager.advice}")
     if left := [name for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODEX_API_KEY") if os.environ.get(name)]:
         say(f"The service does not get {' or '.join(left)}. An agent that needs it takes it from env in runner.toml.")
@@ -121,25 +106,40 @@ def _install_sync(root: Path, options: list[str], only_print: bool) -> None:
     with owner_client():
         pass
     carried = (name for name in os.environ if name.upper().startswith(("ORBIT_URL", "ORBIT_KEY", *_FOR_ITS_NETWORK)))
-    variables = {name: os.environ[name] for name in sorted(carried)} | {"ORBIT_HOME": str(home())}
     manager = service_manager(_sync_name(root))
-    definition = manager.definition([own_path(), "sync", str(root), "--watch", *options], variables)
+    if _install(manager, [own_path(), "sync", str(root), "--watch", *options], _passed_on(carried), only_print):
+        say(f"Installed {manager.path}. The sync of {root} is starting.\n{manager.advice}")
+
+
+def _install(
+    manager: Launchd | Systemd,
+    program: list[str],
+    variables: dict[str, str],
+    only_print: bool,
+    hold: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> bool:
+    """False if it only printed. `hold` takes the lock that the program holds while it runs."""
+    definition = manager.definition(program, variables)
     if only_print:
         typer.echo(definition, nl=False)
-        return
+        return False
     if manager.path.exists():
         manager.stop()
-    _start(manager, definition)
-    say(f"Installed {manager.path}. The sync of {root} is starting.\n{manager.advice}")
-
-
-def _start(manager: Launchd | Systemd, definition: bytes) -> None:
+    else:
+        # The same program, started by hand, would make the service fail and restart without end.
+        with hold():
+            pass
     write_private(manager.path, definition)
     try:
         manager.start()
     except (CommandError, LaunchdError):
         manager.path.unlink()
         raise
+    return True
+
+
+def _passed_on(names: Iterable[str]) -> dict[str, str]:
+    return {name: os.environ[name] for name in sorted(names)} | {"ORBIT_HOME": str(home())}
 
 
 def _variables(settings: Settings) -> dict[str, str]:

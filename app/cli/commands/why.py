@@ -52,7 +52,9 @@ def _section(heading: str, lines: Iterable[str | None]) -> None:
 
 
 def _marked(claim: dict[str, Any]) -> str:
-    return "".join(f"[{mark}] " for mark in ("disputed", "outdated") if claim[mark]) + str(claim["statement"])
+    return "".join(f"[{mark}] " for mark in ("disputed", "outdated", "rejected") if claim[mark]) + str(
+        claim["statement"]
+    )
 
 
 def _said(claim: dict[str, Any]) -> str:

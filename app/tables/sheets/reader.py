@@ -25,7 +25,7 @@ from app.tables.sheets.lines import (
     too_many_cells,
     too_many_rows,
 )
-from app.tables.sheets.remarks import remark_on_day_counts, remark_on_errors, remark_on_unseen_characters, row_of_units
+from app.tables.sheets.remarks import remark_on_day_counts, remark_on_errors, row_of_units
 from app.tables.sheets.totals import without_totals
 from app.tables.sheets.values import Reader, Texts, column_readers
 from app.tables.sheets.workbook import is_workbook, read_workbook
@@ -48,7 +48,6 @@ def read_file(data: bytes, options: FileOptions, key: str | None = None) -> Batc
     body = without_totals(body, options.totals)
     _check_size(len(body), columns)
     remark_on_errors(body)
-    remark_on_unseen_characters(body)
     remark_on_day_counts(body, names)
     units = row_of_units(body)
 

@@ -15,7 +15,6 @@ ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|(?:NULL|NUM|REF|VALUE|SPILL|CALC|FIEL
 
 _MOST_NAMED = 10
 _ROWS_LOOKED_AT = 20
-_UNSEEN = "\u00a0\u202f\u200b"
 _NAMES_A_DATE = re.compile(r"(?:.*[ _])?(?:date|datum|since|deadline|created|updated|birthday)(?:[ _](?:at|on))?")
 # As spreadsheets count the days from 1954 to 2064.
 _DAY_COUNT = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
@@ -41,22 +40,6 @@ def remark_on_errors(body: list[Line]) -> None:
     ]
     if errors:
         warn(f"There is an error in place of a value in {some_of(errors)}. It was imported as that text.")
-
-
-def remark_on_unseen_characters(body: list[Line]) -> None:
-    """They are kept, since a stored key may have them too. Those in amounts are gone once the cell is a number."""
-    found = [
-        xl_rowcol_to_cell(line.number - 1, index)
-        for line in body
-        if any(char.encode() in line.packed for char in _UNSEEN)
-        for index, value in line.cells.items()
-        if isinstance(value, str) and any(char in value for char in _UNSEEN) and not any_amount(value)
-    ]
-    if found:
-        warn(
-            f"There is a no-break or zero-width space in {some_of(found)}, as in text copied from a web page. It was "
-            "kept, so keys and filters that are typed with ordinary spaces do not match those cells."
-        )
 
 
 def remark_on_day_counts(body: list[Line], names: dict[int, str]) -> None:
