@@ -3,6 +3,7 @@
 Kinds and the keys of `data` are stored, and users read them in the stream, so neither may change.
 """
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -29,7 +30,9 @@ class _Frozen:
 
     def __init_subclass__(cls, kind: str = "", kw_only: bool = True) -> None:
         cls.kind = kind
-        dataclass(frozen=True, kw_only=kw_only)(cls)
+        # An event that adds no field inherits its methods. Making them takes a millisecond of each start.
+        if inspect.get_annotations(cls):
+            dataclass(frozen=True, kw_only=kw_only)(cls)
 
 
 class Event(_Frozen, kw_only=False):

@@ -36,7 +36,7 @@ _TICKS_A_SECOND = 10
 class Server(uvicorn.Server):
     def __init__(self, runtime: Runtime, *, background: bool = True) -> None:
         open_files.raise_limit()
-        app = create_app(runtime, background=background)
+        app = create_app(runtime, background=background, late_dashboard=True)
         # Longer than most proxies keep an idle connection, so that it is never Orbit that drops one in use.
         options = {"timeout_keep_alive": 75, "timeout_graceful_shutdown": 5}
         super().__init__(uvicorn.Config(app, log_config=None, access_log=False, ws="none", **options))  # type: ignore[arg-type]

@@ -51,6 +51,9 @@ def start(source: Path, storage: Storage) -> dict[str, float]:
                     call(connection, key, path, body)
                     figures[f"{name}, s"] = time.perf_counter() - began
                     figures[f"{name}, CPU s"] = sum(process.cpu_times()[:2])
+                    if name == "ready":
+                        # What no number of cores would shorten.
+                        figures["ready, CPU s of one thread"] = max(sum(each[1:]) for each in process.threads())
                 # A search waits for a model that is still loading, but not for ever.
                 while b"keyword only" in (found := call(connection, key, "/api/v1/tools/search", {"query": "start"})):
                     if b"unavailable" in found or environment.get("ORBIT_EMBEDDING_MODEL") == "none":

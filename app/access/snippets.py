@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-import tomlkit
-
 MCP_CLIENTS = {"claude-code": "Claude Code", "claude-desktop": "Claude Desktop", "cursor": "Cursor", "codex": "Codex"}
 
 
@@ -68,6 +66,9 @@ def mcp_snippet(client: str, connection: Connection, *, this_folder: bool = Fals
         words = [*options, connection.name, connection.mcp_url, "--header", connection.header_line]
         where, text = "Run this in a terminal.", f"claude mcp add {shlex.join(words)}"
     elif client == "codex":
+        # Here, so that a start of the server does not load it.
+        import tomlkit
+
         where, text = f"Add this to {folder}.codex/config.toml.", tomlkit.dumps({"mcp_servers": servers}).strip()
     else:
         file = f"{folder}.cursor/mcp.json" if client == "cursor" else "claude_desktop_config.json (Settings, Developer)"

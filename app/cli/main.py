@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-from contextlib import nullcontext
 from keyword import iskeyword
 from typing import Annotated
 
@@ -11,7 +10,7 @@ import typer
 from app.cli.commands import COMMANDS
 from app.cli.empty_values import NoEmptyValues
 from app.cli.output import CommandError
-from app.core.collector import collect_less_often, loading_what_lasts
+from app.core.collector import collect_less_often
 from app.core.errors import CannotStart, OrbitError
 from orbit_wrapper.terminal import complain
 
@@ -48,8 +47,7 @@ def _program(asked: str) -> typer.Typer:
         for name, summary in COMMANDS.items():
             program.command(name, short_help=summary)(lambda: None)
         return program
-    with loading_what_lasts() if asked == "serve" else nullcontext():
-        module = importlib.import_module(f"app.cli.commands.{asked}{'_' if iskeyword(asked) else ''}")
+    module = importlib.import_module(f"app.cli.commands.{asked}{'_' if iskeyword(asked) else ''}")
     if isinstance(module.command, typer.Typer):
         for subcommand in module.command.registered_commands:
             subcommand.cls = NoEmptyValues

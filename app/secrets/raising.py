@@ -8,7 +8,7 @@ from sqlalchemy import select
 from app.core.arguments.inputs import Input
 from app.core.arguments.warnings import warn
 from app.core.background.sweeps import sweep
-from app.core.credentials.finding import Credential, find, find_in
+from app.core.credentials.finding import Credential, find, find_in, load_rules
 from app.core.principal import ORBIT
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
@@ -77,6 +77,8 @@ def _warn_writer(found: Iterable[Credential]) -> None:
 
 
 def _check_arguments(call: Call, args: Input) -> Callable[[Output], None] | None:
+    # Even for short arguments: masking the answer would otherwise load them inside the transaction.
+    load_rules()
     sent = (value for name, value in vars(args).items() if value and name not in _NOT_STORED_AS_TEXT)
     found = list(dict.fromkeys(each for value in sent for each in find_in(value)))
     return partial(_report_call, call, args, found) if found else None
@@ -112,7 +114,7 @@ def report_credentials(session: Session, event: CredentialsIndexed | Logged | Ru
 @sweep(seconds=3600)
 def check_earlier_documents(runtime: Runtime) -> None:
     """Once, for what was indexed before Orbit looked for secrets. At every start it also loads the rules."""
-    find("so-that-no-call-waits-for-the-rules")
+    load_rules()
     while (through := runtime.read(get_state, _CHECKED_THROUGH) or 0) != "all" and not runtime.stopping.is_set():
         later = select(IndexedDocument.key).where(IndexedDocument.key > through).order_by(IndexedDocument.key)
         with runtime.database.read() as session:

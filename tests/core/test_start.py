@@ -9,25 +9,33 @@ import pytest
 from alembic.script import ScriptDirectory
 
 import migrations
+from app.core.credentials import finding
 from app.core.revisions import known_revisions
 from tests.support.clock import eventually
 from tests.support.servers import environment, server_process
 
 NOT_AT_THE_START = {
     *("mcp", "mcp_types", "cryptography", "alembic", "psycopg", "apprise", "kingfisher"),
+    *("web", "jinja2", "markdown_it", "xlsxwriter", "tomlkit", "httpx2"),
     *("huggingface_hub", "onnxruntime", "tokenizers", "torch", "pypdfium2", "anydoc", "python_calamine", "xlrd"),
 }
 START = """
-import sys
-import app.cli.commands.serve
+import asyncio, sys
+import app.serve
 from app.core.arguments.inputs import Input
 from app.core.http.late_route import LateRoute
 from app.core.settings import Settings
 from app.main import create_app, open_runtime
 
+async def start_and_stop(app):
+    async with app.router.lifespan_context(app):
+        pass
+
 with open_runtime(Settings.load()) as runtime:
-    routes = [route for route in create_app(runtime).routes if isinstance(route, LateRoute)]
-assert len(routes) > 200 and not [route.path for route in routes if "dependant" in vars(route)]
+    app = create_app(runtime, background=False, late_dashboard=True)
+    asyncio.run(start_and_stop(app))
+routes = [route for route in app.routes if isinstance(route, LateRoute)]
+assert len(routes) > 150 and not [route.path for route in routes if "dependant" in vars(route)]
 assert not Input.__pydantic_complete__
 print(*sys.modules)
 """
@@ -66,3 +74,17 @@ def test_callers_who_all_come_as_the_server_starts_are_answered_and_the_backgrou
 def test_the_migrations_file_names_give_alembics_history():
     history = ScriptDirectory(migrations.__path__[0]).walk_revisions()
     assert known_revisions() == [script.revision for script in history][::-1]
+
+
+@pytest.mark.parametrize("path", ["/nowhere", "/api/v1/downloads/dead"])
+def test_a_browsers_first_request_gets_a_page_even_if_it_is_refused(orbit, path):
+    answer = orbit.http.get(path, headers={"Accept": "text/html"})
+    assert answer.is_client_error and answer.headers["content-type"].startswith("text/html")
+
+
+def test_the_rules_for_secrets_are_loaded_before_a_call_takes_the_write_lock(orbit, scout, monkeypatch):
+    steps, scanner, write = [], finding._loaded_scanner(), orbit.runtime.database.write
+    monkeypatch.setattr(finding, "_loaded_scanner", lambda: steps.append("rules") or scanner)
+    monkeypatch.setattr(orbit.runtime.database, "write", lambda **how: steps.append("lock") or write(**how))
+    scout.heartbeat(status="running")
+    assert steps[0] == "rules" and "lock" in steps

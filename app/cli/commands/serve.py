@@ -1,16 +1,17 @@
 import shlex
-from typing import Annotated
+import threading
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.core import late_models  # noqa: F401
-
-# isort: split
-from app.access.sign_in import welcome_link
 from app.cli.output import say
-from app.core.runtime import Runtime
+from app.core import late_models  # noqa: F401
+from app.core.collector import loading_what_lasts
+from app.core.credentials.finding import load_rules
 from app.core.settings import Settings
-from app.serve import serve
+
+if TYPE_CHECKING:
+    from app.core.runtime import Runtime
 
 
 def command(
@@ -18,10 +19,18 @@ def command(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 7420. 0 takes a free one.")] = None,
     workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes. More than one needs Postgres.")] = 1,
 ) -> None:
-    serve(Settings.load(host=host, listen_port=port), _announce, workers)
+    settings = Settings.load(host=host, listen_port=port)
+    if workers == 1:
+        # The first heartbeat needs them. They load outside the interpreter, so another core can do it meanwhile.
+        threading.Thread(target=load_rules, name="orbit-rules").start()
+    with loading_what_lasts():
+        from app.serve import serve
+    serve(settings, _announce, workers)
 
 
-def _announce(runtime: Runtime, first_start: bool) -> None:
+def _announce(runtime: "Runtime", first_start: bool) -> None:
+    from app.access.sign_in import welcome_link
+
     settings = runtime.settings
     say(f"Orbit is running at {settings.base_url}")
     if not first_start:

@@ -31,14 +31,23 @@ class Credential(NamedTuple):
     value: str
 
 
-@cache
+def load_rules() -> None:
+    """Takes half a second, or five when Kingfisher has not yet kept them on disk."""
+    _scanner()
+
+
 def _scanner() -> "Scanner":
+    # Around the cache, or a thread that waited would load its own copy.
+    with _loading:
+        return _loaded_scanner()
+
+
+@cache
+def _loaded_scanner() -> "Scanner":
     # Imported here, so that a command which looks at no text starts no slower.
     from kingfisher_sdk import Rules, Scanner
 
-    # Compiling takes seconds, and Kingfisher keeps the outcome on disk. A second thread waits for that.
-    with _loading:
-        return Scanner(Rules([Path(__file__).with_name("rules.yml")]), base64=False)
+    return Scanner(Rules([Path(__file__).with_name("rules.yml")]), base64=False)
 
 
 def find(text: str) -> tuple[Credential, ...]:

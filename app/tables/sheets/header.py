@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from xlsxwriter.utility import xl_col_to_name
-
 from app.core.arguments.slugs import MAX_NAME_CHARS
 from app.core.arguments.warnings import warn
 from app.core.errors import Invalid
 from app.tables.comparing import as_text, fold, is_placeholder
+from app.tables.sheets.addresses import column_name
 from app.tables.sheets.formulas import unguarded
 from app.tables.sheets.lines import MOST_TITLE_ROWS, Filled, Line, pack
 
@@ -52,7 +51,7 @@ def column_names(header: Line, body: list[Line]) -> dict[int, str]:
     names: dict[int, str] = {}
     seen: dict[str, str] = {}
     for index in sorted(used):
-        letter = xl_col_to_name(index)
+        letter = column_name(index)
         if index not in named:
             warn(f"Column {letter} has values but no name, and is called 'column {letter}'.")
         name = unguarded(as_text(named.get(index, f"column {letter}")))

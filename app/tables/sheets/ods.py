@@ -7,8 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 from xml.etree.ElementTree import Element, iterparse, parse
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
+from app.tables.sheets.addresses import cell_name
 from app.tables.sheets.formats import plain, shows_text
 from app.tables.sheets.lines import SHEET_COLUMNS, Filled
 from app.tables.sheets.xlsx import Package, Remarks
@@ -90,7 +89,7 @@ class OpenWorkbook:
                     if style in self._text_styles and type(cells[index]) is str:
                         remarks.as_text[index] = number
                 elif is_formula and not len(cell) and _kind(cell) != "string":
-                    remarks.uncalculated.append(xl_rowcol_to_cell(number - 1, index))
+                    remarks.uncalculated.append(cell_name(number - 1, index))
                 if down or across:
                     remarks.merged.append((number, index, number + down, index + across))
         return cells

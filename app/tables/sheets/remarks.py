@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
 from app.core.arguments.warnings import warn
 from app.tables.checks import listed
 from app.tables.comparing import as_text, fold
+from app.tables.sheets.addresses import cell_name
 from app.tables.sheets.lines import Line
 from app.tables.sheets.numbers import CURRENCY, any_amount
 
@@ -32,7 +31,7 @@ def some_of(names: Sequence[str]) -> str:
 
 def remark_on_errors(body: list[Line]) -> None:
     errors = [
-        f"{xl_rowcol_to_cell(line.number - 1, index)} ({value})"
+        f"{cell_name(line.number - 1, index)} ({value})"
         for line in body
         if b"#" in line.packed or b"Err:" in line.packed
         for index, value in line.cells.items()

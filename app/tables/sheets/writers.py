@@ -6,8 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterable
 from typing import IO, Any, NamedTuple
 
-import xlsxwriter
-
 from app.core.arguments.jsontext import compact
 from app.core.errors import TooLarge
 from app.tables.comparing import as_text
@@ -47,6 +45,9 @@ def _write_json(file: IO[bytes], columns: list[str], rows: Iterable[Cells]) -> N
 
 
 def _write_xlsx(file: IO[bytes], columns: list[str], rows: Iterable[Cells]) -> None:
+    # Here, so that a start of the server does not load it.
+    import xlsxwriter
+
     with (
         tempfile.TemporaryDirectory() as scratch,
         xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as workbook,

@@ -6,13 +6,11 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from functools import cache
 from typing import IO, Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, iterparse, parse
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
-
+from app.tables.sheets.addresses import cell_name, cell_position, column_number
 from app.tables.sheets.formats import BUILT_IN, number_reader, plain, shows_text
 from app.tables.sheets.lines import Filled
 
@@ -92,14 +90,14 @@ class Workbook:
             if (tag := element.tag).endswith("}c"):
                 continue
             if tag.endswith("}mergeCell") and ":" in (span := element.get("ref", "")):
-                (top, left), (bottom, right) = map(xl_cell_to_rowcol, span.split(":"))
+                (top, left), (bottom, right) = map(cell_position, span.split(":"))
                 remarks.merged.append((top + 1, left, bottom + 1, right))
             elif tag.endswith("}row"):
                 space, number, index, cells = tag[:-3], int(element.get("r") or number + 1), -1, {}
                 saved_tag, formula_tag = f"{space}v", f"{space}f"
                 for cell in element.iterfind(f"{space}c"):
                     address, saved = cell.get("r"), cell.findtext(saved_tag)
-                    index = _column_index(address.rstrip("0123456789")) if address else index + 1
+                    index = column_number(address.rstrip("0123456789")) if address else index + 1
                     if (value := self._value(cell, saved)) != "":
                         cells[index] = value
                         if type(value) is str and cell.get("s", "0") in self._text_styles:
@@ -108,11 +106,11 @@ class Workbook:
                         continue
                     # A formula whose result is empty text is saved with the type `str`.
                     if value == "" and (saved is None or cell.get("t") != "str"):
-                        remarks.uncalculated.append(xl_rowcol_to_cell(number - 1, index))
+                        remarks.uncalculated.append(cell_name(number - 1, index))
                     elif saved != "0":
                         has_calculated = True
                     elif not has_calculated:
-                        remarks.zeros.append(xl_rowcol_to_cell(number - 1, index))
+                        remarks.zeros.append(cell_name(number - 1, index))
                 element.clear()
                 yield number, cells
         if has_calculated:
@@ -151,11 +149,6 @@ class Workbook:
 
 def _is_set(root: Element, tag: str, attribute: str) -> bool:
     return any(each.get(attribute) in ("1", "true") for each in root.iterfind(f"{{*}}{tag}"))
-
-
-@cache
-def _column_index(letters: str) -> int:
-    return int(xl_cell_to_rowcol(f"{letters}1")[1])
 
 
 def _text(string: Element) -> str:
