@@ -1,6 +1,6 @@
 """Times Chroma and mem0 in this process for `search_speed`, with Orbit's model, entries and queries.
 
-It is a program of its own so that it can run in another environment: it needs only numpy and the two packages.
+It is a program of its own so that it can run in another environment, which has Orbit and the two packages.
 """
 
 import json
@@ -15,23 +15,27 @@ from types import SimpleNamespace
 import numpy as np
 
 from app.index.arrays import Array
-from app.index.meaning.onnx_encoder import OnnxEncoder
+from app.index.meaning.encoders import Encoder, load_encoder
 
 Search = Callable[[str], object]
 
 _WARM_UP = 20
 
 
-def median_ms(search: Search, queries: list[str]) -> float:
+def times_ms(search: Search, queries: list[str]) -> list[float]:
     times = []
     for query in queries[-_WARM_UP:] + queries:
         began = time.perf_counter()
         search(query)
         times.append(time.perf_counter() - began)
-    return 1000 * median(times[-len(queries) :])
+    return [1000 * each for each in times[-len(queries) :]]
 
 
-def chroma(folder: Path, encoder: OnnxEncoder, texts: list[str], vectors: Array) -> Search:
+def median_ms(search: Search, queries: list[str]) -> float:
+    return median(times_ms(search, queries))
+
+
+def chroma(folder: Path, encoder: Encoder, texts: list[str], vectors: Array) -> Search:
     import chromadb
 
     client = chromadb.PersistentClient(folder / "chroma", chromadb.Settings(anonymized_telemetry=False))
@@ -40,7 +44,7 @@ def chroma(folder: Path, encoder: OnnxEncoder, texts: list[str], vectors: Array)
     return lambda query: collection.query([encoder.encode_query(query)], n_results=10)
 
 
-def mem0(folder: Path, encoder: OnnxEncoder, texts: list[str], vectors: Array) -> Search:
+def mem0(folder: Path, encoder: Encoder, texts: list[str], vectors: Array) -> Search:
     os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder / "mem0")}
     from mem0 import Memory
 
@@ -58,7 +62,7 @@ def mem0(folder: Path, encoder: OnnxEncoder, texts: list[str], vectors: Array) -
 
 
 def main() -> None:
-    folder, encoder = Path(sys.argv[1]), OnnxEncoder()
+    folder, encoder = Path(sys.argv[1]), load_encoder(sys.argv[2])
     given, vectors = json.loads((folder / "data.json").read_text()), np.load(folder / "vectors.npy")
     peers = {"Chroma": chroma, "mem0": mem0}
     times = {

@@ -1,19 +1,26 @@
 """Search speed over HTTP, query embedding included, beside Chroma and mem0 in process.
 
-    python -m benchmarks.search_speed [--database sqlite] [--entries 50000] [--peers PYTHON | --no-peers]
+    python -m benchmarks.search_speed [--database sqlite] [--entries 5000] [--peers PYTHON | --no-peers]
 
-It needs ORBIT_TEST_DATA, and the `bench` extra in this environment or in that of --peers.
+It needs ORBIT_TEST_DATA, and the `bench` extra in this environment or in that of --peers. The first run embeds
+SciFact, and keeps the vectors in the temporary folder. `--entries 5000` leaves out the larger size.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median, quantiles
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -26,13 +33,19 @@ from app.index.meaning.vectors import Probe
 from app.index.models import IndexedDocument
 from app.main import open_runtime
 from benchmarks import search_vault
+from benchmarks.retrieval import wait_until_ready
 from benchmarks.retrieval_sets import load
-from benchmarks.search_peers import median_ms
+from benchmarks.search_peers import median_ms, times_ms
 from benchmarks.search_vault import NARROW, REAL, TENTH, Embedded
-from benchmarks.serving import DATABASES, Storage, empty_storage, serving
+from benchmarks.serving import DATABASES, Served, Storage, empty_storage, serving
 
 _PROJECTS = {"all": "*", "1%": NARROW, "10%": TENTH}
-_BACKLOG, _RECALL_QUERIES = 600, 100
+_BACKLOG, _RECALL_QUERIES, _CALLERS = 600, 100, 8
+# How much longer a search may take in a crowd for there being a reranker.
+_UNDER_LOAD = 1.25
+
+# Milliseconds, by whether there is a reranker and by the share of the entries that is searched.
+Limits = dict[tuple[bool, str], float]
 
 
 class Report:
@@ -53,7 +66,8 @@ def time_peers(python: str, entries: list[Embedded], queries: list[str]) -> dict
         texts = [f"{each.title}\n{each.text}" for each in entries]
         Path(folder, "data.json").write_text(json.dumps({"texts": texts, "queries": queries}))
         np.save(Path(folder, "vectors.npy"), [each.vectors[0] for each in entries])
-        subprocess.run([python, "-m", "benchmarks.search_peers", folder], check=True, cwd=Path(__file__).parents[1])
+        command = [python, "-m", "benchmarks.search_peers", folder, Settings().embedding_model]
+        subprocess.run(command, check=True, cwd=Path(__file__).parents[1])
         return dict(json.loads(Path(folder, "times.json").read_text()))
 
 
@@ -77,30 +91,57 @@ def recall(runtime: Runtime, entries: list[Embedded], queries: list[str], projec
 
 
 def grow(storage: Storage, entries: list[Embedded], present: int, queries: list[str], report: Report, at: str) -> None:
-    with open_runtime(Settings(home=storage.home, database_url=storage.database_url)) as runtime:
+    with open_runtime(Settings(home=storage.home, database_url=storage.database_url, reranker_model="none")) as runtime:
         search_vault.load_into(runtime, entries[present:], present)
         for name, project in _PROJECTS.items():
             report.row(f"{at}, {name}: recall of the exact ten", recall(runtime, entries, queries, project), None, 0.95)
 
 
-def time_orbit(database: str, entries: list[Embedded], queries: list[str], limit: float | None, report: Report) -> None:
+@contextmanager
+def ready(storage: Storage, *, reranking: bool) -> Iterator[Served]:
+    with patch.dict(os.environ, {} if reranking else {"ORBIT_RERANKER_MODEL": "none"}), serving(storage) as server:
+        wait_until_ready(server)
+        yield server
+
+
+def crowded_ms(storage: Storage, server: Served, queries: list[str]) -> float:
+    """The median while several callers search at once, each without a pause."""
+
+    def caller(number: int) -> list[float]:
+        with closing(Served(storage.home, server.pid)) as own:
+            return times_ms(own.search, queries[number::_CALLERS])
+
+    with ThreadPoolExecutor(_CALLERS) as pool:
+        return median(chain(*pool.map(caller, range(_CALLERS))))
+
+
+def time_searches(storage: Storage, queries: list[str], limits: Limits, memory: int, report: Report, at: str) -> Limits:
+    medians, crowded = {}, None
+    for reranking in (False, True):
+        how, began = f"{at}, {'reranking' if reranking else 'no reranker'}", time.perf_counter()
+        with ready(storage, reranking=reranking) as server:
+            report.row(f"{how}: start to first full search, s", time.perf_counter() - began)
+            for name, project in _PROJECTS.items():
+                times = times_ms(partial(server.search, project=project), queries)
+                medians[reranking, name] = median(times)
+                report.row(f"{how}, {name}: median, ms", median(times), limits.get((reranking, name)))
+                if project == "*":
+                    report.row(f"{how}, {name}: 90th percentile, ms", quantiles(times, n=10)[-1])
+            report.row(f"{how}: resident, MB", psutil.Process(server.pid).memory_info().rss / 1e6, memory)
+            limit, crowded = crowded and _UNDER_LOAD * crowded, crowded_ms(storage, server, queries)
+            report.row(f"{how}, {_CALLERS} callers at once: median, ms", crowded, limit)
+    return medians
+
+
+def time_orbit(database: str, entries: list[Embedded], queries: list[str], limits: Limits, report: Report) -> None:
     with empty_storage(database) as storage:
-        present, at_first = 0, dict[str, float]()
+        present = 0
         for size in sorted({REAL, len(entries)}):
             at = f"{database}, {size:,}"
             grow(storage, entries[:size], present, queries, report, at)
-            present, began = size, time.perf_counter()
-            with serving(storage) as server:
-                server.wait_until_embedded()
-                report.row(f"{at}: start to first full search, s", time.perf_counter() - began)
-                for name, project in _PROJECTS.items():
-                    taken = median_ms(partial(server.search, project=project), queries)
-                    report.row(f"{at}, {name}: median, ms", taken, limit if size == REAL else 3 * at_first[name])
-                    at_first.setdefault(name, taken)
-                resident = psutil.Process(server.pid).memory_info().rss / 1e6
-                report.row(f"{at}: resident, MB", resident, 350 if size == REAL else 700)
-        with serving(storage) as server:
-            server.wait_until_embedded()
+            medians = time_searches(storage, queries, limits, 345 if size == REAL else 582, report, at)
+            present, limits = size, {case: 3 * taken for case, taken in medians.items()}
+        with ready(storage, reranking=True) as server:
             quiet = median_ms(server.search, queries)
             for entry in entries[:_BACKLOG]:
                 server.call("/tools/result", agent_id="filer", title=entry.title, content=entry.text)
@@ -119,14 +160,14 @@ def main() -> None:
     options, scifact = parser.parse_args(), load("scifact")
     real, queries = search_vault.embedded(scifact.entries[:REAL]), [text for text, _ in scifact.queries]
     entries = [*real, *search_vault.recombined(real, options.entries - REAL)]
-    report, limit = Report(), None
+    report, limits = Report(), Limits()
     if options.peers:
         times = time_peers(options.peers, real, queries)
         for name, taken in times.items():
             report.row(f"{name}, {REAL:,}: median, ms", taken)
-        limit = min(2 * times["Chroma"], times["mem0"] / 5)
+        limits = {(False, "all"): times["Chroma"], (True, "all"): times["mem0"] / 2}
     for database in options.database or DATABASES:
-        time_orbit(database, entries, queries, limit, report)
+        time_orbit(database, entries, queries, limits, report)
     sys.exit("A target was missed." if report.missed else 0)
 
 

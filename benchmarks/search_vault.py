@@ -16,12 +16,13 @@ import numpy as np
 from sqlalchemy import select, text
 
 from app.core.runtime import Runtime
+from app.core.settings import Settings
 from app.core.storage.session import Session
 from app.index import service
 from app.index.arrays import Array
 from app.index.meaning import postgres_vectors
+from app.index.meaning.encoders import load_encoder
 from app.index.meaning.loaded_models import Embedder, Meaning
-from app.index.meaning.onnx_encoder import OnnxEncoder
 from app.index.models import IndexedDocument, Space
 from app.index.schemas import Document
 from app.index.text.analysis import PASSAGE
@@ -48,9 +49,11 @@ def embedded(entries: list[Entry]) -> list[Embedded]:
     """Vectors are kept in the temporary folder for the next run."""
     texts = [[in_context(each.title, each.text, passage) for passage in split(each.text)] for each in entries]
     flat = [passage for passages in texts for passage in passages]
-    kept = Path(tempfile.gettempdir(), f"orbit-vectors-{hashlib.sha256(repr(flat).encode()).hexdigest()[:16]}.npy")
+    model = Settings().embedding_model
+    digest = hashlib.sha256(repr([model, flat]).encode()).hexdigest()
+    kept = Path(tempfile.gettempdir(), f"orbit-vectors-{digest[:16]}.npy")
     if not kept.exists():
-        np.save(kept, OnnxEncoder().encode_passages(flat))
+        np.save(kept, load_encoder(model).encode_passages(flat))
     vectors = np.split(np.load(kept), np.cumsum([len(passages) for passages in texts])[:-1])
     return [Embedded(each.title, each.text, own) for each, own in zip(entries, vectors, strict=True)]
 

@@ -117,10 +117,13 @@ def _database(settings: Settings, server: Running | None) -> Verdict:
 
 def _served_model(server: Running) -> Verdict:
     index = server.status["search"]
+    how = "with the former model" if index.get("former_in_use") else "by keyword"
     if index["state"] == "unavailable":
-        return "problem", f"The server cannot load {index['model']} ({index['problem']}), and searches by keyword."
+        return "problem", f"The server cannot load {index['model']} ({index['problem']}), and searches {how}."
     if index["state"] == "loading":
-        return "warning", f"The server is still loading {index['model']}, and searches by keyword until then."
+        return "warning", f"The server is still loading {index['model']}, and searches {how} until then."
+    if index.get("reranker_state") == "unavailable":
+        return "warning", f"The server cannot load the reranker {index['reranker']}. Its log says why."
     if index["state"] == "off":
         return "ok", "None, by choice: search is by keyword"
     return "ok", f"{index['model']}, {index['embedded']:,} of {index['total']:,} items embedded"

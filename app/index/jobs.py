@@ -14,8 +14,8 @@ from app.index.arrays import Array
 from app.index.keywords.mirror import Mirror
 from app.index.meaning.encoders import Encoder, chosen_model
 from app.index.meaning.loaded_models import Embedder, Meaning
-from app.index.meaning.loading import release_freed_memory
 from app.index.meaning.spaces import EMBED, queue_unembedded
+from app.index.memory import release_freed_memory
 from app.index.models import IndexedDocument, PassageVector
 from app.index.store import read_again
 from app.index.text.passages import in_context, split
@@ -58,7 +58,7 @@ def embed_document(runtime: Runtime, id: str) -> None:
 def _embed(runtime: Runtime, embedder: Embedder, row: Row[int, str, str]) -> None:
     texts = [in_context(row.title, row.text, passage) for passage in split(row.text)]
     batches = [_encode(runtime, embedder.encoder, texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
-    with runtime.database.write() as session:
+    with runtime.database.write(brief=True) as session:
         # A version that was replaced meanwhile has a job of its own.
         if session.connection().scalar(_HOLD, {"key": row.key}):
             session.connection().execute(_FORGET, {"key": row.key})

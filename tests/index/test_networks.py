@@ -59,9 +59,10 @@ def test_a_graph_is_built_once_and_again_if_it_is_damaged(copy, monkeypatch):
     monkeypatch.setattr(network, "_build", lambda *arguments: builds.append(build(*arguments)))
     first, second = (load_network(str(copy), "classify").run(*PAIRS[0]) for _ in range(2))
     assert (len(builds), first) == (1, second)
-    (weights,) = copy.glob("assets/orbit/*/weights")
-    weights.write_bytes(weights.read_bytes()[:100_000])
-    assert (load_network(str(copy), "classify").run(*PAIRS[0]), len(builds)) == (first, 2)
+    for count, name in enumerate(("weights", "words"), 2):
+        (file,) = copy.glob(f"assets/orbit/*/{name}")
+        file.write_bytes(file.read_bytes()[:100_000])
+        assert (load_network(str(copy), "classify").run(*PAIRS[0]), len(builds)) == (first, count)
 
 
 def test_what_cannot_be_built_says_why_and_leaves_nothing(copy):

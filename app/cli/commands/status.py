@@ -16,7 +16,8 @@ def command(as_json: Json = False) -> None:
     index = status["search"]
     model = f"{index['model']} is {index['state']}" if index["model"] else "by keyword only"
     if index["state"] in ("loading", "unavailable"):
-        model += f" ({index['problem']}), so by keyword only" if index["problem"] else ", so by keyword only"
+        model += f" ({index['problem']})" if index["problem"] else ""
+        model += ", so with the former model" if index.get("former_in_use") else ", so by keyword only"
     facts = [
         ("Orbit", f"{status['version']} at {orbit.api.url}"),
         ("Database", status["database"]),

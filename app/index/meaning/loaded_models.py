@@ -9,11 +9,12 @@ from app.core.runtime import Runtime
 from app.index.meaning import spaces
 from app.index.meaning.calibration import Calibration, calibrate
 from app.index.meaning.encoders import Encoder, chosen_model, load_encoder
-from app.index.meaning.loading import CannotLoad, Loading, release_freed_memory
+from app.index.meaning.loading import CannotLoad, Loading
 from app.index.meaning.memory_vectors import MemoryVectors
 from app.index.meaning.postgres_vectors import PostgresVectors
 from app.index.meaning.rerankers import Reranker, chosen_reranker, load_reranker
 from app.index.meaning.vectors import VectorStore
+from app.index.memory import keep_little_freed_memory, release_freed_memory
 
 _WATCH_SECONDS = 30
 
@@ -28,6 +29,7 @@ class Embedder:
 
 class Meaning:
     def __init__(self, runtime: Runtime) -> None:
+        keep_little_freed_memory()
         self._runtime = runtime
         self._encoders: dict[str, Encoder] = {}
         self.model = model = chosen_model(runtime.settings)

@@ -1,8 +1,6 @@
 """Loading a model on a thread of its own, again and again until it works. Nothing waits for it unasked."""
 
-import ctypes
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +9,7 @@ from typing import Generic, Literal, TypeVar
 from tenacity import Retrying, retry_if_result, sleep_using_event, wait_exponential
 
 from app.core.runtime import Runtime
+from app.index.memory import release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +21,6 @@ _CLOSING_SECONDS = 2
 
 class CannotLoad(Exception):
     """Its message is a clause that anyone may be shown."""
-
-
-def release_freed_memory() -> None:
-    """glibc keeps what a thread has freed for that thread, and loading frees more than a model holds."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 class Loading(Generic[T]):

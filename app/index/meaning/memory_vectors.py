@@ -79,9 +79,11 @@ class MemoryVectors:
         wanted[probe.passing], wanted[probe.chosen] = 1, 2
         wanted = wanted.take(keys, mode="clip")
         likely = rows.likeliest(np.flatnonzero(wanted > 0), probe.vector, max(_MEASURED, 4 * probe.depth))
-        nearest = likely.take(best(rows.cosines(likely, probe.vector), probe.depth))
-        found = np.concatenate([nearest, np.flatnonzero(wanted == 2)])
-        return keys.take(found), rows.passages.view.take(found), rows.cosines(found, probe.vector)
+        measured = np.concatenate([likely, np.flatnonzero(wanted == 2)])
+        cosines = rows.cosines(measured, probe.vector)
+        kept = np.concatenate([best(cosines[: len(likely)], probe.depth), np.arange(len(likely), len(measured))])
+        found = measured.take(kept)
+        return keys.take(found), rows.passages.view.take(found), cosines.take(kept)
 
     def _remember(self, key: int, vectors: Array) -> None:
         with self._adding:

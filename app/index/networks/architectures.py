@@ -3,8 +3,6 @@
 Where only the first token's state is wanted, the last layer works out no other.
 """
 
-from typing import Any
-
 import numpy as np
 
 from app.index.arrays import Array
@@ -42,9 +40,8 @@ class Bert(_Transformer):
         graph, is_roberta = self.graph, self.config["model_type"] != "bert"
         first_position = self.config["pad_token_id"] + 1 if is_roberta else 0
         positions = self.weights["embeddings.position_embeddings.weight"][first_position:]
-        words = graph.looked_up(self.weights["embeddings.word_embeddings.weight"], "tokens")
         types = graph.op("Gather", self.weights["embeddings.token_type_embeddings.weight"], "types")
-        states = graph.op("Add", graph.op("Add", words, types), graph.op("Gather", positions, graph.positions()))
+        states = graph.op("Add", graph.op("Add", "words", types), graph.op("Gather", positions, graph.positions()))
         states = self.normed(states, "embeddings.LayerNorm")
         for layer in range(self.layers):
             states = self._layer(states, f"encoder.layer.{layer}", self.narrows(layer))
@@ -71,9 +68,7 @@ class Bert(_Transformer):
 
 class ModernBert(_Transformer):
     def output(self) -> str:
-        graph = self.graph
-        words = graph.looked_up(self.weights["embeddings.tok_embeddings.weight"], "tokens")
-        states, window = self.normed(words, "embeddings.norm"), self._window()
+        states, window = self.normed("words", "embeddings.norm"), self._window()
         turns = {reach: self._turns(reach) for reach in ("global", "local")}
         for layer in range(self.layers):
             is_local = layer % self.config["global_attn_every_n_layers"]
@@ -118,5 +113,5 @@ class ModernBert(_Transformer):
         return graph.op("Where", far, np.array(-1e4, np.float32), np.array(0, np.float32))
 
 
-def output_of(graph: Graph, recipe: Recipe, weights: dict[str, Any]) -> str:
+def output_of(graph: Graph, recipe: Recipe, weights: dict[str, Array]) -> str:
     return (ModernBert if recipe.config["model_type"] == "modernbert" else Bert)(graph, recipe, weights).output()

@@ -1,4 +1,4 @@
-"""A program that builds one graph: `python -m app.index.networks.building WEIGHTS TOKENIZER GRAPH < recipe.json`.
+"""A program that builds one graph in its working folder: `python -m … WEIGHTS TOKENIZER < recipe.json`.
 
 Building takes several times the memory that the graph does, and a process that ends gives all of it back.
 """
@@ -15,8 +15,9 @@ from safetensors.numpy import load_file
 from app.index.arrays import Array
 from app.index.networks.architectures import output_of
 from app.index.networks.graph import Graph
-from app.index.networks.network import as_inputs, open_session, read_tokenizer
+from app.index.networks.network import GRAPH, WORDS, Built, read_tokenizer
 from app.index.networks.recipe import Recipe
+from app.index.networks.words import write_words
 
 _PREFIX = re.compile(r"^(bert|roberta|model)\.")
 _SAMPLES = (
@@ -27,11 +28,13 @@ _SAMPLES = (
 )
 
 
-def build(recipe: Recipe, source: Path, tokenizer: Path, target: Path) -> None:
+def build(recipe: Recipe, source: Path, tokenizer: Path) -> None:
     # numpy knows bfloat16 because onnx has imported ml_dtypes.
     weights = {_PREFIX.sub("", name): each.astype(np.float32) for name, each in load_file(source).items()}
+    table = weights.get("embeddings.word_embeddings.weight", weights.get("embeddings.tok_embeddings.weight"))
+    write_words(np.asarray(table), Path(WORDS))
     graph = Graph(_peaks(recipe, weights, tokenizer))
-    graph.save([output_of(graph, recipe, weights)], target)
+    graph.save([output_of(graph, recipe, weights)], Path(GRAPH))
 
 
 def _peaks(recipe: Recipe, weights: dict[str, Array], tokenizer_file: Path) -> list[Array]:
@@ -41,8 +44,8 @@ def _peaks(recipe: Recipe, weights: dict[str, Array], tokenizer_file: Path) -> l
     output_of(graph := Graph(), recipe, weights)
     with TemporaryDirectory(dir=".") as folder:
         graph.save(list(graph.linear_inputs), file := Path(folder, "exact.onnx"))
-        session = open_session(file)
-        runs = [session.run(None, as_inputs(each.ids, each.type_ids)) for each in encoded]
+        exact = Built(recipe, file, Path(WORDS))
+        runs = [exact.run(each) for each in encoded]
     return [np.abs(np.concatenate(values, axis=1)).max(axis=(0, 1)) for values in zip(*runs, strict=True)]
 
 

@@ -8,6 +8,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from app.index.arrays import Array
+from app.index.networks.words import whole_numbers
 
 # Operators of ONNX Runtime's own, each of which does the work of a dozen standard ones.
 _FUSED = ("DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention", "QuickGelu", "RotaryEmbedding")
@@ -18,7 +19,7 @@ _LARGEST_WEIGHT = 64
 
 
 class Graph:
-    """Its inputs are `tokens` and `types`, for one text with no padding. A value is known by its name."""
+    """Its inputs are `words` and `types`, for one text with no padding. A value is known by its name."""
 
     def __init__(self, peaks: list[Array] | None = None) -> None:
         """`peaks` has the largest value in each channel of each of `linear_inputs`. Without it, layers are float32."""
@@ -37,11 +38,6 @@ class Graph:
         self._constants.append(numpy_helper.from_array(value, name := f"constant{len(self._constants)}"))
         return name
 
-    def looked_up(self, table: Array, places: str) -> str:
-        numbers, scales = _whole_numbers(table, 127)
-        rows = self.op("Cast", self.op("Gather", numbers, places), to=TensorProto.FLOAT)
-        return self.op("Mul", rows, self.op("Gather", scales[:, None], places))
-
     def linear(self, values: str, weight: Array, bias: Array | None = None) -> str:
         place, biases = self.linear_inputs.setdefault(values, len(self.linear_inputs)), [] if bias is None else [bias]
         if self._peaks is None:
@@ -52,28 +48,26 @@ class Graph:
         sizes = np.sqrt(np.maximum(self._peaks[place], np.median(self._peaks[place]) + 1e-9))
         if values not in self._evened:
             self._evened[values] = self.op("Mul", values, 1 / sizes)
-        numbers, scales = _whole_numbers(weight * sizes, _LARGEST_WEIGHT)
+        numbers, scales = whole_numbers(weight * sizes, _LARGEST_WEIGHT)
         return self.op("DynamicQuantizeMatMul", self._evened[values], numbers.T, scales, "", *biases)
 
     def first_token(self, values: str) -> str:
         return self.op("Gather", values, np.array([0]), axis=1)
 
     def positions(self) -> str:
-        length = self.op("Gather", self.op("Shape", "tokens"), np.array(1))
+        length = self.op("Gather", self.op("Shape", "types"), np.array(1))
         return self.op("Range", np.array(0), length, np.array(1))
 
     def save(self, results: list[str], file: Path) -> None:
-        inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"]) for name in ("tokens", "types")]
+        inputs = [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "length", "width"]),
+            helper.make_tensor_value_info("types", TensorProto.INT64, [1, "length"]),
+        ]
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in results]
         model = helper.make_model(
             helper.make_graph(self._nodes, "network", inputs, outputs, self._constants),
             opset_imports=[helper.make_opsetid(*each) for each in _OPSETS.items()],
             ir_version=_IR_VERSION,
         )
-        # Weights in a file of their own are mapped into memory, so the rows of unused words take none.
+        # Weights in a file of their own are loaded without a second copy.
         onnx.save(model, file, save_as_external_data=True, location="weights")
-
-
-def _whole_numbers(rows: Array, largest: int) -> tuple[Array, Array]:
-    scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / largest
-    return np.rint(rows / scales[:, None]).astype(np.int8), scales

@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,13 +16,25 @@ from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import SAFETENSORS, ModelFiles, load_repairing
 from app.index.networks.recipe import Recipe, Task, read_recipe
+from app.index.networks.words import Words
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from tokenizers import Encoding, Tokenizer
 
 # Raise it after changing what is built.
-_BUILDER = 1
-_GRAPH = "graph.onnx"
+_BUILDER = 2
+GRAPH, WORDS = "graph.onnx", "words"
+
+
+class Built:
+    def __init__(self, recipe: Recipe, graph: Path, words: Path) -> None:
+        self._words = Words(words, recipe.config["vocab_size"], recipe.config["hidden_size"])
+        self._session = open_session(graph)
+
+    def run(self, text: "Encoding") -> list[Array]:
+        # One text at a time: values are scaled to int8 by batch, so a result would depend on its neighbours.
+        inputs = {"words": self._words.look_up(np.array([text.ids])), "types": np.array([text.type_ids], np.int64)}
+        return list(self._session.run(None, inputs))
 
 
 class Network:
@@ -32,17 +43,12 @@ class Network:
     def __init__(self, files: ModelFiles, task: Task, max_tokens: int | None = None) -> None:
         self.recipe = recipe = read_recipe(files, task)
         tokenizer = files.path("tokenizer.json")
-        self._session = _built_session(recipe, files.path(SAFETENSORS), tokenizer)
+        self._built = _cached(recipe, files.path(SAFETENSORS), tokenizer)
         self.tokenizer = read_tokenizer(tokenizer, min(max_tokens or recipe.max_tokens, recipe.max_tokens))
 
     def run(self, text: str, second: str | None = None) -> Array:
         """The text's vector, or a logit for each label in `recipe.config["id2label"]`."""
-        encoded = self.tokenizer.encode(text, second)
-        return self.run_tokens(encoded.ids, encoded.type_ids)
-
-    def run_tokens(self, tokens: Sequence[int], types: Sequence[int]) -> Array:
-        # One text at a time: values are scaled to int8 by batch, so a result would depend on its neighbours.
-        output: Array = self._session.run(None, as_inputs(tokens, types))[0][0]
+        output: Array = self._built.run(self.tokenizer.encode(text, second))[0][0]
         return output
 
 
@@ -61,10 +67,6 @@ def read_tokenizer(file: Path, max_tokens: int) -> "Tokenizer":
     return tokenizer
 
 
-def as_inputs(tokens: Sequence[int], types: Sequence[int]) -> dict[str, Array]:
-    return {"tokens": np.array([tokens], np.int64), "types": np.array([types], np.int64)}
-
-
 def open_session(graph: Path) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -77,14 +79,14 @@ def open_session(graph: Path) -> Any:
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
-def _built_session(recipe: Recipe, weights: Path, tokenizer: Path) -> Any:
+def _cached(recipe: Recipe, weights: Path, tokenizer: Path) -> Built:
     from huggingface_hub import constants
 
     described, stat = json.dumps(vars(recipe)), weights.stat()
     source = f"{_BUILDER} {weights.resolve()} {stat.st_size} {stat.st_mtime_ns} {described}"
     folder = Path(constants.HF_ASSETS_CACHE, "orbit", hashlib.sha256(source.encode()).hexdigest()[:24])
     try:
-        return open_session(folder / _GRAPH)
+        return Built(recipe, folder / GRAPH, folder / WORDS)
     except Exception:
         seen = _identity(folder)
     try:
@@ -95,7 +97,7 @@ def _built_session(recipe: Recipe, weights: Path, tokenizer: Path) -> Any:
                 _build(described, [weights, tokenizer], folder)
     except OSError as error:
         raise CannotLoad("the Hugging Face cache (HF_HOME) cannot be written to") from error
-    return open_session(folder / _GRAPH)
+    return Built(recipe, folder / GRAPH, folder / WORDS)
 
 
 def _identity(folder: Path) -> int | None:
@@ -113,7 +115,6 @@ def _build(recipe: str, sources: list[Path], folder: Path) -> None:
         "-m",
         "app.index.networks.building",
         *(str(each.resolve()) for each in sources),
-        _GRAPH,
     ]
     built = subprocess.run(command, input=recipe, text=True, capture_output=True, cwd=draft)
     if built.returncode:

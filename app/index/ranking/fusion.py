@@ -136,7 +136,7 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     by_meaning[near] = closeness
     word_fit, meaning_fit = by_word.by_slot[slots], np.maximum.reduceat(by_meaning[passages], starts)
     # A document that is not embedded yet is taken to be as close in meaning, for its words, as the others are.
-    embedded = np.isin(slots, near_slots)
+    embedded = np.bincount(near_slots, minlength=len(passing)).take(slots) > 0
     usual = min(meaning_fit[embedded].sum() / (word_fit[embedded].sum() or 1), 1) if word_fit[embedded].any() else 1
     meaning_fit = np.where(embedded, meaning_fit, usual * word_fit)
 

@@ -12,7 +12,7 @@ from app.index.ranking.snippets import beginnings, snippet
 from app.index.text.languages import is_english
 
 # A hit contends with this share of the best score.
-_CONTENDING, _MOST_HITS = 0.7, 10
+_CONTENDING, _MOST_HITS = 0.8, 10
 # All that the model reads for one search, with the query once for each hit. Its time is in proportion.
 _CHARS = 1500
 _TITLE_CHARS = 100

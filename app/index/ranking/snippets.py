@@ -30,7 +30,10 @@ def snippet(passage: str, needles: dict[str, float]) -> str:
         return passage
     bounds = _piece_bounds(passage)
     pieces = [fold(passage[start:end]) for start, end in pairwise(bounds)]
-    gains = [sum(gain for needle, gain in needles.items() if needle in piece) for piece in pieces]
+    gains, whole = [0.0] * len(pieces), "".join(pieces)
+    for needle, gain in needles.items():
+        if needle in whole:
+            gains = [each + gain if needle in piece else each for each, piece in zip(gains, pieces, strict=True)]
     if needles and not any(gains):
         return passage
     first = last = gains.index(max(gains))
