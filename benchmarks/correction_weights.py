@@ -7,8 +7,10 @@ Run it after changing a sign, an example or a model. It prints how each workspac
 
 import argparse
 import json
+import random
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,12 @@ import numpy as np
 
 from app.conflicts.detector.deberta import Deberta
 from app.core.settings import Settings
-from app.corrections.matching.changes import changes_between
+from app.corrections.matching.changes import Change, changes_between
+from app.corrections.matching.claims import Claim
 from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.entailment import JUDGE_FILE, LAYERS, question
 from app.corrections.matching.repeats import Sought
+from app.corrections.matching.tokens import Token
 from app.corrections.matching.weighing import WEIGHTS_FILE, Candidate, is_on_topic
 from app.index.arrays import Array
 from app.index.meaning.calibration import calibrate
@@ -27,10 +31,13 @@ from app.index.meaning.encoders import load_encoder
 from benchmarks.correction_sets import EXAMPLES, TUNING, items_of, read_set, text_of
 
 _STEPS, _SHRINKAGE = 15, 4
-# A wrong mark is worse than a missed one, so even odds are not enough.
-_CAUTION, _JUDGES_CAUTION = {"by words": 0.7, "by meaning": 1.5}, 0.15
+# A wrong mark is worse than a missed one, so even odds are not enough. The judge has its caution from
+# the many lookalikes that it is fitted on.
+_CAUTION = {"by words": 0.7, "by meaning": 1.5}
 # The judge's penalty, and what all the signs together count for beside all the states.
 _RIDGE, _SIGNS_SHARE = 0.6, 0.3
+# The states of the fact's words count double, as they tell least of the passage's style.
+_POOLS_SHARES, _WIDTH = (1, 1, 2), 768
 _BATCH = 8
 
 
@@ -54,6 +61,29 @@ def examples_in(name: str, labelled: dict[str, Any]) -> Iterator[Example]:
                     yield Example(name, number, position, item in case["items"] and item["repeats_old_value"], each)
 
 
+def mismatched(examples: list[Example]) -> Iterator[Example]:
+    """Every other repeat again, against another fact of its workspace that is given the same value.
+
+    Without these, the judge learns how a repeat sounds, and marks any rule that has the value.
+    """
+    chooser, claims = random.Random(0), defaultdict[str, dict[int, Claim]](dict)
+    for each in examples:
+        claims[each.workspace][each.case] = each.candidate.claim
+    for each in examples:
+        if each.repeats and (value := each.candidate.claim.value) and each.item % 2 == 0:
+            others = (claim.value for case, claim in claims[each.workspace].items() if case != each.case)
+            if alike := [other for other in others if other and _sort_of(other[0]) == _sort_of(value[0])]:
+                other, old = chooser.choice(alike), value[0].sentence[value[0].start : value[-1].end]
+                fact = other[0].sentence[: other[0].start] + old + other[0].sentence[other[-1].end :]
+                sought = Sought(Change(fact, None, old, other[0].start))
+                if candidate := next(sought.candidates(each.candidate.mention.text, off_topic=True), None):
+                    yield replace(each, repeats=False, candidate=candidate)
+
+
+def _sort_of(value: Token) -> tuple[str, str, bool]:
+    return value.kind, value.measure, value.is_name
+
+
 def states_of(examples: list[Example], cache: Path | None) -> Array:
     questions = {json.dumps(asked := question(each.candidate)): asked for each in examples}
     known: dict[str, Array] = {}
@@ -75,15 +105,16 @@ def fit_judge(examples: list[Example], states: Array) -> Array:
     names = sorted({name for each in examples for name in each.candidate.evidence})
     signs = np.array([[each.candidate.evidence.get(name, 0) for name in names] for each in examples], np.float32)
     table, wanted = np.hstack([states, signs]), np.array([1.0 if each.repeats else -1.0 for each in examples])
-    shares = np.repeat([1 / states.shape[1], _SIGNS_SHARE / len(names)], [states.shape[1], len(names)])
+    of_states = np.resize(np.repeat(_POOLS_SHARES, _WIDTH), states.shape[1])
+    shares = np.concatenate([of_states / of_states.sum(), np.full(len(names), _SIGNS_SHARE / len(names))])
     mean, scale = table.mean(0), (np.sqrt(shares) / (table.std(0) + 1e-6)).astype(np.float32)
     table = (table - mean) * scale
     inverse = np.linalg.inv(table @ table.T + 1 + _RIDGE * np.eye(len(table)))
     dual = inverse @ wanted
     weights = dual.astype(np.float32) @ table * scale
-    start = dual.sum() - weights @ mean - _JUDGES_CAUTION
+    start = dual.sum() - weights @ mean
     np.savez(JUDGE_FILE, states=weights[: -len(names)], names=names, signs=weights[-len(names) :], start=start)
-    margins, workspaces = wanted - _JUDGES_CAUTION, np.array([each.workspace for each in examples])
+    margins, workspaces = wanted.copy(), np.array([each.workspace for each in examples])
     for own in (workspaces == name for name in set(workspaces)):
         # Exactly what a fit without these rows would give.
         margins[own] -= np.linalg.solve(inverse[np.ix_(own, own)], dual[own])
@@ -136,7 +167,8 @@ def main() -> None:
         name: sum(item["repeats_old_value"] for case in labelled["corrections"] for item in case["items"])
         for name, labelled in workspaces.items()
     }
-    margins = fit_judge(examples, states_of(examples, cache))
+    fitted_on = [*examples, *mismatched(examples)]
+    margins = fit_judge(fitted_on, states_of(fitted_on, cache))[: len(examples)]
     report("by the judge", [each for each, margin in zip(examples, margins, strict=True) if margin > 0], repeating)
     encoder, weights = load_encoder(Settings.model_fields["embedding_model"].default), {}
     for way, closeness in (("by words", None), ("by meaning", Closeness(encoder, calibrate(encoder)))):

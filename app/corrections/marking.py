@@ -124,8 +124,7 @@ class Search:
 
 @job(MARK_JOB, indexing=True)
 def mark_outdated(runtime: Runtime, correction_id: str) -> None:
-    loading = runtime.component(Meaning).embedder
-    embedder = loading.within(_PATIENCE_SECONDS) if loading else None
+    embedder = runtime.component(Meaning).usable(_PATIENCE_SECONDS)
     closeness = Closeness(embedder.encoder, embedder.calibration) if embedder else None
     with runtime.database.read(snapshot=True) as session:
         correction = session.get(Correction, correction_id)

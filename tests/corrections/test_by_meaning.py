@@ -4,6 +4,7 @@ import pytest
 
 from app.conflicts.detector.process import ModelStopped
 from app.conflicts.judging import inference_model
+from app.core.settings import Settings
 from tests.corrections.conftest import NEW
 
 
@@ -14,7 +15,7 @@ def database():
 
 @pytest.fixture
 def embedding_model():
-    return "all-MiniLM-L6-v2"
+    return Settings.model_fields["embedding_model"].default
 
 
 def test_a_repeat_in_other_words_is_marked_and_stays_so_while_it_is_there(orbit, owner, scout, marked):
