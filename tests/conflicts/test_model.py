@@ -73,7 +73,7 @@ def test_a_model_that_cannot_load_leaves_the_rules_and_says_so(know, owner, scou
 @pytest.mark.parametrize("read_whole", [candidates.READ_WHOLE, 0])
 def test_sentences_need_share_no_word(monkeypatch, read_whole, orbit, know, scout, conflicts):
     monkeypatch.setattr(candidates, "READ_WHOLE", read_whole)
-    known, said = "Employees get 30 days of vacation.", "Staff have four weeks' annual leave."
+    known, said = "Employees get 30 days of vacation.", "Staff have two weeks' annual leave."
     know(f"The office is in Leeds. {known}")
     orbit.work()
     scout.result(content=f"Read the handbook. {said}")

@@ -13,8 +13,8 @@ _HAS_ONE_OBJECT = lexicon.words("based located hosted held written named called 
 
 def answer_in(tokens: list[Token]) -> list[Token]:
     """Empty if the name could be one of many, as in "we ship to Canada" or "Acme is a customer"."""
-    for before, token in pairwise(tokens):
-        if before.word in ("in", "us") and currency_of(token.word):
+    for previous, token in pairwise(tokens):
+        if previous.word in ("in", "us") and currency_of(token.word):
             return [token]
     words = [token.word for token in tokens]
     name = _name_at(tokens, 0)

@@ -70,7 +70,7 @@ class ModelProcess:
 def _serve() -> None:
     # Ctrl-C reaches the whole group. This ends with the server, whose pipe then closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.nice(10)
+    os.nice(5)
     model = Deberta(*map(Path, sys.argv[1:]))
     with suppress(EOFError, BrokenPipeError):
         while True:

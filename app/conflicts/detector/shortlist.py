@@ -12,7 +12,7 @@ from app.index.arrays import Array
 from app.index.meaning.calibration import Calibration
 from app.index.meaning.encoders import Encoder
 
-_NEAR, _FOR_A_SENTENCE = 0.25, 3
+_NEAR, _FOR_A_SENTENCE = 0.35, 3
 _TERM_SLOTS = 2048
 
 # The clauses of one sentence.
