@@ -1,4 +1,4 @@
-"""The run loop's speed beside a floor, on a real server with its default settings.
+"""The run loop's speed beside a floor, on a real server.
 
 python -m benchmarks.lifecycle [--database sqlite] [--entries 5000 50000] [--load-seconds 60]
 """
@@ -100,26 +100,29 @@ async def under_load(port: int, key: str, floor_port: int, seconds: float) -> No
     report("load: 99th percentile over the median", statistics.quantiles(times, n=100)[98] / median, at_most=3)
 
 
+def _port_and_key(storage: Storage) -> tuple[int, str]:
+    return urlsplit((storage.home / "server.url").read_text()).port or 0, (storage.home / "owner.key").read_text()
+
+
 def measure(storage: Storage, entries: int, load_seconds: float) -> dict[str, float]:
     fill(storage, entries)
     began = time.perf_counter()
-    with serving(storage, conflict_model=True) as server:
+    # Without the conflict model: it would still be checking one round's results during the next, and slow the floor.
+    with serving(storage) as server:
         server.call("/status")
         report("ready after, s", time.perf_counter() - began, at_most=3)
-        port, key = (
-            urlsplit((storage.home / "server.url").read_text()).port or 0,
-            (storage.home / "owner.key").read_text(),
-        )
         server.wait_until_embedded()
         with floor_server(storage) as floor_port:
-            times = asyncio.run(medians(server, port, key, floor_port))
+            times = asyncio.run(medians(server, *_port_and_key(storage), floor_port))
             for name, milliseconds in times.items():
                 report(f"{name}, ms", milliseconds)
             for name, allowed in FLOORS_ALLOWED.items():
                 report(f"{name} over the floor", times[name] / times["floor"], at_most=allowed)
             report("MCP adds, ms", times["event over MCP"] - times["event"], at_most=2)
-            if load_seconds:
-                asyncio.run(under_load(port, key, floor_port, load_seconds))
+    if load_seconds:
+        with serving(storage, conflict_model=True) as server, floor_server(storage) as floor_port:
+            server.wait_until_embedded()
+            asyncio.run(under_load(*_port_and_key(storage), floor_port, load_seconds))
     return times
 
 
