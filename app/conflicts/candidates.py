@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from app.agents.service import find_agent, scopes_of
 from app.conflicts.detector.claims import Claim
-from app.conflicts.detector.shortlist import Embedding
 from app.conflicts.sides import Side
 from app.core.arguments.slugs import EVERYONE, split_scope
 from app.core.runtime import Runtime
@@ -15,6 +14,7 @@ from app.index import service as index
 from app.index.keywords.corpus import Corpus
 from app.index.keywords.mirror import Mirror
 from app.index.keywords.wording import parse
+from app.index.meaning.loaded_models import Embedder
 from app.index.ranking.query import LiveIndex
 from app.index.schemas import Filters
 
@@ -91,20 +91,18 @@ class Candidates:
     def __bool__(self) -> bool:
         return bool(self._whole or self._to_search)
 
-    def near(self, runtime: Runtime, claims: Sequence[Claim], embedding: Embedding | None) -> list[Candidate]:
+    def near(self, runtime: Runtime, claims: Sequence[Claim], embedder: Embedder | None) -> list[Candidate]:
         """The most trusted first."""
-        picked = self._picked(runtime, claims, embedding) if self._to_search else []
+        picked = self._picked(runtime, claims, embedder) if self._to_search else []
         return sorted(dict.fromkeys(self._whole + picked), key=lambda each: -each.trust_level)
 
-    def _picked(self, runtime: Runtime, claims: Sequence[Claim], embedding: Embedding | None) -> list[Candidate]:
+    def _picked(self, runtime: Runtime, claims: Sequence[Claim], embedder: Embedder | None) -> list[Candidate]:
         """Exploratory texts by keyword alone, since they are compared by rule."""
         trusted = [each for each in self._to_search if each.min_trust or each.kinds != _GROUPS[-1].kinds]
         vectors = {}
-        if embedding and trusted and len(claims) <= _SEARCHED_BY_MEANING:
-            encoder = embedding.encoder
-            vectors = {
-                at: encoder.encode_query(each.text) for at, each in enumerate(claims) if encoder.reads(each.text)
-            }
+        if embedder and trusted and len(claims) <= _SEARCHED_BY_MEANING:
+            read = ((at, each.text) for at, each in enumerate(claims) if embedder.encoder.reads(each.text))
+            vectors = {at: ((embedder, embedder.encoder.encode_query(text)),) for at, text in read}
         best_place: dict[str, int] = {}
         size = 1 if len(claims) <= _SEARCHED_SINGLY else _GROUP
         with runtime.database.read() as session:
@@ -112,7 +110,7 @@ class Candidates:
                 text = " ".join(word for claim in claims[at : at + size] for word in claim.subject_words)
                 query = index.Query(text, replace(parse(text), identifiers=(), phrases=()))
                 for filters in self._to_search:
-                    asked = replace(query, vector=vectors.get(at)) if filters in trusted else query
+                    asked = replace(query, vectors=vectors.get(at, ())) if filters in trusted else query
                     for place, found in enumerate(
                         index.rank(session, runtime.component(LiveIndex), asked, filters, _PICKED_PER_SEARCH)
                     ):

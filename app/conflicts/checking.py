@@ -22,7 +22,7 @@ def find_conflicts(runtime: Runtime, claims: list[Claim], candidates: Candidates
     """The most trusted first. Of a text that has been read before, only a clash has anything fetched."""
     if not claims:
         return []
-    near = candidates.near(runtime, claims, judge.embedding() if judge.questions else None)
+    near = candidates.near(runtime, claims, judge.embedder() if judge.questions else None)
     known, findings = runtime.component(KnownClaims), []
     # There are too many exploratory texts to spend the model's time on.
     trusted, exploratory = ([each for each in near if bool(each.trust_level) == it] for it in (True, False))

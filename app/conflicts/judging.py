@@ -12,7 +12,7 @@ from app.conflicts.detector.shortlist import Embedding
 from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.index.meaning.encoders import chosen_model
-from app.index.meaning.loaded_models import Meaning
+from app.index.meaning.loaded_models import Embedder, Meaning
 from app.index.meaning.loading import Loading
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,13 @@ class Judge:
         if not chosen_conflict_model(self.runtime.settings):
             self.questions = 0
 
-    def embedding(self) -> Embedding | None:
+    def embedder(self) -> Embedder | None:
+        """Never a former model, since the claims keep their vectors."""
         loading = self.runtime.component(Meaning).embedder
-        embedder = loading.within(self.patience_seconds) if loading else None
+        return loading.within(self.patience_seconds) if loading else None
+
+    def embedding(self) -> Embedding | None:
+        embedder = self.embedder()
         return Embedding(embedder.encoder, embedder.calibration) if embedder else None
 
     def margins(self, questions: Sequence[Question]) -> list[float]:

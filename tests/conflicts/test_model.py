@@ -16,7 +16,6 @@ from benchmarks.conflicts import DefaultJudge, Pair, read_pairs, score
 from tests.conflicts.test_detector import CONTRADICTIONS, NEAR_MISSES
 
 KNOWN, REWORDED = "The newsletter goes out on Fridays.", "We send the newsletter every Monday."
-MINILM = "all-MiniLM-L6-v2"
 
 
 def model_processes():
@@ -69,7 +68,7 @@ def test_a_model_that_cannot_load_leaves_the_rules_and_says_so(know, owner, scou
     assert "the conflict model is unavailable" in scout.check(text=REWORDED)["warnings"][0]
 
 
-@pytest.mark.parametrize("embedding_model", [MINILM])
+@pytest.mark.parametrize("embedding_model", [Settings.model_fields["embedding_model"].default])
 @pytest.mark.parametrize("read_whole", [candidates.READ_WHOLE, 0])
 def test_sentences_need_share_no_word(monkeypatch, read_whole, orbit, know, scout, conflicts):
     monkeypatch.setattr(candidates, "READ_WHOLE", read_whole)
