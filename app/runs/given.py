@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
-from sqlalchemy import CompoundSelect, bindparam, case, func, select, union_all
+from sqlalchemy import ColumnElement, CompoundSelect, bindparam, case, func, select, union_all
 
 from app.agents.models import Agent
 from app.core.storage.paging import Page, PageQuery, paged
@@ -64,6 +64,7 @@ def _tallies(is_postgres: bool) -> CompoundSelect[str, int, int, datetime]:
 
 def runs_given(session: Session, subject_id: str, version: int, query: PageQuery) -> Page[RunView]:
     tallies = [tally for tally in tallies_of(session, subject_id) if tally.version == version]
+    wanted: ColumnElement[bool]
     if sum(tally.runs for tally in tallies) > _FEW:
         wanted = _HAD_IT & (Run.started_at <= max(tally.last_at for tally in tallies))
     else:

@@ -9,7 +9,7 @@ import operator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Subquery, bindparam, case, delete, exists, func, literal, select, true
+from sqlalchemy import ColumnElement, Subquery, bindparam, case, delete, exists, func, literal, select, true
 from sqlalchemy.orm import aliased
 
 from app.agents.models import Agent
@@ -111,7 +111,7 @@ def _sum_a_month(session: Session, agent_id: str) -> bool:
 
 
 def _add_to(session: Session, span: RunSpan, stretch: dict[str, Any]) -> None:
-    def add(model: Any, rows: Select[Any], **merged: Any) -> None:
+    def add(model: Any, rows: Any, **merged: Any) -> None:
         insert = session.upsert(model).from_select([column.name for column in model.__table__.c], rows.params(stretch))
         values = {name: merge(model.__table__.c[name], insert.excluded[name]) for name, merge in merged.items()}
         session.execute(insert.on_conflict_do_update(index_elements=model.__table__.primary_key, set_=values))

@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500_000, help="in the year; the month has a twelfth of them")
     parser.add_argument("--database", choices=DATABASES, default="sqlite")
-    parser.add_argument("--rounds", type=int, default=9, help="how often each call is made")
+    parser.add_argument("--rounds", type=int, default=7, help="how often each call is made")
     parser.add_argument("--steps", action="store_true", help="count SQLite's steps, and name the heaviest statements")
     options = parser.parse_args()
     if options.steps and options.database != "sqlite":

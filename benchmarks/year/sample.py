@@ -117,7 +117,7 @@ class Team:
         for level in ("info", "warning" if number == turn else "info"):
             call("event", message=self.writer.sentence(6), level=level)
         yield call
-        costs = [
+        costs: list[dict[str, Any]] = [
             {"cost_usd": 0.05},
             {"tokens": 9_000, "model": "priced-model"},
             {"tokens": 9_000, "model": "new-model"},
