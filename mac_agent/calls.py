@@ -79,6 +79,8 @@ class Mac:
             return step
         try:
             edits = confirm(step)
+        except Stopped as error:  # Nothing went wrong, and a card that is stopped in Orbit ends the same way.
+            return self._close(call.id, Outcome.of_error(error).model_copy(update={"status": "declined"}), step.effect)
         except MacError as error:
             return self._close(call.id, Outcome.of_error(error), step.effect)
         return self.decline(call.id) if edits is None else self.approve(call, edits)

@@ -11,11 +11,11 @@ from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.progress import Watch, unwatched
 from mac_agent.assistant.receipts import Receipts
 from mac_agent.assistant.reporting import Reporting
-from mac_agent.assistant.request import Reply, Request, answer
+from mac_agent.assistant.request import Reply, Request, answer, refuse_if_paused
 from mac_agent.assistant.selection import Chip
 from mac_agent.assistant.wire import Earlier
 from mac_agent.calls import Call, Edits, Mac
-from mac_protocol.errors import Invalid, Stopped
+from mac_protocol.errors import Invalid, Refused, Stopped
 from mac_protocol.outcomes import Outcome, Proposal
 
 AskCard = Callable[[Call, Proposal], Edits | None]  # None declines. The card is withdrawn once `call.stop` is set.
@@ -40,9 +40,10 @@ class Conversation:
         watch: Watch = unwatched,
         stop: threading.Event | None = None,
     ) -> Reply:
-        """Raises a `MacError` only before anything is sent: for an empty text, or a model that is not set rightly."""
+        """Raises a `MacError` only before anything is sent: for an empty text, a pause, or a wrong model setting."""
         if not text.strip():
             raise Invalid("Say what the assistant should do.")
+        refuse_if_paused(self._mac)
         chosen_model(self._mac.settings)
         request = Request(text, self._thread, chips=chips, watch=watch, stop=stop or threading.Event())
         reply = self._answer(request, ask_card)
@@ -57,9 +58,9 @@ class Conversation:
         try:
             request = replace(request, **_until_stopped(report.open, request.stop))
             with report.kept_alive(request.stop):
-                reply = answer(mac, request, partial(self._with_receipt, ask_card))
-        except Stopped as error:
-            reply = Reply(str(error), exit_code=error.exit_code, stopped=True)
+                reply = answer(mac, request, partial(self._with_receipt, report, ask_card))
+        except (Stopped, Refused) as error:
+            reply = Reply(str(error), exit_code=error.exit_code, stopped=isinstance(error, Stopped))
         if report.problem:
             reply.notes.insert(0, f"Your decisions in Orbit were not applied. {report.problem}")
         closing = threading.Thread(target=report.close, args=(reply,), daemon=True)
@@ -67,11 +68,12 @@ class Conversation:
         closing.join(_PARTING_SECONDS if reply.stopped else None)
         return reply
 
-    def _with_receipt(self, ask_card: AskCard, call: Call) -> Outcome:
+    def _with_receipt(self, report: Reporting, ask_card: AskCard, call: Call) -> Outcome:
         receipts = Receipts(self._mac)
 
         def confirm(proposal: Proposal) -> Edits | None:
             if (edits := _card(ask_card, call, proposal)) is not None:
+                _until_stopped(partial(report.check_still_allowed, call.name), call.stop)
                 receipts.keep(call, Outcome(status="unknown", text="", effect=proposal.effect), under_way=True)
             return edits
 

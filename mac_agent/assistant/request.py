@@ -20,7 +20,7 @@ from mac_agent.calls import Call, Mac
 from mac_agent.context import Caller
 from mac_agent.schemas import described
 from mac_protocol.content import line
-from mac_protocol.errors import MacError, Stopped
+from mac_protocol.errors import MacError, Refused, Stopped
 from mac_protocol.outcomes import Outcome
 
 _INCOMPLETE = {
@@ -62,9 +62,15 @@ class Reply:
         return "\n\n".join(filter(None, (self.answer, "\n".join(filter(None, self.notes)))))
 
 
+def refuse_if_paused(mac: Mac) -> None:
+    if mac.settings.kept.paused:
+        raise Refused("This Mac is paused, so the assistant does not answer. Run `orbit-mac resume`, and ask again.")
+
+
 def answer(mac: Mac, request: Request, execute: Execute) -> Reply:
     """A failure is a reply too, and one that still says what was done and sent until then."""
     try:
+        refuse_if_paused(mac)
         model = chosen_model(mac.settings)
         selected = selection(request.chips, mac.context())
     except MacError as error:

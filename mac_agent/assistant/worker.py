@@ -163,14 +163,22 @@ async def _converse(opening: Opening, source: IO[bytes], sink: IO[bytes]) -> Non
         sink.write(encoded(message))
         sink.flush()
 
+    written: list[str] = []
+
+    def emit_text(text: str) -> None:
+        written.append(text)
+        emit(text)
+
     # The agent keeps the time. A proxy must not come between this Mac and a model that runs on it.
     async with httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=10), trust_env=not model.on_this_mac) as http:
-        asker = _Asker(model, _client(model, http), tools, emit)
+        asker = _Asker(model, _client(model, http), tools, emit_text)
         while True:
+            written.clear()
             try:
                 turn = _turn(response := await asker.ask(history))
             except Exception as error:  # The client libraries raise plain errors too, for a reply of the wrong shape.
-                turn = Turn(error=_explained(error, model))
+                why = _explained(error, model)
+                turn = Turn(text="".join(written), ending="broken_off", note=why) if written else Turn(error=why)
             emit(turn.model_dump())
             if turn.error or not (answer := source.readline()):
                 return

@@ -9,12 +9,18 @@ from argparse import Namespace
 from contextlib import closing, suppress
 
 from mac_agent.calls import Mac
+from mac_agent.catalog import catalog
 from mac_agent.cli.commands import say_what_needs_macos
 from mac_agent.control.client import Control, NotRunning
 from mac_agent.hotkey import Hotkey
 from mac_agent.macos import workspace
 from mac_protocol.errors import Invalid
+from mac_protocol.grants import Policy
 from orbit_client.private_files import replacing
+
+KEEPS_ITS_SETTINGS = (
+    "It keeps the grant, key and settings that it started with; to change them, run `orbit-mac quit` first."
+)
 
 
 def start_logging() -> None:
@@ -38,10 +44,18 @@ def run(mac: Mac, options: Namespace) -> int:
     return 0
 
 
-def refuse_options_of_a_new_agent(options: Namespace) -> None:
+def refuse_options_of_a_new_agent(mac: Mac, options: Namespace) -> None:
     """They would be ignored, and the owner would believe that they hold."""
     if options.grant or options.read_only or options.air_gap or options.agent_id or options.confirm != "dashboard":
         raise Invalid("orbit-mac is running already, with its own options. Leave these out, or run `orbit-mac quit`.")
+    if mac.settings.variables.grant:
+        with suppress(NotRunning):
+            running = Policy.of_key(Control(mac.settings).status().grant, catalog())
+            if running & mac.settings.policy != running:
+                raise Invalid(
+                    "orbit-mac is running already, and grants more than ORBIT_MAC_GRANT does. "
+                    "Unset that, or run `orbit-mac quit`."
+                )
 
 
 def panel(mac: Mac, options: Namespace) -> int:
@@ -50,7 +64,8 @@ def panel(mac: Mac, options: Namespace) -> int:
 
     control = Control(mac.settings)
     if control.is_running():
-        refuse_options_of_a_new_agent(options)
+        refuse_options_of_a_new_agent(mac, options)
+        print(f"Using the agent that runs as process {control.status().pid}. {KEEPS_ITS_SETTINGS}", file=sys.stderr)
         _open_panel(mac, control, only_print=options.print)
         return 0
     start_logging()

@@ -1,6 +1,6 @@
 """The clipboard, through AppKit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,8 +8,10 @@ from mac_agent import skipped
 from mac_agent.macos.frameworks import load, pool
 from mac_protocol.errors import MacError
 
+_TRANSIENT = "org.nspasteboard.TransientType"  # Clipboard managers keep nothing that has this type.
 # Password managers add one of these types to what they copy.
-SECRET_TYPES = {"org.nspasteboard.ConcealedType", "org.nspasteboard.TransientType", "com.agilebits.onepassword"}
+SECRET_TYPES = {"org.nspasteboard.ConcealedType", _TRANSIENT, "com.agilebits.onepassword"}
+_TAKEN_OVER = "Another app took over the clipboard at the same moment, so the text is not on it."
 
 
 def _general() -> Any:
@@ -46,7 +48,7 @@ def set_text(value: str) -> None:
         board = _general()
         board.clearContents()
         if not board.setString_forType_(value, load("AppKit").NSPasteboardTypeString):
-            raise MacError("Another app took over the clipboard at the same moment, so the text is not on it.")
+            raise MacError(_TAKEN_OVER)
 
 
 def _copy_of(item: Any) -> Any:
@@ -59,18 +61,23 @@ def _copy_of(item: Any) -> Any:
 
 
 @contextmanager
-def borrowed(value: str) -> Iterator[None]:
+def borrowed(value: str) -> Iterator[Callable[[], bool]]:
     """Holds `value` for a moment, and then again what it held, unless the owner has copied something since.
 
-    A password is not put back, because its manager would no longer clear it.
+    A password is not put back, because its manager would no longer clear it. Gives a way to ask whether `value` is
+    still there.
     """
     with pool():
         board = _general()
         kept = [] if SECRET_TYPES & set(types()) else [_copy_of(item) for item in board.pasteboardItems() or ()]
-        set_text(value)
-        ours = change_count()
+        item = load("AppKit").NSPasteboardItem.alloc().init()
+        item.setString_forType_(value, load("AppKit").NSPasteboardTypeString)
+        item.setString_forType_("", _TRANSIENT)
+        ours = int(board.clearContents())
         try:
-            yield
+            if not board.writeObjects_([item]):
+                raise MacError(_TAKEN_OVER)
+            yield lambda: change_count() == ours
         finally:
             if change_count() == ours:
                 board.clearContents()

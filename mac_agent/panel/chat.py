@@ -14,12 +14,12 @@ from mac_agent.areas.files import rows
 from mac_agent.assistant.conversation import Conversation
 from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.progress import Step, Text
-from mac_agent.assistant.request import Reply
+from mac_agent.assistant.request import Reply, refuse_if_paused
 from mac_agent.assistant.selection import MAX_CHIPS, Chip
 from mac_agent.control.agent import Agent
 from mac_agent.control.messages import Selected, Selection
 from mac_agent.panel.hits import Hit, hits_of
-from mac_protocol.content import line
+from mac_protocol.content import cut, line
 from mac_protocol.errors import Invalid, MacError, Refused
 from mac_protocol.grants import Policy
 
@@ -77,8 +77,7 @@ class Chat:
         """Returns at once. What is refused here was not sent, and stays in the page's box."""
         if not question.text.strip():
             raise Invalid("Say what the assistant should do.")
-        if self._mac.settings.kept.paused:
-            raise Refused("This Mac is paused, so the assistant does not answer. Resume it first.")
+        refuse_if_paused(self._mac)
         chosen_model(self._mac.settings)
         with self._lock:
             if self._exchanges and self._exchanges[-1].running:
@@ -87,7 +86,7 @@ class Chat:
                 self._start_afresh()
             if question.withheld:
                 self._mac.settings = self._mac.narrowed(_WITHOUT_SCREEN).settings
-            chips = [chip.model_copy(update={"value": line(chip.value, 300)}) for chip in question.chips]
+            chips = [chip.model_copy(update={"value": cut(chip.value, 300)[0]}) for chip in question.chips]
             exchange, self._stop = Exchange(question=question.text, chips=chips), threading.Event()
             self._exchanges = [*self._exchanges, exchange][-_SHOWN_EXCHANGES:]
             threading.Thread(target=self._answer, args=(exchange, question, self._stop), name="chat").start()

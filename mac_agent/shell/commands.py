@@ -16,10 +16,6 @@ from mac_agent.settings import Settings
 from mac_agent.shell import carbon, main_thread
 from mac_protocol.errors import Invalid, MacError, NotPermitted
 
-_OTHER_SETTINGS = (
-    "It keeps the grant, key and settings that it started with; to change them, run `orbit-mac quit` first."
-)
-
 
 def _is_the_only_shell(settings: Settings, stack: ExitStack) -> bool:
     try:
@@ -43,11 +39,11 @@ def app(mac: Mac, options: Namespace) -> int:
     with ExitStack() as stack:
         is_first = _is_the_only_shell(settings, stack)
         if not is_first or control.is_running():
-            agent.refuse_options_of_a_new_agent(options)
+            agent.refuse_options_of_a_new_agent(mac, options)
         if not is_first:
             with suppress(NotRunning):
                 control.show_panel()
-            print(f"Orbit is in the menu bar already. {_OTHER_SETTINGS}", file=sys.stderr)
+            print(f"Orbit is in the menu bar already. {agent.KEEPS_ITS_SETTINGS}", file=sys.stderr)
             return 0
         # Both can fail, which they should before an agent takes calls.
         load("WebKit")
@@ -57,7 +53,7 @@ def app(mac: Mac, options: Namespace) -> int:
         status = stack.enter_context(joined(mac, options.agent_id, options.confirm)).status()
         hosts_the_agent = status.pid == os.getpid()
         if not hosts_the_agent:
-            print(f"Using the agent that runs as process {status.pid}. {_OTHER_SETTINGS}", file=sys.stderr)
+            print(f"Using the agent that runs as process {status.pid}. {agent.KEEPS_ITS_SETTINGS}", file=sys.stderr)
         shell = Shell(settings, control, LoginItem(mac, options if hosts_the_agent else None))
         print(f"Orbit is in the menu bar, and its hotkey is {status.hotkey.text}. Control-C ends it.", file=sys.stderr)
         shell.run(stack.close)

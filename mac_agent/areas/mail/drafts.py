@@ -46,7 +46,9 @@ def _message(context: Context, arguments: CreateDraft) -> dict[str, Any]:
 
 
 def _unsaved(arguments: CreateDraft) -> str:
-    head = {"To": ", ".join(arguments.to), "Subject": arguments.subject, "In reply to": arguments.reply_to_id}
+    people = {"To": arguments.to, "Cc": arguments.cc, "Bcc": arguments.bcc}
+    head = {"From": arguments.from_account} | {label: ", ".join(each) for label, each in people.items()}
+    head |= {"Subject": arguments.subject, "In reply to": arguments.reply_to_id}
     lines = [f"{label}: {value}" for label, value in head.items() if value]
     return "\n".join(["This mail draft could not be saved in Mail.", *lines, "", arguments.body])
 

@@ -18,8 +18,11 @@ from mac_protocol.errors import MacError, Unreadable
 
 T = TypeVar("T")
 STEP_SECONDS = 8.0
+_MAIL = "com.apple.mail"
 _PATIENCE = 2.0
 _MAX_ELEMENTS = 20_000
+_NO_KEYBOARD = "The message's text did not get the keyboard: another window came to the front, or the screen locked."
+_NOT_TAKEN = "Mail did not take the text as it was written."
 
 
 def squeezed(text: str) -> str:
@@ -28,7 +31,7 @@ def squeezed(text: str) -> str:
 
 
 def _app() -> Element | None:
-    mail = next((app for app in workspace.running_apps() if app.bundle_id == "com.apple.mail"), None)
+    mail = next((app for app in workspace.running_apps() if app.bundle_id == _MAIL), None)
     return Element.of_app(mail.pid, _PATIENCE) if mail else None
 
 
@@ -36,13 +39,19 @@ def windows() -> list[Element]:
     return app.elements("Windows") if (app := _app()) else []
 
 
+def _is_in_front() -> bool:
+    front = workspace.frontmost_app()
+    return front is not None and front.bundle_id == _MAIL
+
+
 @contextmanager
 def focus_kept() -> Iterator[None]:
+    """An owner who has moved on to another app meanwhile stays there."""
     front = workspace.frontmost_app()
     try:
         yield
     finally:
-        if front:
+        if front and _is_in_front():
             with suppress(MacError):
                 Element.of_app(front.pid, _PATIENCE).set("Frontmost", True)
 
@@ -99,13 +108,29 @@ class Editor:
 
     def _has_keyboard(self) -> bool:
         focus = self.app.element("FocusedUIElement")
-        return self.app.element("FocusedWindow") == self.window and focus is not None and self.body in focus.lineage()
+        in_body = focus is not None and self.body in focus.lineage()
+        return in_body and self.app.element("FocusedWindow") == self.window and _is_in_front()
 
-    def _choose(self, shortcut: str) -> None:
-        """By its shortcut, a menu item is the same in every language."""
-        item = menus.by_shortcut(self.app, shortcut, ["command"]).element
-        _soon(lambda: item.get("Enabled") and self._has_keyboard(), "The message's text did not get the keyboard.")
-        item.perform("Press")
+    def _menu_item(self, shortcut: str) -> Element:
+        """Unlike a key press, it can reach no other app. By its shortcut, it is the same in every language."""
+        return menus.by_shortcut(self.app, shortcut, ["command"]).element
+
+    def _paste(self, text: str) -> None:
+        """The clipboard goes back the moment the owner clicks away, or they would paste this text somewhere else."""
+        item = self._menu_item("v")
+
+        def has_text() -> bool:
+            return squeezed(_text(self.body)) == squeezed(text)
+
+        with pasteboard.borrowed(text) as is_on_clipboard:
+            _soon(lambda: item.get("Enabled") or not self._has_keyboard(), _NOT_TAKEN)
+            if not self._has_keyboard():
+                raise MacError(_NO_KEYBOARD)
+            if not is_on_clipboard():
+                raise MacError("Something else was copied at the same moment.")
+            item.perform("Press")
+            _soon(lambda: has_text() or not self._has_keyboard(), _NOT_TAKEN)
+        _soon(has_text, _NOT_TAKEN)
 
     def replace_text(self, text: str) -> None:
         """Raises unless the editor then holds this text, unquoted, and nothing else."""
@@ -113,7 +138,7 @@ class Editor:
         if self.window.can("Raise"):
             self.window.perform("Raise")
         self.body.set("Focused", True)
-        with pasteboard.borrowed(text):
-            self._choose("a")
-            self._choose("v")
-            _soon(lambda: squeezed(_text(self.body)) == squeezed(text), "Mail did not take the text as it was written.")
+        select_all = self._menu_item("a")
+        _soon(lambda: select_all.get("Enabled") and self._has_keyboard(), _NO_KEYBOARD)
+        select_all.perform("Press")
+        self._paste(text)

@@ -9,7 +9,8 @@ import pytest
 from mac_agent.assistant.conversation import Conversation
 from mac_agent.assistant.receipts import Receipts
 from mac_agent.assistant.selection import Chip
-from tests.mac_agent.assistant.model_server import calls
+from mac_protocol.errors import Refused
+from tests.mac_agent.assistant.model_server import Raw, Turn, calls
 from tests.macs.relayed import relaying
 from tests.support.clock import eventually
 
@@ -63,7 +64,7 @@ def test_a_stop_does_not_wait_for_the_card_and_a_late_yes_does_nothing(mac, mode
     answered.set()
     talk.ask("Did you?", yes)
     assert (reply.stopped, len(mac.fakes.eventkit.reminders)) == (True, 1)
-    assert "Actions: create_reminder (succeeded), create_reminder (failed)." in model.heard[1].said[1][1]
+    assert "Actions: create_reminder (succeeded), create_reminder (declined)." in model.heard[1].said[1][1]
 
 
 def test_a_stop_does_not_wait_for_a_server_that_hangs(mac, model):
@@ -103,6 +104,42 @@ def test_receipts_and_switches_hold_while_orbit_is_away(mac, orbit, owner, model
             eventually(lambda: not any(path.exists() for path in waiting))
     assert listed() == [("create_reminder", "succeeded"), ("list_calendars", "refused"), ("write_file", "succeeded")]
     assert sum(each["title"].startswith("Mac receipt") for each in owner.get("/entries")["items"]) == 2
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_pause_or_a_switch_in_orbit_holds_for_a_waiting_card_and_a_new_question(mac, orbit, owner, model):
+    studio = orbit.agent("studio", role="mac")
+    with relaying(orbit, mac, studio):
+        mac.configure(env=model.env | {"ORBIT_URL": orbit.url, "ORBIT_KEY": studio.key})
+    talk = Conversation(mac.agent)
+    for path, change, words in [
+        ("/macs/studio", {"tools_off": ["create_reminder"]}, "switched create_reminder off"),
+        ("/agents/studio", {"paused": True}, "paused in Orbit"),
+    ]:
+        owner.patch("/macs/studio", tools_off=[])
+        model.will(calls(REMINDER), "Then not.")
+        reply = talk.ask("Remind me", lambda *_, path=path, change=change: owner.patch(path, **change) and {})
+        assert ("create_reminder (refused)" in reply.text, words in str(model.heard[-1].body)) == (True, True)
+    reply = talk.ask("And now?", yes)
+    assert ("paused in Orbit" in reply.text, reply.exit_code, len(model.heard)) == (True, 4, 4)
+    assert not mac.fakes.eventkit.reminders
+    owner.patch("/agents/studio", paused=False)
+    model.will("Back.")
+    assert talk.ask("And now?", yes).answer == "Back."
+
+
+def test_a_paused_mac_sends_nothing_to_the_model(mac, model, ask):
+    mac.agent.settings.kept.set_paused(True)
+    with pytest.raises(Refused, match="orbit-mac resume"):
+        Conversation(mac.agent).ask("Hello", yes)
+    assert ("is paused" in ask("Hello", remote=True).text, model.heard) == (True, [])
+
+
+def test_the_text_so_far_is_kept_when_the_models_server_fails_midway(mac, model):
+    model.will(Turn("Half", [REMINDER], "dropped"), Raw(404, {"error": {"message": "unloaded"}}))
+    reply = Conversation(mac.agent).ask("Remind me", yes)
+    assert (reply.answer, reply.exit_code, reply.calls) == ("Half", 1, 0)
+    assert "unloaded" in reply.text and "is incomplete" in reply.text
 
 
 def test_a_change_that_a_crash_cut_off_leaves_a_receipt_that_says_unknown(mac, model, unreachable, monkeypatch):

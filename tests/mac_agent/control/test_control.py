@@ -73,7 +73,7 @@ def test_a_pause_stops_work_and_binds_every_process_but_not_the_owners_own_hand(
     assert mac.call("write_file", path="~/b.txt", content="x", meanwhile=control.pause).status == "refused"
 
 
-def test_the_commands_with_and_without_an_agent(mac, shell):
+def test_the_commands_with_and_without_an_agent(mac, shell, monkeypatch):
     assert (shell("status").code, shell("quit").code) == (1, 0)
     assert [shell("hotkey", keys).code for keys in ("k", "shift+k", "cmd+nope", "ctrl+a+b", "")] == [2] * 5
     assert [shell("hotkey", keys).out for keys in ("⌃⌥-", "F5")] == ["control+option+-\n", "f5\n"]
@@ -82,6 +82,10 @@ def test_the_commands_with_and_without_an_agent(mac, shell):
             link = process.stdout.readline()
             assert f"process {process.pid}. Nothing needs you on this Mac" in shell("status").out
             assert "running already" in shell("panel", "--read-only").err
+            for grant, code in [("*=read", 2), ("*=all", 0)]:
+                monkeypatch.setenv("ORBIT_MAC_GRANT", grant)
+                second = shell("panel", "--print")
+                assert (second.code, "`orbit-mac quit`" in second.err) == (code, True)
             assert shell("panel").code == 0
             assert [each.partition("#")[0] for each in mac.fakes.workspace.opened] == [link.partition("#")[0]]
             assert (shell("quit").code, shell("status").code, process.wait()) == (0, 1, 0)

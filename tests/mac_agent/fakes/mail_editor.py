@@ -32,6 +32,8 @@ class MailEditor:
         bar = Node("MenuBar", Node("MenuBarItem"), Node("MenuBarItem", Node("Menu", *items), Title="Bearbeiten"))
         self.app = Live("Application", settable=["Frontmost"], MenuBar=bar, Windows=self._windows)
         self.app["FocusedWindow"] = lambda: self._windows()[-1]
+        self.app["OnFrontmost"] = lambda: setattr(desk, "front", process.pid)
+        self.select_all, self.paste = items
         fakes.screen.apps[process.pid] = self.app
 
     def _windows(self):

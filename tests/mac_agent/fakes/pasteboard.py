@@ -19,6 +19,9 @@ class NSPasteboardItem(NSObject):
         self.values[kind] = data
         return True
 
+    def setString_forType_(self, text, kind):
+        return self.setData_forType_(text, kind)
+
     def stringForType_(self, kind):
         return self.values.get(kind)
 

@@ -15,7 +15,7 @@ def indexed(mac):
     """Mail with Full Disk Access, where Spotlight shows none of its files."""
     mac.fakes.world.program(spotlight.MDFIND, "true")
     fake = FakeMail(mac.fakes.world, indexed=True)
-    MailEditor(mac.fakes, fake)
+    fake.editor = MailEditor(mac.fakes, fake)
     yield fake
     fake.index.db.close()
 
@@ -23,7 +23,7 @@ def indexed(mac):
 @pytest.fixture
 def scripted(mac):
     fake = FakeMail(mac.fakes.world, indexed=False)
-    MailEditor(mac.fakes, fake)
+    fake.editor = MailEditor(mac.fakes, fake)
     return fake
 
 
