@@ -11,6 +11,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from app.corrections.matching.changes import Change, changes_between
 from app.corrections.matching.claims import Claim
 from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.entailment import JUDGE_FILE, LAYERS, question
+from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.tokens import Token
 from app.corrections.matching.weighing import WEIGHTS_FILE, Candidate, is_on_topic
@@ -38,7 +40,7 @@ _CAUTION = {"by words": 0.7, "by meaning": 1.5}
 _RIDGE, _SIGNS_SHARE = 0.6, 0.3
 # The states of the fact's words count double, as they tell least of the passage's style.
 _POOLS_SHARES, _WIDTH = (1, 1, 2), 768
-_BATCH = 8
+_BATCH, _DIGESTS = 8, 150
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,21 @@ def mismatched(examples: list[Example]) -> Iterator[Example]:
                 sought = Sought(Change(fact, None, old, other[0].start))
                 if candidate := next(sought.candidates(each.candidate.mention.text, off_topic=True), None):
                     yield replace(each, repeats=False, candidate=candidate)
+
+
+def in_digests(examples: list[Example]) -> Iterator[Example]:
+    """Some facts word for word, and as many chance mentions, each between sentences on other matters."""
+    chooser = random.Random(0)
+    prose = [each for each in examples if each.candidate.quote.endswith(".") and each.candidate.claim.value]
+    for repeats in (True, False):
+        for each in chooser.sample([each for each in prose if each.repeats == repeats], _DIGESTS):
+            value, (before, after) = each.candidate.claim.value, chooser.sample(prose, 2)
+            fact = value[0].sentence
+            said = fact if repeats else each.candidate.quote
+            sought = Sought(Change(fact, None, fact[value[0].start : value[-1].end], value[0].start))
+            digest = Text("Weekly report", f"{before.candidate.quote} {said} {after.candidate.quote}")
+            found = (one for one in sought.candidates(digest, off_topic=True) if one.quote == said)
+            yield from (replace(each, candidate=one) for one in islice(found, 1))
 
 
 def _sort_of(value: Token) -> tuple[str, str, bool]:
@@ -167,7 +184,7 @@ def main() -> None:
         name: sum(item["repeats_old_value"] for case in labelled["corrections"] for item in case["items"])
         for name, labelled in workspaces.items()
     }
-    fitted_on = [*examples, *mismatched(examples)]
+    fitted_on = [*examples, *mismatched(examples), *in_digests(examples)]
     margins = fit_judge(fitted_on, states_of(fitted_on, cache))[: len(examples)]
     report("by the judge", [each for each, margin in zip(examples, margins, strict=True) if margin > 0], repeating)
     encoder, weights = load_encoder(Settings.model_fields["embedding_model"].default), {}

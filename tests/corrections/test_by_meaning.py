@@ -42,6 +42,10 @@ def test_the_inference_model_tells_a_repeat_from_the_same_value_said_of_another_
             "Petal & Co wanted 25 roses. I explained that trade orders start at forty stems.",
             "A florist sent back 40 stems that had wilted.",
         ),
+        ("Failed uploads are retried 3 times.", "Failed uploads are retried 5 times."): (
+            "Dorset asked about the move, and we answered within 24 hours. A failed upload is retried three times.",
+            "3 uploads failed last night, when the disk was full.",
+        ),
         ("Resellers get a 35% discount.", "Resellers get a 30% discount."): (
             "reseller_discount = 0.35",
             "Resellers brought in 35% of our sales.",

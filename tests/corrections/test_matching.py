@@ -128,7 +128,7 @@ def test_a_loose_wording_is_put_to_the_model_and_marks_nothing_without_it(fact, 
     assert Sought(change).quote_in(Text("", text)) is None
 
 
-@pytest.mark.parametrize(("others", "read"), [(30, 10), (400, 5)])
+@pytest.mark.parametrize(("others", "read"), [(15, 10), (30, 5), (400, 5)])
 def test_the_model_reads_only_so_many_passages_and_the_doubtful_ones_first(others, read):
     [change] = changes_between("Failed uploads are retried 3 times.", "Failed uploads are retried 5 times.")
     sifting, asked = Sifting(Sought(change)), []

@@ -13,6 +13,7 @@ from app.corrections.matching.vocabulary import MONTHS, WEEKDAYS
 
 _SETTING = re.compile(r"[\s\"']*[\w.-]+[\"']? ?[:=] ?[\"']?")
 _VERSIONED = re.compile(r"([A-Z][\w.-]*) $")
+_A_COMMON_YEAR = 2001
 _DURATIONS = ("time", "months")
 _MONTHLY = re.compile(r"\b(?:(?:a|per|each|every) month|monthly)\b", re.IGNORECASE)
 # What makes "a week" a rate, as in "$35 a week" or "three visits a week".
@@ -107,12 +108,12 @@ def _wordings(value: list[Token]) -> Iterator[str]:
             yield from (f"{month}/{day}", f"{day}/{month}")
             if day == 1:
                 yield from (f"{words} of {name}" for words in ("start", "first day", "beginning"))
-            if day >= calendar.mdays[month]:
+            if day >= calendar.monthrange(_A_COMMON_YEAR, month)[1]:
                 yield from (f"{words} of {name}" for words in ("end", "last day"))
     elif token.kind == "time" and token.key.endswith(":30"):
         yield from (f"half {word}" for word in first_words(Decimal(int(token.key[:2]) % 12 or 12)))
-    elif (day := token.text.lower().removesuffix("s")) in WEEKDAYS:
-        yield day[:3]
+    elif (weekday := token.text.lower().removesuffix("s")) in WEEKDAYS:
+        yield weekday[:3]
 
 
 def _wordings_of_an_amount(token: Token) -> Iterator[str]:

@@ -49,9 +49,11 @@ class Sifting:
             found += [(item_id, each) for each in self._candidates(text, off_topic)]
         by_chance = sum(candidate.odds() < 0 and not candidate.is_objected_to for _, candidate in found)
         needed = min(math.log(max(by_chance / _USUAL_BY_CHANCE, 1)), _MOST_RAISED)
-        if self._holding > _MOST_READ_CLOSELY:
-            # Reading so many texts has taken a part of the time.
-            needed, closeness, most_judged = _MOST_RAISED, None, most_judged // 2
+        if is_common := self._holding > _MOST_READ_CLOSELY:
+            needed, closeness = _MOST_RAISED, None
+        if is_common or sum(candidate.odds() > needed for _, candidate in found) > 2 * most_judged:
+            # Reading so many texts, or storing so many marks, takes a part of the time.
+            most_judged //= 2
         found.sort(key=lambda each: abs(each[1].promise()))
         doubtful, rest = found[:most_by_meaning], found[most_by_meaning:]
         if len(doubtful) > most_judged:
