@@ -12,8 +12,8 @@ from typing import Any
 PUBLIC = ("scifact", "xquad-de", "xquad-en-long")
 # Written and labelled by a model, for this project.
 OWN = ("notes", "trust-close", "trust-off-topic", "recall-tuning", "recall-tuning-across")
-# Nothing may be tuned to these, so they are scored only when named.
-HELD_OUT = ("recall-held-out", "recall-held-out-across")
+# Nothing may be tuned to it, so it is scored only when named.
+HELD_OUT = ("recall-held-out",)
 # The same entries, asked about in other languages than theirs.
 _ACROSS = "-across"
 

@@ -116,7 +116,7 @@ def crowded_ms(storage: Storage, server: Served, queries: list[str]) -> float:
 
 
 def time_searches(storage: Storage, queries: list[str], limits: Limits, memory: int, report: Report, at: str) -> Limits:
-    medians, crowded = {}, None
+    medians, crowded = Limits(), 0.0
     for reranking in (False, True):
         how, began = f"{at}, {'reranking' if reranking else 'no reranker'}", time.perf_counter()
         with ready(storage, reranking=reranking) as server:
@@ -128,7 +128,7 @@ def time_searches(storage: Storage, queries: list[str], limits: Limits, memory: 
                 if project == "*":
                     report.row(f"{how}, {name}: 90th percentile, ms", quantiles(times, n=10)[-1])
             report.row(f"{how}: resident, MB", psutil.Process(server.pid).memory_info().rss / 1e6, memory)
-            limit, crowded = crowded and _UNDER_LOAD * crowded, crowded_ms(storage, server, queries)
+            limit, crowded = _UNDER_LOAD * crowded or None, crowded_ms(storage, server, queries)
             report.row(f"{how}, {_CALLERS} callers at once: median, ms", crowded, limit)
     return medians
 

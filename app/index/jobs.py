@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from sqlalchemy import Row, bindparam, delete, exists, select
+from sqlalchemy import bindparam, delete, exists, select
 
 from app.core.background.jobs import NotYet, background_loop, job, surviving
 from app.core.background.sweeps import sweep
@@ -46,16 +46,17 @@ def embed_document(runtime: Runtime, id: str) -> None:
     # What the former model embeds is queued again once the chosen one has loaded.
     if not (embedder := meaning.usable(math.inf)):
         raise NotYet
+    _embed(runtime, embedder, id)
+    # The chosen model arrived meanwhile, and saw this job as the one that would do its work.
+    if (chosen := meaning.usable(0)) and chosen is not embedder:
+        _embed(runtime, chosen, id)
+
+
+def _embed(runtime: Runtime, embedder: Embedder, id: str) -> None:
     with runtime.database.read() as session:
         row = session.connection().execute(_UNEMBEDDED, {"id": id, "space": embedder.space}).first()
-    if row:
-        _embed(runtime, embedder, row)
-    # The chosen model arrived meanwhile, and saw this job as the one that would do its work.
-    if meaning.usable(0) is not embedder:
-        embed_document(runtime, id)
-
-
-def _embed(runtime: Runtime, embedder: Embedder, row: Row[int, str, str]) -> None:
+    if not row:
+        return
     texts = [in_context(row.title, row.text, passage) for passage in split(row.text)]
     batches = [_encode(runtime, embedder.encoder, texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
     with runtime.database.write(brief=True) as session:

@@ -132,6 +132,16 @@ def test_a_change_that_is_taken_back_half_way_embeds_only_what_it_must(settings,
         assert index.status().embedded == 2
 
 
+@only_sqlite
+def test_a_text_in_hand_when_the_chosen_model_arrives_is_embedded_by_it(settings, embedded, monkeypatch):
+    with opened(settings, embedding_model=SAME_DIMENSION) as index:
+        models = index.runtime.component(Meaning)
+        in_turn = iter(models.embedders(250))
+        monkeypatch.setattr(models, "usable", lambda _seconds: next(in_turn))
+        jobs.embed_document.handler(index.runtime, "car")
+        assert index.status().embedded == 1
+
+
 def test_a_model_of_another_dimension_embeds_everything_again(settings, embedded, extra, tmp_path):
     model = extra.SentenceTransformer(f"sentence-transformers/{MINILM}", truncate_dim=200)
     model.save(str(tmp_path / "narrow"))

@@ -8,9 +8,9 @@ from huggingface_hub import constants
 
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import ModelFiles
-from app.index.networks import network
-from app.index.networks.network import load_network
-from app.index.networks.recipe import Unsupported
+from app.index.meaning.networks import network
+from app.index.meaning.networks.network import load_network
+from app.index.meaning.networks.recipe import Unsupported
 
 SMALLEST = "cross-encoder/ms-marco-TinyBERT-L2-v2"
 # Longer than ModernBERT's local window.

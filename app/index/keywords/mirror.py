@@ -32,6 +32,10 @@ class Mirror:
         self._seen: Moment | None = None
         self._guard = threading.Lock()
 
+    @property
+    def has_loaded(self) -> bool:
+        return self._seen is not None
+
     @contextmanager
     def current(self, session: Session) -> Iterator[Corpus]:
         """Everything committed so far, held still for the length of the block."""

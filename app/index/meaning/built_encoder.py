@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.index.arrays import Array
-from app.index.networks.network import load_network
+from app.index.meaning.networks.network import load_network
 from app.index.text.scripts import is_mostly_latin
 
 

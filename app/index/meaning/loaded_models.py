@@ -57,8 +57,9 @@ class Meaning:
         return chosen or next(iter(self.embedders(seconds)), None)
 
     def close(self) -> None:
-        for loading in filter(None, (self.embedder, self.former, self.reranker)):
-            loading.close()
+        for loading in (self.embedder, self.former, self.reranker):
+            if loading:
+                loading.close()
         if self._watcher:
             self._watcher.join()
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.index.arrays import Array
 from app.index.meaning.model_cache import ModelFiles
-from app.index.networks.network import open_session, read_tokenizer
+from app.index.meaning.networks.network import open_session, read_tokenizer
 from app.index.text.scripts import is_mostly_latin
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

@@ -5,8 +5,8 @@ from typing import Protocol
 from app.core.settings import Settings
 from app.index.meaning.encoders import chosen_model
 from app.index.meaning.loading import CannotLoad
+from app.index.meaning.networks.network import load_network
 from app.index.meaning.torch_models import TorchReranker, is_for_torch
-from app.index.networks.network import load_network
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 

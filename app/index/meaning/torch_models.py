@@ -11,7 +11,7 @@ import numpy as np
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import load_repairing
-from app.index.networks.recipe import MULTILINGUAL_TOKENS, Unsupported
+from app.index.meaning.networks.recipe import MULTILINGUAL_TOKENS, Unsupported
 
 _ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
 _importing = threading.Lock()

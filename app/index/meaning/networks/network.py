@@ -15,8 +15,8 @@ from filelock import FileLock
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
 from app.index.meaning.model_cache import SAFETENSORS, ModelFiles, load_repairing
-from app.index.networks.recipe import Recipe, Task, read_recipe
-from app.index.networks.words import Words
+from app.index.meaning.networks.recipe import Recipe, Task, read_recipe
+from app.index.meaning.networks.words import Words
 
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
@@ -113,7 +113,7 @@ def _build(recipe: str, sources: list[Path], folder: Path) -> None:
         sys.executable,
         "-P",
         "-m",
-        "app.index.networks.building",
+        "app.index.meaning.networks.building",
         *(str(each.resolve()) for each in sources),
     ]
     built = subprocess.run(command, input=recipe, text=True, capture_output=True, cwd=draft)

@@ -13,11 +13,11 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from app.index.arrays import Array
-from app.index.networks.architectures import output_of
-from app.index.networks.graph import Graph
-from app.index.networks.network import GRAPH, WORDS, Built, read_tokenizer
-from app.index.networks.recipe import Recipe
-from app.index.networks.words import write_words
+from app.index.meaning.networks.architectures import output_of
+from app.index.meaning.networks.graph import Graph
+from app.index.meaning.networks.network import GRAPH, WORDS, Built, read_tokenizer
+from app.index.meaning.networks.recipe import Recipe
+from app.index.meaning.networks.words import write_words
 
 _PREFIX = re.compile(r"^(bert|roberta|model)\.")
 _SAMPLES = (

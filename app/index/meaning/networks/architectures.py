@@ -6,8 +6,8 @@ Where only the first token's state is wanted, the last layer works out no other.
 import numpy as np
 
 from app.index.arrays import Array
-from app.index.networks.graph import Graph
-from app.index.networks.recipe import Recipe
+from app.index.meaning.networks.graph import Graph
+from app.index.meaning.networks.recipe import Recipe
 
 
 class _Transformer:

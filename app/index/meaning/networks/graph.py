@@ -8,7 +8,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from app.index.arrays import Array
-from app.index.networks.words import whole_numbers
+from app.index.meaning.networks.words import whole_numbers
 
 # Operators of ONNX Runtime's own, each of which does the work of a dozen standard ones.
 _FUSED = ("DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention", "QuickGelu", "RotaryEmbedding")
