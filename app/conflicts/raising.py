@@ -95,7 +95,7 @@ def raise_conflicts(session: Session, checked: Side, findings: list[Finding]) ->
             continue
         if not (_can_conflict(session, new, existing) and (pairs := _unsettled(session, pairs))):
             continue
-        if raised < _ITEMS_PER_SUBJECT and _needs_the_owner(session, new, existing, checked):
+        if raised < _ITEMS_PER_SUBJECT and _needs_the_owner(session, new, existing):
             raised += 1
             _open(session, pairs, listed=True)
         elif noted < _NOTED_PER_CHECK:
@@ -120,13 +120,16 @@ def _can_conflict(session: Session, new: Side, existing: Side) -> bool:
     return new.author != existing.author or (new.rank < existing.rank and new.is_later_than(existing))
 
 
-def _needs_the_owner(session: Session, new: Side, existing: Side, checked: Side) -> bool:
+def _needs_the_owner(session: Session, new: Side, existing: Side) -> bool:
     if existing.trust == "exploratory":
         return False
-    overruled = existing is checked and new.rank < existing.rank == _BINDING and existing.is_later_than(new)
+    overruled = new.rank < existing.rank == _BINDING and existing.is_later_than(new)
     # The owner needs no asking about a guess, and what a correction outdates has an Inbox item of its own.
+    # A conflict that was put to them already stays with them when they edit their side and it still differs.
     if overruled and ((new.trust == "exploratory" and existing.author == OWNER) or is_correction(session, existing)):
-        return False
+        raised = select(InboxItem.id).filter_by(kind=KIND, subject_id=new.id, needs_action=True, state="replaced")
+        if session.scalar(raised.limit(1)) is None:
+            return False
     waiting = _disputes(session, (Dispute.new_id == new.id) & (InboxItem.state == "open"))
     return len(waiting) < _ITEMS_PER_SUBJECT
 

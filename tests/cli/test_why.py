@@ -2,6 +2,8 @@ def test_decide_edits_supersedes_and_closes_and_why_tells_the_story(cli, orbit, 
     first = cli("decide", "Keep posts under 300 words.", "--source", "https://example.com/style", "--json").json["id"]
     scout.start()
     draft = scout.result(content="I cut the post to the 300-word limit.", sources=[first])["id"]
+    # The result is checked for conflicts only after the correction, as behind a backlog.
+    orbit.clock.advance(minutes=1)
     cli("decide", "--edit", first, "Keep posts under 500 words.")
     cli("decide", "--edit", first, "--rationale", "Readers \x1b[31masked.")
     orbit.work()
@@ -15,7 +17,7 @@ def test_decide_edits_supersedes_and_closes_and_why_tells_the_story(cli, orbit, 
         "scout: version 1",
     )
     assert all(text in shown for text in (*expected, f"limit. ({draft})")) and "\x1b" not in shown
-    assert "[outdated] I cut" in cli("search", "post").out
+    assert "[disputed] [outdated] I cut" in cli("search", "post").out
     assert "Was: Keep posts under 300 words." in cli("get", draft).err
 
     second = cli("decide", "--supersede", first, "Keep posts short.", "--json").json["id"]
