@@ -23,22 +23,36 @@ _PLAIN = str.maketrans(
     | dict(zip("یىےکةہۃھەٱ", "يييكههههها", strict=True))
     | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
 )
+# No apostrophe, and no character that depends on its neighbours, so a table can stand in for all the steps.
+_LAST_PLAIN = 0x17F
+is_plain_latin = re.compile(f"[ -&(-_a-~À-{chr(_LAST_PLAIN)}]*").fullmatch
 
 
 def fold(text: str) -> str:
     """Without case, accents or typographic variants."""
     if text.isascii():
         return text.lower()
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", _tidied(text)).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+    return text.translate(_FOLDED_LATIN) if is_plain_latin(text) else _folded(text)
 
 
 def spelled(text: str) -> str:
     """In lower case, with the accents that a stemmer needs."""
     if text.isascii():
         return text.lower()
+    return text.translate(_SPELLED_LATIN) if is_plain_latin(text) else _spelled(text)
+
+
+def _folded(text: str) -> str:
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", _tidied(text)).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+
+
+def _spelled(text: str) -> str:
     return _MARKS.sub("", unicodedata.normalize("NFKC", _tidied(text)).lower())
 
 
 def _tidied(text: str) -> str:
     return _RAISED.sub(r" \g<0> ", _APOSTROPHE.sub("'", text))
+
+
+_FOLDED_LATIN, _SPELLED_LATIN = ([way(chr(code)) for code in range(_LAST_PLAIN + 1)] for way in (_folded, _spelled))

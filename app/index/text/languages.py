@@ -9,6 +9,7 @@ import re
 import threading
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import fasttext
@@ -43,6 +44,17 @@ _LIKELY, _MOST_LANGUAGES = 0.15, 3
 # The model takes as long as all the rest of indexing, so it is not asked about text that is plainly English.
 _ONLY_ENGLISH = frozenset("the and of with that this from by were which have it not you they".split())
 _ENGLISH_SHARE = 0.08
+# Nor about text with common words of one language all the way through, which leave no room for another language.
+_COMMON = {
+    "en": _ONLY_ENGLISH | frozenset("are been has its their when who will would our we your".split()),
+    "de": frozenset(
+        "der die das dem und ist nicht mit von vom zu zum zur ein eine einer einem einen eines für auf aus sich im "
+        "wird wurde wurden auch dass oder nach bei über durch sind ich wir sie wie".split()
+    ),
+}
+_FOREIGN_LETTER = {"en": re.compile(r"[^\W\x00-\x7f]"), "de": re.compile(r"[^\W\x00-\x7fäöüß]")}
+# With wider gaps, a sentence in another language is now and then missed that the model would find.
+_COMMON_SHARE, _WIDEST_GAP = 0.12, 0.12
 _SESOTHO_WORDS, _ENOUGH_SESOTHO = frozenset("ba bo ea ha ho hore ka ke le tsa tse ya".split()), 3
 # "And", "that", "in", "to" and "the" are written as part of the next word. Each pattern is tried on a whole prefix.
 _PREFIXES = {
@@ -58,8 +70,7 @@ def languages_of(text: str) -> frozenset[str]:
     """Those, besides English, in which to stem its words."""
     if _plainly_english(tokens := _tokens(text)):
         return TOLD_BY_SCRIPT
-    labels, _ = _model().predict(" ".join(tokens), k=_MOST_LANGUAGES, threshold=_LIKELY)
-    likely = {_BY_CODE[code] for label in labels if (code := label.removeprefix("__label__")) in _BY_CODE}
+    likely = {_BY_CODE[code] for code in _likely_codes(tokens) if code in _BY_CODE}
     if len(_SESOTHO_WORDS.intersection(tokens)) >= _ENOUGH_SESOTHO:
         likely.add("sesotho")
     return TOLD_BY_SCRIPT | likely
@@ -69,8 +80,25 @@ def is_english(text: str) -> bool:
     """A few words often have no clear language, and then count as English."""
     if _plainly_english(tokens := _tokens(text)):
         return True
-    labels, _ = _model().predict(" ".join(tokens), k=_MOST_LANGUAGES, threshold=_LIKELY)
-    return not labels or "__label__en" in labels
+    codes = _likely_codes(tokens)
+    return not codes or "en" in codes
+
+
+def _likely_codes(tokens: list[str]) -> list[str]:
+    line = " ".join(tokens)
+    for code, common in _COMMON.items():
+        if _all_the_way_through(common, tokens) and not _FOREIGN_LETTER[code].search(line):
+            return [code]
+    labels, _ = _model().predict(line, k=_MOST_LANGUAGES, threshold=_LIKELY)
+    return [label.removeprefix("__label__") for label in labels]
+
+
+def _all_the_way_through(common: frozenset[str], tokens: list[str]) -> bool:
+    marks = bytes(map(common.__contains__, tokens))
+    if marks.count(1) <= _COMMON_SHARE * len(tokens):
+        return False
+    ends = [0, *compress(accumulate(map(len, tokens)), marks), length := sum(map(len, tokens))]
+    return max(end - start for start, end in pairwise(ends)) <= _WIDEST_GAP * length
 
 
 def _tokens(text: str) -> list[str]:
@@ -94,15 +122,14 @@ def stem_in(language: str, word: str) -> str:
 
 def stems(word: str, languages: frozenset[str], *, asked: bool = False) -> list[str]:
     """The terms, such as `german:haus`, that a word shares with its other forms. `word` is `folding.spelled`."""
-    if not word or len(word) > _LONGEST_WORD or any(map(str.isdigit, word)):
+    if not word or len(word) > _LONGEST_WORD or (not word.isalpha() and any(map(str.isdigit, word))):
         return []
-    found = (
-        f"{language}:{stem}"
-        for language in sorted(languages & _written_with(word[0]))
-        for stem in map(fold, _stems_in(language, word, asked))
-        if len(stem) >= _SHORTEST_STEM
-    )
-    return list(dict.fromkeys(found))
+    found: list[str] = []
+    for language in _written_with(word[0], languages):
+        for stem in _stems_in(language, word, asked):
+            if len(folded := fold(stem)) >= _SHORTEST_STEM and (term := f"{language}:{folded}") not in found:
+                found.append(term)
+    return found
 
 
 def without_language(term: str) -> str:
@@ -122,8 +149,8 @@ def _stems_in(language: str, word: str, asked: bool) -> list[str]:
 
 
 @lru_cache(maxsize=1000)
-def _written_with(letter: str) -> frozenset[str]:
-    return next((languages for script, languages in _BY_SCRIPT.items() if script.match(letter)), frozenset())
+def _written_with(letter: str, among: frozenset[str]) -> list[str]:
+    return next((sorted(among & languages) for script, languages in _BY_SCRIPT.items() if script.match(letter)), [])
 
 
 @cache

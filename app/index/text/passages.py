@@ -14,7 +14,8 @@ from app.core.arguments.fields import MAX_TITLE_CHARS
 MAX_CHARS = 1000
 _MAX_HEADING_CHARS, _LONGEST_IMPLIED_TITLE = 200, 200
 
-SENTENCE_END = re.compile(r"[.!?][\"')\]”’]*\s+(?![a-z])|[。！？]")
+# `re` is several times faster at finding a pattern that opens with one set of characters.
+SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[。！？])|[\"')\]”’]*\s+(?![a-z]))")
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.MULTILINE)
 _HEADING_OR_FENCE = re.compile(rf"{_HEADING.pattern}|^ {{0,3}}(?:```|~~~)", re.MULTILINE)
 # A passage ends where one of these ends, the first that there is.
@@ -58,6 +59,8 @@ def in_context(title: str, text: str, passage: Passage) -> str:
 
 
 def _headings(text: str) -> Iterator[re.Match[str]]:
+    if "#" not in text:
+        return
     in_code = False
     for found in _HEADING_OR_FENCE.finditer(text):
         if not found[1]:

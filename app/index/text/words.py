@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from app.index.arrays import Array
 from app.index.text.dates import date_terms
-from app.index.text.folding import fold, spelled
+from app.index.text.folding import fold, is_plain_latin, spelled
 from app.index.text.languages import TOLD_BY_SCRIPT, languages_of, marker, stem_in, stems
 from app.index.text.symbols import SYMBOL, without_symbols
 
@@ -38,8 +38,10 @@ _WITH_APOSTROPHE = re.compile(r"(?<![a-z])([a-z]+)['`](?!(?:s|t|d|m|ll|re|ve)\b)
 _HUMP = re.compile("(?<=a)(?=A)|(?<=A)(?=Aaa)")
 _LONGEST_NAME = 80
 # Another script, an apostrophe or a hump.
-_is_more_than_english = re.compile(r"[^!-&(-_a-~]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}").search
+_is_more_than_english = re.compile(r"[^!-&(-@\[-_a-~](?:(?<![A-Z])|(?<=[a-z\d].)|[A-Z][a-z]{2})").search
 _holds_digit = re.compile(r"\d").search
+# These change no term of the word that they stand beside. A full stop before it may: `.NET`.
+_BEFORE_A_WORD, _AFTER_A_WORD = '(["*', '.,;:!?)]"*'
 _LONGEST_CACHED = 40
 # In one passage. More are a table of figures, whose neighbours mean nothing.
 _MOST_NUMBERS = 80
@@ -108,10 +110,11 @@ def hashed(terms: Sequence[str]) -> Array:
 
 
 def terms_of(text: str) -> Array:
-    """Every term of a text, as often as it occurs."""
+    """Every term of a text, as often as it occurs, in no order."""
     tokens = text.split()
-    packed = [_cached_terms(token) if len(token) <= _LONGEST_CACHED else _token_terms(token) for token in tokens]
-    return np.frombuffer(b"".join(packed) + _packed(list(around_numbers(tokens))), "<u8")
+    usual, long = _bare_by_length(tokens)
+    numbers = list(around_numbers(tokens)) if _holds_digit(text) else []
+    return np.frombuffer(b"".join([*map(_cached_terms, usual), *map(_token_terms, long), _packed(numbers)]), "<u8")
 
 
 def other_spellings_of(text: str) -> Array:
@@ -119,10 +122,16 @@ def other_spellings_of(text: str) -> Array:
     languages, tokens = languages_of(text), text.split()
     if not (recognised := languages - TOLD_BY_SCRIPT):
         tokens = list(filter(_is_more_than_english, tokens))
-    packed = [
-        (_cached_spellings if len(token) <= _LONGEST_CACHED else _token_spellings)(token, languages) for token in tokens
-    ]
+    usual, long = _bare_by_length(tokens)
+    packed = [*map(_cached_spellings, usual, repeat(languages)), *map(_token_spellings, long, repeat(languages))]
     return np.frombuffer(b"".join(packed) + _packed([marker(language) for language in recognised]), "<u8")
+
+
+def _bare_by_length(tokens: list[str]) -> tuple[list[str], list[str]]:
+    """Those to cache, and those too long for it. Without its punctuation, a word is worked out only once."""
+    bare = [token.lstrip(_BEFORE_A_WORD).rstrip(_AFTER_A_WORD) for token in tokens]
+    long = [token for token in bare if len(token) > _LONGEST_CACHED]
+    return [token for token in bare if len(token) <= _LONGEST_CACHED] if long else bare, long
 
 
 def _packed(terms: Sequence[str]) -> bytes:
@@ -141,7 +150,7 @@ def _word_terms(word: str, capitalised: bool) -> list[str]:
 def _token_terms(token: str) -> bytes:
     folded = fold(token)
     capitalised = not token.islower()
-    if folded.isascii() and folded.isalnum():
+    if folded.isalnum() if folded.isascii() else folded.isalpha() and WORD.fullmatch(folded):
         return _packed(_word_terms(folded, capitalised))
     terms = SYMBOL.findall(folded)
     for whole, words in compounds(folded):
@@ -155,8 +164,11 @@ def _token_terms(token: str) -> bytes:
 
 
 def _token_spellings(token: str, languages: frozenset[str]) -> bytes:
+    if token.isalpha() and token[1:].islower() and is_plain_latin(token) and (word := spelled(token)).isalpha():
+        return _packed(stems(word, languages))
     terms = [term for word in WORD.findall(spelled(token)) for term in stems(word, languages)]
-    terms += [stem(head + tail) for head, tail in _WITH_APOSTROPHE.findall(fold(token))]
+    if not is_plain_latin(token):
+        terms += [stem(head + tail) for head, tail in _WITH_APOSTROPHE.findall(fold(token))]
     for written in WORD.findall(token):
         if len(parts := [fold(part) for part in humps(written)]) > 1:
             joined = map("".join, pairwise(parts)) if len(parts) > 2 else ()
