@@ -133,3 +133,4 @@ class IndexStatus(BaseModel):
     former_in_use: bool = False
     reranker: str | None = None
     reranker_state: ModelState = "off"
+    reranker_problem: str | None = None

@@ -19,7 +19,7 @@ def status(session: Session, live: LiveIndex) -> IndexStatus:
         report.embedded = min(max(embedded, 0), total)
     report.former_in_use = bool((former := meaning.former) and former.loaded)
     if meaning.reranker:
-        report.reranker_state = meaning.reranker.state
+        report.reranker_state, report.reranker_problem = meaning.reranker.state, meaning.reranker.problem
     return report
 
 

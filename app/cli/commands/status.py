@@ -18,10 +18,12 @@ def command(as_json: Json = False) -> None:
     if index["state"] in ("loading", "unavailable"):
         model += f" ({index['problem']})" if index["problem"] else ""
         model += ", so with the former model" if index.get("former_in_use") else ", so by keyword only"
+    unavailable = f"{index.get('reranker')} is unavailable ({index.get('reranker_problem')})"
     facts = [
         ("Orbit", f"{status['version']} at {orbit.api.url}"),
         ("Database", status["database"]),
         ("Search", f"{model}, {status['index_pending']:,} waiting to be indexed"),
+        *([("Reranker", unavailable)] if index.get("reranker_problem") else []),
         (
             "Inbox",
             f"{sum(inbox.values()):,} waiting for you, of which {inbox['ready_to_file']:,} only to read and file",

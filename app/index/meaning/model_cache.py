@@ -1,5 +1,6 @@
 """Models in the Hugging Face cache, which trusts a file that is there, even one that a crash or a copy cut short."""
 
+import errno
 import hashlib
 import json
 import logging
@@ -15,8 +16,11 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 SAFETENSORS = "model.safetensors"
+UNWRITABLE = "the Hugging Face cache (HF_HOME) cannot be written to"
 
 _SHA1_DIGITS, _SHA256_DIGITS = 40, 64
+_UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class ModelFiles:
@@ -51,7 +55,8 @@ class ModelFiles:
             answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
             if optional and getattr(answer, "status_code", None) == HTTPStatus.NOT_FOUND:
                 return None
-            raise CannotLoad("it could not be downloaded from Hugging Face: check its name, and the network") from error
+            otherwise = "it could not be downloaded from Hugging Face: check its name, and the network"
+            raise CannotLoad(cache_problem(error) or otherwise) from error
 
     def _cached(self, file: str) -> Path | None:
         """The cache is believed without asking the hub, which keeps vectors comparable and starts quick offline."""
@@ -59,6 +64,18 @@ class ModelFiles:
 
         cached = try_to_load_from_cache(self._repository, file)
         return Path(cached) if isinstance(cached, str) else None
+
+
+def cache_problem(error: BaseException | None) -> str | None:
+    """What is wrong with the cache's folder, if the error comes from that."""
+    while error:
+        if isinstance(error, OSError) and error.errno in _FULL:
+            return "the disk with the Hugging Face cache (HF_HOME) is full"
+        # A firewall's refusal has the same numbers, and names no file.
+        if isinstance(error, OSError) and error.errno in _UNWRITABLE and error.filename:
+            return UNWRITABLE
+        error = error.__cause__
+    return None
 
 
 def load_repairing(name: str, load: Callable[[], T]) -> T:

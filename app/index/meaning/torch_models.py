@@ -10,7 +10,7 @@ import numpy as np
 
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
-from app.index.meaning.model_cache import load_repairing
+from app.index.meaning.model_cache import cache_problem, load_repairing
 from app.index.meaning.networks.recipe import MULTILINGUAL_TOKENS, Unsupported
 
 _ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
@@ -53,7 +53,8 @@ def load_model(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str) 
     try:
         return load_repairing(name, lambda: model(name))
     except OSError as error:
-        raise CannotLoad("it could not be downloaded or read: check its name, and the network") from error
+        otherwise = "it could not be downloaded or read: check its name, and the network"
+        raise CannotLoad(cache_problem(error) or otherwise) from error
 
 
 def _suited(model: Any) -> Any:

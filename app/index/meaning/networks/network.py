@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from app.index.arrays import Array
 from app.index.meaning.loading import CannotLoad
-from app.index.meaning.model_cache import SAFETENSORS, ModelFiles, load_repairing
+from app.index.meaning.model_cache import SAFETENSORS, UNWRITABLE, ModelFiles, cache_problem, load_repairing
 from app.index.meaning.networks.recipe import Recipe, Task, read_recipe
 from app.index.meaning.networks.words import Words
 
@@ -82,8 +82,8 @@ def open_session(graph: Path) -> Any:
 def _cached(recipe: Recipe, weights: Path, tokenizer: Path) -> Built:
     from huggingface_hub import constants
 
-    described, stat = json.dumps(vars(recipe)), weights.stat()
-    source = f"{_BUILDER} {weights.resolve()} {stat.st_size} {stat.st_mtime_ns} {described}"
+    described = json.dumps(vars(recipe))
+    source = f"{_BUILDER} {_version_of(weights)} {described}"
     folder = Path(constants.HF_ASSETS_CACHE, "orbit", hashlib.sha256(source.encode()).hexdigest()[:24])
     try:
         return Built(recipe, folder / GRAPH, folder / WORDS)
@@ -96,8 +96,18 @@ def _cached(recipe: Recipe, weights: Path, tokenizer: Path) -> Built:
             if _identity(folder) in (None, seen):
                 _build(described, [weights, tokenizer], folder)
     except OSError as error:
-        raise CannotLoad("the Hugging Face cache (HF_HOME) cannot be written to") from error
+        raise CannotLoad(cache_problem(error) or UNWRITABLE) from error
     return Built(recipe, folder / GRAPH, folder / WORDS)
+
+
+def _version_of(weights: Path) -> str:
+    """A download's place in the cache names its revision, so its graph is still found in a copy of the cache."""
+    from huggingface_hub import constants
+
+    stat = weights.stat()
+    if weights.is_relative_to(constants.HF_HUB_CACHE):
+        return f"{weights.relative_to(constants.HF_HUB_CACHE)} {stat.st_size}"
+    return f"{weights.resolve()} {stat.st_size} {stat.st_mtime_ns}"
 
 
 def _identity(folder: Path) -> int | None:
