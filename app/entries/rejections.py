@@ -41,7 +41,10 @@ _REFUSALS = (
     .where(_proposed.state == "accepted", _proposed.content == _served.content)
 )
 IS_REJECTED = _REFUSALS.exists()
-_REJECTED = Prepared(_REFUSALS.add_columns(Entry.id).where(among(Entry.id, "ids")).order_by(InboxItem.id))
+_item = aliased(InboxItem)
+# As a subquery, so that an entry and its versions are read only for the few ids that have a rejection.
+_REJECTIONS = select(_item.id).where(among(_item.subject_id, "ids"), _item.resolution == "reject")
+_REJECTED = Prepared(_REFUSALS.add_columns(Entry.id).where(InboxItem.id.in_(_REJECTIONS)).order_by(InboxItem.id))
 
 
 def rejected_proposals(session: Session, ids: Sequence[str]) -> dict[str, str | None]:

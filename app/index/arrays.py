@@ -38,7 +38,13 @@ def run_starts(*columns: Array) -> Array:
     starts[:1] = True
     for column in columns:
         starts[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(starts)
+    return starts.nonzero()[0]
+
+
+def united(*places: Array) -> Array:
+    """Each number once, ascending. Several times quicker than `np.union1d`, which hashes them."""
+    numbers = np.sort(np.concatenate(places))
+    return numbers.take(run_starts(numbers))
 
 
 def ranges(starts: Array, lengths: Array) -> Array:

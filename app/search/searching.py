@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.citations.marks import outdated
 from app.conflicts.disputes import disputed
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT
@@ -13,7 +12,6 @@ from app.core.arguments.warnings import did_you_mean, warn
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.service import binds
-from app.entries.rejections import rejected_proposals
 from app.index import service as index
 from app.index.ranking.query import LiveIndex
 from app.index.reindexing import is_reindexing
@@ -23,6 +21,7 @@ from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
 from app.runs.acting import Actor
 from app.runs.schemas import Item
+from app.search.doubts import Doubts
 from app.search.schemas import Found, Hit, Period, Search
 from app.search.time_words import read_time
 
@@ -48,6 +47,7 @@ def run_search(
     """
     by_default = wanted.project is None and reader.project == GENERAL
     everywhere = by_default or wanted.project == EVERY_PROJECT
+    doubts = Doubts(session, reader)
     filters = Filters(
         seen_by=reader.by,
         projects=None if everywhere else (reader.project,),
@@ -62,16 +62,15 @@ def run_search(
         ids=frozenset(session.scalars(in_folder(wanted.folder))) if wanted.folder else None,
         since=session.moment(wanted.since),
         until=session.moment(wanted.until, end_of_day=True),
-        lowered=lambda ids: {*outdated(session, reader, ids), *rejected_proposals(session, ids)},
+        lowered=doubts.among,
     )
     matches = index.find(session, live, query, filters, wanted.limit)
     doubted = disputed(session, [match.document.id for match in matches], reader.by)
     hits = [_hit(match, reader, match.document.id in doubted) for match in matches]
-    marks = outdated(session, reader, [hit.id for hit in hits])
-    rejected = rejected_proposals(session, [hit.id for hit in hits])
+    doubts.look_up([hit.id for hit in hits])
     for hit in hits:
-        hit.outdated, hit.rejected = marks.get(hit.id), hit.id in rejected
-    if rejected and not query.newest_first:
+        hit.outdated, hit.rejected = doubts.outdated.get(hit.id), hit.id in doubts.rejected
+    if any(hit.rejected for hit in hits) and not query.newest_first:
         hits.sort(key=lambda hit: hit.rejected)
         for above, hit in pairwise(hits):
             hit.score = min(hit.score, above.score) if hit.rejected else hit.score

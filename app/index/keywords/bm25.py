@@ -22,6 +22,8 @@ _MOST_CORRECTED = 3
 _HALF = 0.5
 _MARKERS = words.hashed([marker(language) for language in RECOGNISED])
 _PARTLY_EXACT = 0.3
+# Whether any of a term's passages passes is usually settled by this many.
+_GLANCE = 200
 # The best match counts as a full one only if it has this share of the query, so that a stray word does not.
 _FULL_MATCH = 0.75
 
@@ -44,20 +46,18 @@ class _Found:
     """The postings of some terms within the passing documents, grouped by term and document."""
 
     def __init__(self, corpus: Corpus, passing: Array, terms: Array, groups: Array | None = None) -> None:
-        """`groups` gives each term a number, ascending. Terms with the same number count as one."""
-        which, passages, counts = corpus.postings.look_up(terms)
-        slots = corpus.slot_of.view.take(passages)
-        if not (kept := passing.take(slots)).all():
-            rows = np.flatnonzero(kept)
-            which, passages, counts, slots = (column.take(rows) for column in (which, passages, counts, slots))
+        """`passing` is by passage. `groups` gives each term a number. Terms with the same number count as one."""
+        which, passages, counts = corpus.postings.look_up(terms, passing)
         if groups is not None:
-            order = np.lexsort((-counts.astype(int), passages, which := groups.take(which)))
-            rows = order.take(run_starts(which.take(order), passages.take(order)))
-            which, passages, counts, slots = (column.take(rows) for column in (which, passages, counts, slots))
+            which, passages, counts = _merged(groups.take(which), passages, counts)
+        slots = corpus.slot_of.view.take(passages)
         self.which, self.passages, self.counts = which, passages, counts.astype(np.float32)
         starts = run_starts(which, slots)
-        self.document_which, self.slots = which.take(starts), slots.take(starts)
-        self.document_counts = np.add.reduceat(self.counts, starts)
+        if len(starts) == len(slots):
+            self.document_which, self.slots, self.document_counts = which, slots, self.counts
+        else:
+            self.document_which, self.slots = which.take(starts), slots.take(starts)
+            self.document_counts = np.add.reduceat(self.counts, starts)
         self.frequency = np.bincount(self.document_which, minlength=len(terms))
 
     def slots_of(self, term: int) -> Array:
@@ -67,9 +67,18 @@ class _Found:
         return self.slots[wanted.take(self.document_which)]
 
 
+def _merged(which: Array, passages: Array, counts: Array) -> tuple[Array, Array, Array]:
+    """One posting for each term and passage, in their order, with the highest count. A count is one byte."""
+    # As one number, they need one sort, which has only to merge the runs that are in order already.
+    packed = which << 40 | passages << 8 | (255 - counts)
+    packed.sort(kind="stable")
+    packed = packed.take(run_starts(packed >> 8))
+    return packed >> 40, packed >> 8 & 0xFFFFFFFF, 255 - (packed & 255)
+
+
 class _Scorer:
     def __init__(self, corpus: Corpus, passing: Array) -> None:
-        self._corpus, self._passing = corpus, passing
+        self._corpus, self._passing_passages = corpus, passing.take(corpus.slot_of.view)
         self._documents = np.count_nonzero(passing)
         length = float(corpus.length.view.sum(where=passing)) or 1.0
         self._per_document = _K1 * _B * self._documents / length
@@ -80,7 +89,18 @@ class _Scorer:
         self.having: dict[str, Array] = {}
 
     def look_up(self, terms: Array, groups: Array | None = None) -> _Found:
-        return _Found(self._corpus, self._passing, terms, groups)
+        return _Found(self._corpus, self._passing_passages, terms, groups)
+
+    def occurring(self, terms: Array) -> set[int]:
+        """The places of the terms that some passing document has."""
+        passes, runs = self._passing_passages.take, self._corpus.postings.runs(terms)
+        return {which for which, passages, _ in runs if passes(passages[:_GLANCE]).any() or passes(passages).any()}
+
+    def admit(self, terms: Array) -> list[int]:
+        """Makes hits of the passing documents that have these terms. Returns the places of the terms that any has."""
+        which, passages, _ = self._corpus.postings.look_up(terms, self._passing_passages)
+        self.shares_a_word[self._corpus.slot_of.view.take(passages)] = True
+        return sorted(set(which.take(run_starts(which)).tolist()))
 
     def rarity(self, frequency: Array) -> Array:
         rarity: Array = np.log1p((self._documents - frequency + 0.5) / (frequency + 0.5))
@@ -94,7 +114,8 @@ class _Scorer:
         lengths = corpus.length.view.take(found.slots) * self._per_document
         gains = weights.take(found.document_which) * _saturated(found.document_counts, lengths)
         self.by_slot += np.bincount(found.slots, gains, len(self.by_slot))
-        self.shares_a_word[found.slots_with(admitting)] = True
+        if admitting.any():
+            self.shares_a_word[found.slots_with(admitting)] = True
 
 
 def _saturated(counts: Array, lengths: Array) -> Array:
@@ -145,7 +166,7 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
 def having(corpus: Corpus, passing: Array, wording: Wording) -> Array:
     """The slots of the documents that have a date of the wording or, if it has none, its first word."""
     terms = list(filter(is_date_term, wording.phrases)) or [words.stem(word) for word in wording.words[:1]]
-    return _Found(corpus, passing, words.hashed(terms[:1])).slots
+    return _Found(corpus, passing.take(corpus.slot_of.view), words.hashed(terms[:1])).slots
 
 
 def _weighted_terms(wording: Wording) -> dict[str, float]:
@@ -161,13 +182,11 @@ def _weighted_terms(wording: Wording) -> dict[str, float]:
 
 def _admit_forms(scorer: _Scorer, wording: Wording) -> dict[str, list[str]]:
     """Makes hits of the documents that have another form of a word. Returns those forms' terms, by word."""
-    occurring = np.flatnonzero(scorer.look_up(_MARKERS).frequency)
+    occurring = scorer.occurring(_MARKERS)
     possible = wording.stems(TOLD_BY_SCRIPT.union(RECOGNISED[place] for place in occurring))
     possible += [(word, words.as_part(word)) for word in wording.words]
     present = defaultdict(list)
-    found = scorer.look_up(words.hashed([term for _, term in possible]))
-    scorer.shares_a_word[found.slots] = True
-    for place in np.flatnonzero(found.frequency):
+    for place in scorer.admit(words.hashed([term for _, term in possible])):
         word, term = possible[place]
         present[word].append(term)
     return dict(present)

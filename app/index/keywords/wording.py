@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.index.keywords import typos
 from app.index.text import words
@@ -43,7 +44,13 @@ class Wording:
 
     def stems(self, languages: frozenset[str]) -> list[tuple[str, str]]:
         """Each word with each of its stems in those languages."""
-        return [(word, term) for word, typed in self.spellings.items() for term in stems(typed, languages, asked=True)]
+        return [(word, term) for word, typed in self.spellings.items() for term in _stems(typed, languages)]
+
+
+@lru_cache(maxsize=256)
+def _stems(typed: str, languages: frozenset[str]) -> list[str]:
+    """Kept, since one call may rank the same words several times."""
+    return stems(typed, languages, asked=True)
 
 
 def parse(text: str, is_word: Callable[[str], bool] = lambda _word: False) -> Wording:

@@ -4,7 +4,7 @@ import numpy as np
 
 from app.core.storage.session import Session
 from app.index.arrays import Array
-from app.index.ranking.fusion import Ranking, candidates, newest
+from app.index.ranking.fusion import Ranking, Scored, candidates, lower, newest, score_passing, score_words
 from app.index.ranking.hits import read_hits
 from app.index.ranking.noise import without_noise
 from app.index.ranking.query import LiveIndex, Query
@@ -34,7 +34,9 @@ def rank(session: Session, live: LiveIndex, query: Query, filters: Filters, limi
     if query.lists_newest:
         ranking = newest(session, live, filters, limit)
     else:
-        ranking = candidates(session, live, query, filters, max(limit, _DEPTH))
+        ranking = lower(
+            candidates(session, score_words(session, live, query, filters), query, max(limit, _DEPTH)), filters
+        )
     order = ranking.order(ranking.scores)
     return [ranking.corpus.catalog.ids[slot] for slot in ranking.slots[order[:limit]].tolist()]
 
@@ -43,15 +45,15 @@ def better_projects(session: Session, live: LiveIndex, query: Query, wide: Filte
     """The projects, best first, with a hit that beats all that pass `narrow`. Only one ranking's scores compare."""
     with live.mirror.current(session) as corpus:
         passing = corpus.catalog.passing(narrow, session.now)
-        if not (corpus.catalog.passing(wide, session.now) & ~passing).any():
+        if not ((widely := corpus.catalog.passing(wide, session.now)) & ~passing).any():
             return []
-    ranking = _judged(session, live, query, wide, _DEPTH)
+        scored = score_passing(corpus, widely, query)
+    ranking = _judged(session, scored, query, wide, _DEPTH)
     scores = _scores(session, ranking, query)
     order = ranking.order(scores)
     projects = ranking.corpus.catalog.projects_of(ranking.slots[order])
     own = np.array([project in (*(narrow.projects or ()), None) for project in projects], bool)
-    if ranking.corpus is corpus:
-        own |= np.isin(ranking.slots[order], np.flatnonzero(passing))
+    own |= passing[ranking.slots[order]]
     better = scores[order] > scores[order][own].max(initial=0)
     return list(dict.fromkeys(project for project, beats in zip(projects, better, strict=True) if project and beats))
 
@@ -61,13 +63,14 @@ def _find(session: Session, live: LiveIndex, query: Query, filters: Filters, lim
         ranking = newest(session, live, filters, limit, query.timing)
         scores = ranking.scores
     elif query.newest_first or (query.timing and query.timing.order):
-        ranking = _judged(session, live, query, filters, max(2 * limit, _DEPTH))
+        ranking = _judged(session, score_words(session, live, query, filters), query, filters, max(2 * limit, _DEPTH))
         scores = _scores(session, ranking, query)
     else:
-        ranking = _judged(session, live, query, filters, max(2 * limit, _DEPTH))
+        scored = score_words(session, live, query, filters)
+        ranking = _judged(session, scored, query, filters, max(2 * limit, _DEPTH))
         scores, families = varied_scores(ranking, limit)
         if families < limit and ranking.cut:
-            ranking = _judged(session, live, query, filters, _GREATEST_DEPTH)
+            ranking = _judged(session, scored, query, filters, _GREATEST_DEPTH)
             scores, _ = varied_scores(ranking, limit)
         if query.reranked and rerank(session, live, query, ranking, scores):
             scores, _ = varied_scores(ranking, limit)
@@ -81,11 +84,11 @@ def _find(session: Session, live: LiveIndex, query: Query, filters: Filters, lim
     ], len(places)
 
 
-def _judged(session: Session, live: LiveIndex, query: Query, filters: Filters, depth: int) -> Ranking:
-    ranking = candidates(session, live, query, filters, depth)
+def _judged(session: Session, scored: Scored, query: Query, filters: Filters, depth: int) -> Ranking:
+    ranking = candidates(session, scored, query, depth)
     if query.timing and query.timing.is_period and len(ranking.slots):
         favour_period(session, ranking, query.timing)
-    return without_noise(ranking, query) if query.only_relevant else ranking
+    return lower(without_noise(ranking, query) if query.only_relevant else ranking, filters)
 
 
 def _scores(session: Session, ranking: Ranking, query: Query) -> Array:

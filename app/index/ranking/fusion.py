@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.core.storage.session import Session
-from app.index.arrays import Array, best, ranges
+from app.index.arrays import Array, best, ranges, united
 from app.index.keywords import bm25
 from app.index.keywords.corpus import Corpus
 from app.index.keywords.wording import parse
@@ -105,31 +105,53 @@ def _unranked(corpus: Corpus, slots: Array) -> Ranking:
     )
 
 
-def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters, depth: int) -> Ranking:
-    """The best `depth` documents by keyword and passages by meaning, each judged by both."""
+@dataclass(frozen=True)
+class Scored:
+    """Every document that passes the filters, by keyword. It serves for any depth."""
+
+    corpus: Corpus
+    passing: Array
+    # None if nothing passes.
+    by_word: bm25.KeywordScores | None
+    # By slot: whether it has the name of the period that the query asks about.
+    naming: Array
+
+
+def score_words(session: Session, live: LiveIndex, query: Query, filters: Filters) -> Scored:
     with live.mirror.current(session) as corpus:
-        passing = corpus.catalog.passing(filters, session.now)
-        if not passing.any():
-            return _unranked(corpus, np.zeros(0, np.intp))
-        by_word = bm25.score(corpus, passing, query.wording)
-        naming = np.zeros(len(passing), bool)
-        if query.timing and query.timing.name:
-            naming[bm25.having(corpus, passing, parse(query.timing.name))] = True
+        return score_passing(corpus, corpus.catalog.passing(filters, session.now), query)
+
+
+def score_passing(corpus: Corpus, passing: Array, query: Query) -> Scored:
+    """Call it while the corpus is held still."""
+    naming = np.zeros(len(passing), bool)
+    if not passing.any():
+        return Scored(corpus, passing, None, naming)
+    if query.timing and query.timing.name:
+        naming[bm25.having(corpus, passing, parse(query.timing.name))] = True
+    return Scored(corpus, passing, bm25.score(corpus, passing, query.wording), naming)
+
+
+def candidates(session: Session, scored: Scored, query: Query, depth: int) -> Ranking:
+    """The best `depth` documents by keyword and passages by meaning, each judged by both."""
+    corpus, passing, by_word, naming = scored.corpus, scored.passing, scored.by_word, scored.naming
+    if not by_word:
+        return _unranked(corpus, np.zeros(0, np.intp))
     sharing = np.flatnonzero(by_word.shares_a_word)
     promise = by_word.by_slot[sharing] * _TRUST[corpus.catalog.trust.view[sharing]] + 2 * by_word.exactness[sharing]
     distinct = corpus.catalog.best_parts(sharing, promise)
     chosen = sharing[distinct[best(promise[distinct], depth)]]
     timely = _timely(corpus, query, passing, by_word, sharing[distinct], depth)
     if len(named := sharing[naming[sharing]]):
-        chosen = np.union1d(chosen, named[best(by_word.by_slot[named], depth)])
+        chosen = united(chosen, named[best(by_word.by_slot[named], depth)])
 
-    near, closeness = _by_meaning(session, corpus, query, passing, np.union1d(chosen, timely), depth)
+    near, closeness = _by_meaning(session, corpus, query, passing, united(chosen, timely), depth)
     near_slots = corpus.slot_of.view[near]
-    slots = np.union1d(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
+    slots = united(chosen, near_slots[(closeness >= _CLOSE) | by_word.shares_a_word[near_slots]])
     anything = bool(query.timing and not query.timing.has_topic)
     if len(timely):
         close = np.isin(timely, near_slots[closeness >= _CLOSE_IN_PERIOD])
-        slots = np.union1d(slots, timely[by_word.shares_a_word[timely] | close | anything])
+        slots = united(slots, timely[by_word.shares_a_word[timely] | close | anything])
     counts = corpus.passage_count.view[slots]
     passages, starts = ranges(corpus.first_passage.view[slots], counts), np.cumsum(counts) - counts
     by_meaning = np.zeros(len(by_word.by_passage))
@@ -150,8 +172,6 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     kept = corpus.catalog.best_parts(slots, fit + 2 * exactness)
     wholes, cut = corpus.catalog.wholes.view[slots[kept]], len(distinct) > depth
     trust = _trust_factors(corpus.catalog.trust.view[wholes], meaning_fit[kept])
-    if filters.lowered and (lowered := filters.lowered(ids := [corpus.catalog.ids[slot] for slot in wholes.tolist()])):
-        trust[[each in lowered for each in ids]] *= _LOWERED
     evidence = (
         by_word.coverage[slots[kept]],
         np.where(embedded, meaning_fit, np.nan)[kept],
@@ -161,6 +181,15 @@ def candidates(session: Session, live: LiveIndex, query: Query, filters: Filters
     return Ranking(
         corpus, wholes, best_passages[kept], fit[kept], exactness[kept], trust, *evidence, by_word.needles, cut
     )
+
+
+def lower(ranking: Ranking, filters: Filters) -> Ranking:
+    """It asks the database about each candidate, so it comes after whatever leaves some out."""
+    if filters.lowered and len(ranking.slots):
+        ids = [ranking.corpus.catalog.ids[slot] for slot in ranking.slots.tolist()]
+        if lowered := filters.lowered(ids):
+            ranking.trust[[each in lowered for each in ids]] *= _LOWERED
+    return ranking
 
 
 def _timely(
@@ -178,7 +207,7 @@ def _timely(
     if timing.is_period:
         wholes = np.flatnonzero(inside & ~corpus.catalog.is_part.view[: len(passing)])
         picked.append(wholes[best(lateness[wholes], depth)])
-    return np.unique(np.concatenate(picked))
+    return united(*picked)
 
 
 def _trust_factors(levels: Array, closeness: Array) -> Array:

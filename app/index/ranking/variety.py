@@ -22,12 +22,13 @@ def varied_scores(ranking: Ranking, limit: int) -> tuple[Array, int]:
         families += 1
         # Nothing steps back for what is less trusted: a more trusted one is left to head a family of its own.
         related = alike(sketches[left], sketches[left[0]]) & (trust[left] <= trust[left[0]])
-        (first, *others), left = left[related].tolist(), left[~related]
+        family, left = left[related], left[~related]
+        first, others = family[0], family[1:]
         if len(others) >= _KEPT:
-            others.sort(key=lambda place: -trust[place])
+            others = others[np.argsort(-trust[others], kind="stable")]
             # Of a daily report, the latest is wanted beside the one that matches best.
             rivals = (scores[others] >= _ABOUT_EQUAL * scores[first]) & (trust[others] >= trust[first])
-            del others[np.argmax(rivals * created[others])]
+            others = np.delete(others, np.argmax(rivals * created[others]))
             shares = _STEP_BACK ** np.arange(1, len(others) + 1)
             scores[others] = floors[others] + (scores[others] - floors[others]) * shares
     return scores, families
