@@ -34,6 +34,7 @@ from app.core.storage.models import AnsweredRequest, FeedItem, Job, StateValue
 from app.core.tools.registry import NewsSource, Tool, WriteCheck
 from app.core.tools.repeats import forget_old_requests
 from app.core.wiring import Wiring
+from app.corrections.judging import judge_repeat
 from app.corrections.marking import follow_item, mark_outdated, review_marks_of_table
 from app.corrections.noticing import notice_decision, notice_entry, notice_undo, notice_verdict
 from app.corrections.purging import erase_from_corrections
@@ -462,7 +463,7 @@ FEATURES = [
             on(TableChanged, follow_item),
             on(Purged, erase_from_corrections),
         ],
-        jobs=[mark_outdated, review_marks_of_table],
+        jobs=[mark_outdated, judge_repeat, review_marks_of_table],
         inbox_kinds=[OUTDATED_ITEMS],
         citables=CITABLES,
     ),

@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
+import os
 import socket
+import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from types import FrameType
@@ -111,6 +114,7 @@ def serve(settings: Settings, announce: Callable[[Runtime, bool], None], workers
             supervise(workers, _serve_beside_others, settings, listener)
         else:
             _run(runtime, listener)
+    leave_busy_threads()
 
 
 def work(settings: Settings, announce: Callable[[], None]) -> None:
@@ -122,12 +126,25 @@ def work(settings: Settings, announce: Callable[[], None]) -> None:
     with open_runtime(settings) as runtime, running_in_background(runtime):
         announce()
         stop.wait()
+    leave_busy_threads()
+
+
+def leave_busy_threads() -> None:
+    """Once everything is closed, ends the process if a model is still loading or computing. Jobs stay queued.
+
+    Python's usual exit unwinds such a thread through the library's C++ code, which aborts.
+    """
+    if any(each.name.startswith(("orbit-model", "job:")) for each in threading.enumerate()):
+        logging.shutdown()
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _serve_beside_others(settings: Settings, listener: socket.socket) -> None:
     configure_logs(settings)
     with open_runtime(settings) as runtime:
         _run(runtime, listener)
+    leave_busy_threads()
 
 
 def _run(runtime: Runtime, listener: socket.socket) -> None:

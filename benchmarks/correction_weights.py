@@ -18,24 +18,20 @@ from typing import Any
 import numpy as np
 
 from app.conflicts.detector.deberta import Deberta
-from app.core.settings import Settings
 from app.corrections.matching.changes import Change, changes_between
 from app.corrections.matching.claims import Claim
-from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.entailment import JUDGE_FILE, LAYERS, question
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.tokens import Token
-from app.corrections.matching.weighing import WEIGHTS_FILE, Candidate, is_on_topic
+from app.corrections.matching.weighing import WEIGHTS_FILE, Candidate
 from app.index.arrays import Array
-from app.index.meaning.calibration import calibrate
-from app.index.meaning.encoders import load_encoder
 from benchmarks.correction_sets import EXAMPLES, TUNING, items_of, read_set, text_of
 
 _STEPS, _SHRINKAGE = 15, 4
 # A wrong mark is worse than a missed one, so even odds are not enough. The judge has its caution from
 # the many lookalikes that it is fitted on.
-_CAUTION = {"by words": 0.7, "by meaning": 1.5}
+_CAUTION = 0.7
 # The judge's penalty, and what all the signs together count for beside all the states.
 _RIDGE, _SIGNS_SHARE = 0.6, 0.3
 # The states of the fact's words count double, as they tell least of the passage's style.
@@ -148,11 +144,11 @@ def logistic(signs: Array, repeats: Array) -> Array:
     return weights
 
 
-def fit_signs(way: str, examples: list[Example], closeness: Closeness | None) -> tuple[dict[str, float], list[Example]]:
+def fit_signs(examples: list[Example]) -> tuple[dict[str, float], list[Example]]:
     """The weights, and what is marked when left out. The examples are too dense in lookalikes to be fitted on."""
     unopposed = [each for each in examples if not each.candidate.is_objected_to]
     weighed = [each for each in unopposed if not each.candidate.is_plain]
-    signs = [each.candidate.weighed(closeness)[1] for each in weighed]
+    signs = [each.candidate.signs for each in weighed]
     table = np.array([[1, *each.values()] for each in signs], float)
     repeats, workspaces = np.array([each.repeats for each in weighed]), np.array([each.workspace for each in weighed])
     fitted = np.isin(workspaces, TUNING)
@@ -160,9 +156,13 @@ def fit_signs(way: str, examples: list[Example], closeness: Closeness | None) ->
     odds = table @ weights
     for own in (workspaces == name for name in TUNING):
         odds[own] = table[own] @ logistic(table[fitted & ~own], repeats[fitted & ~own])
-    marked = [each for each in unopposed if each.candidate.is_plain]
-    marked += [each for at, each in enumerate(weighed) if odds[at] > _CAUTION[way] and is_on_topic(signs[at])]
-    weights[0] -= _CAUTION[way]
+    marked = [each for each in unopposed if each.candidate.is_plain and each.candidate.is_near_certain]
+    marked += [
+        each
+        for at, each in enumerate(weighed)
+        if odds[at] > _CAUTION + each.candidate.odds_needed and signs[at]["agreement"]
+    ]
+    weights[0] -= _CAUTION
     return dict(zip(["start", *signs[0]], weights.round(2).tolist(), strict=True)), marked
 
 
@@ -187,10 +187,8 @@ def main() -> None:
     fitted_on = [*examples, *mismatched(examples), *in_digests(examples)]
     margins = fit_judge(fitted_on, states_of(fitted_on, cache))[: len(examples)]
     report("by the judge", [each for each, margin in zip(examples, margins, strict=True) if margin > 0], repeating)
-    encoder, weights = load_encoder(Settings.model_fields["embedding_model"].default), {}
-    for way, closeness in (("by words", None), ("by meaning", Closeness(encoder, calibrate(encoder)))):
-        weights[way], marked = fit_signs(way, examples, closeness)
-        report(way, marked, repeating)
+    weights, marked = fit_signs(examples)
+    report("by words", marked, repeating)
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
 
 

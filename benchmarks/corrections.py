@@ -17,11 +17,12 @@ from typing import Any
 from sqlalchemy import select
 
 from app.access.key_files import ensure_key_files
-from app.citations.models import Correction, Mark
+from app.citations.models import STANDING, Correction, Mark
 from app.conflicts.judging import chosen_conflict_model, inference_model
 from app.core.background.jobs import work_once
 from app.core.runtime import Runtime
 from app.core.settings import Settings
+from app.corrections.judging import judge_repeat
 from app.corrections.marking import mark_outdated
 from app.decisions.changes import file_decision, update_decision
 from app.decisions.schemas import DecisionCreate, DecisionUpdate
@@ -68,8 +69,11 @@ def correct(caller: Demo, fact_id: str, after: str) -> set[str]:
     else:
         runtime.write(update_entry, caller.owner, fact_id, EntryUpdate(content=after))
     work_once(runtime, mark_outdated)
+    while work_once(runtime, judge_repeat):
+        pass
     with runtime.database.read() as session:
-        return set(session.scalars(select(Mark.item_id).join(Correction).where(Correction.subject_id == fact_id)))
+        marked = select(Mark.item_id).filter_by(state=STANDING).join(Correction)
+        return set(session.scalars(marked.where(Correction.subject_id == fact_id)))
 
 
 def score(runtime: Runtime, labelled: dict[str, Any], show: bool) -> Counter[str]:
@@ -97,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", nargs="?", default="tuning", help="A file, or NAME of sets/corrections-NAME.json.")
     parser.add_argument("--show", action="store_true", help="Print each mistake. Never tune on those of held-out.")
-    parser.add_argument("--no-model", action="store_true", help="Go by words alone.")
+    parser.add_argument("--no-model", action="store_true", help="Go by words alone. Only wrong marks then fail it.")
     options = parser.parse_args()
     labelled = read_set(options.set)
     with empty_storage("sqlite") as storage:
@@ -112,7 +116,7 @@ def main() -> None:
     right, repeating, marks = counts["right"], counts["right"] + counts["missed"], counts["right"] + counts["wrong"]
     print(f"Marked: {right} of {repeating} ({right / repeating:.1%}; target at least {_LEAST_MARKED:.0%})")
     print(f"Wrong: {marks - right} of {marks} ({1 - right / marks:.1%}; target at most {_MOST_WRONG:.0%})")
-    sys.exit(right / repeating < _LEAST_MARKED or 1 - right / marks > _MOST_WRONG)
+    sys.exit((right / repeating < _LEAST_MARKED and not options.no_model) or 1 - right / marks > _MOST_WRONG)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 # `orbit_check` holds a reader's thread while it waits for the model, and agents' other calls need those.
 _CALLERS_AT_ONCE = 2
 # A job's usual rest goes by its own thread's time, which leaves out the model's process. This is nine times a pair's.
-_REST_SECONDS = 0.45
+REST_SECONDS = 0.45
 
 
 def chosen_conflict_model(settings: Settings) -> str | None:
@@ -90,5 +90,5 @@ class Judge:
                 if is_a_caller:
                     loading.places.release()
                 else:
-                    self.runtime.traffic.wait_for_a_lull(_REST_SECONDS * len(questions))
+                    self.runtime.traffic.wait_for_a_lull(REST_SECONDS * len(questions))
         return []

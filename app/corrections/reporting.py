@@ -30,11 +30,9 @@ def report(session: Session, by: Principal, correction: Correction, *, has_news:
     """`has_news` says that marks were added, which the owner must see even if they have dealt with the others."""
     session.flush()
     standing = select(Mark).filter_by(correction_id=correction.id, state=STANDING)
-    count = session.scalar(select(func.count()).select_from(standing.subquery())) or 0
     item = session.get(InboxItem, correction.item_id) if correction.item_id else None
-    if count:
-        marks = list(session.scalars(standing.order_by(Mark.change.is_(None), Mark.item_id).limit(MOST_LISTED)))
-        title, detail = _title(correction, marks[0], count), _detail(session, correction, marks, count)
+    if description := _description(session, correction):
+        title, detail = description
         if item and item.state == "open":
             item.title, item.detail = title, detail
         elif has_news and session.scalar(standing.where(Mark.task_id.is_(None)).limit(1)):
@@ -48,6 +46,19 @@ def report(session: Session, by: Principal, correction: Correction, *, has_news:
         said = f"Cleared: {item.title}"
         publish(session, InboxResolved(ORBIT, said, item.subject_id, item_id=item.id, item_kind=KIND, resolution=None))
     _end_idle_tasks(session, by, correction)
+
+
+def describe(session: Session, correction: Correction, item: InboxItem) -> None:
+    """For an item that is opened again, since some of its marks may have cleared while it was closed."""
+    item.title, item.detail = _description(session, correction) or (item.title, item.detail)
+
+
+def _description(session: Session, correction: Correction) -> tuple[str, dict[str, object]] | None:
+    standing = select(Mark).filter_by(correction_id=correction.id, state=STANDING)
+    if not (count := session.scalar(select(func.count()).select_from(standing.subquery()))):
+        return None
+    marks = list(session.scalars(standing.order_by(Mark.change.is_(None), Mark.item_id).limit(MOST_LISTED)))
+    return _title(correction, marks[0], count), _detail(session, correction, marks, count)
 
 
 def _title(correction: Correction, first: Mark, count: int) -> str:

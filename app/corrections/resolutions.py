@@ -16,7 +16,7 @@ from app.core.principal import OrbitItself, Owner
 from app.core.storage.session import Session
 from app.corrections.marking import review_marks
 from app.corrections.recording import end_marks
-from app.corrections.reporting import KIND, hold_corrections
+from app.corrections.reporting import KIND, describe, hold_corrections
 from app.corrections.subjects import SEEING_ALL
 from app.inbox.kinds import InboxKind, Snapshot
 from app.inbox.models import InboxItem
@@ -75,6 +75,7 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
         review_marks(session, mark.item_id)
     if not session.scalar(marks.filter_by(state=STANDING).limit(1)):
         raise Conflict("Every one of these items has been brought up to date since, so there is nothing to undo.")
+    describe(session, correction, item)
     tasks = snapshot.get("tasks", [])
     session.execute(
         update(Mark).where(Mark.correction_id == correction.id, Mark.task_id.in_(tasks)).values(task_id=None)

@@ -15,7 +15,7 @@ def built(orbit, owner, scout, writer):
     """A fact, three items that rest on it, and one that only looks as if it did."""
     fact = owner.post("/entries", content=OLD, trust="authoritative", project="acme")["id"]
     audit = scout.result(
-        content="Audit: Acme pins python-dotenv at v1.2.2.", trust="conclusion", ref="audit", project="acme"
+        title="Audit", content="Acme uses python-dotenv v1.2.2.", trust="conclusion", ref="audit", project="acme"
     )
     advice = scout.result(content="No upgrade is needed this month.", sources=[fact], project="acme")
     digest = writer.file_put_text(ref="digest.md", content="# Acme\n\n- python-dotenv==1.2.2\n", project="acme")

@@ -38,7 +38,7 @@ def test_a_correction_marks_what_rests_on_it_until_each_is_sent_back_and_refiled
     owner.resolve(item, "send_back", text="By noon, please.")
     task = scout.task_claim()["task"]
     assert all(part in task["details"] for part in (OLD, NEW, built.audit, built.advice, "By noon"))
-    scout.result(content="Audit, again: Acme pins python-dotenv at 1.2.2.", trust="conclusion", ref="audit")
+    scout.result(content="I looked again. Acme uses python-dotenv 1.2.2.", trust="conclusion", ref="audit")
     assert built.audit in marked()
     scout.result(content="Audit: Acme went from python-dotenv 1.2.2 to 1.2.4.", trust="conclusion", ref="audit")
     scout.result(content="Upgrade this month.", supersedes=built.advice, sources=[built.fact])
@@ -113,14 +113,14 @@ def test_a_corrected_decision_reaches_tables_decisions_and_a_run_that_is_under_w
         {"format": "blog post", "max_words": 300}
     ]
     table = scout.table_write(table_ref="limits", key="format", rows=rows, project="blog")["id"]
-    own = scout.decide(text="Split any blog post longer than 300 words.", project="blog")["id"]
+    own = scout.decide(text="We always keep blog posts under 300 words.", project="blog")["id"]
     scout.result(content="Keep blog posts under 300 words.", project="shop")
     writer.start(project="blog")
     newer = owner.post("/decisions", text="Keep blog posts under 500 words.", supersedes=rule)["id"]
     assert marked() == {table, own}
     assert scout.table_get(table_ref="limits", project="blog")["outdated"]["replaced_by"] == newer
 
-    late = writer.result(content="I cut the blog post to the 300-word limit.")
+    late = writer.result(content="I kept our blog post under the 300-word limit.")
     assert "marked outdated" in late["warnings"][0]
     owner.patch(f"/decisions/{newer}", text="Keep blog posts under 600 words.")
     scout.table_write(table_ref="limits", rows=[{"format": "tweet", "max_words": 40}], project="blog")

@@ -106,7 +106,7 @@ def test_where_a_value_is_everywhere_only_plain_repeats_count():
     texts = [repeat, *["We always check 3 of the uploads, so that is done."] * 400, repeat]
     for number, text in enumerate(texts):
         sifting.add(str(number), Text("", text))
-    assert sifting.quotes(None, 0) == {"0": repeat, "401": repeat}
+    assert sifting.sift(lambda _: None, 0).quotes == {"0": repeat, "401": repeat}
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,9 @@ def test_the_model_reads_only_so_many_passages_and_the_doubtful_ones_first(other
         asked.extend(each.quote for each in candidates)
         return [-1 if each.quote == doubtful else 1 for each in candidates]
 
-    assert sifting.quotes(None, 60, judge, 10).keys() == set(map(str, range(others)))
+    sifted = sifting.sift(judge, 10)
+    assert sifted.quotes.keys() == set(map(str, range(others)))
+    assert len(sifted.unjudged) == others + 1 - read
     assert (len(asked), asked[0]) == (read, doubtful)
 
 

@@ -11,7 +11,7 @@ from app.access.sign_in import welcome_link
 from app.cli.output import say
 from app.core.settings import Settings
 from app.main import open_runtime
-from app.serve import Server, listen
+from app.serve import Server, leave_busy_threads, listen
 from web.demo import DemoClock
 from web.demo.workspace import fill_workspace
 
@@ -36,3 +36,4 @@ def command(
                 # A browser in a terminal would wait for the server, and the server for it.
                 Thread(target=webbrowser.open, args=(link,), daemon=True).start()
             server.run([listener])
+    leave_busy_threads()

@@ -73,7 +73,7 @@ class AdaptedModel:
         return found
 
     def close(self) -> None:
-        self.process.close()
+        self.process.abort()
 
 
 class TorchModel:

@@ -58,6 +58,12 @@ class ModelProcess:
                 with suppress(OSError), child:
                     child.kill()
 
+    def abort(self) -> None:
+        """`close`, without waiting for a call that is under way."""
+        if child := self._child:
+            child.kill()
+        self.close()
+
     def _end_in(self, seconds: float | None) -> None:
         if self._timer:
             self._timer.cancel()

@@ -56,7 +56,7 @@ class Sought:
         )
 
     def quote_in(self, text: Text) -> str | None:
-        """The passage that still says it, going by words alone."""
+        """The passage that likely still says it, going by words alone."""
         return next((each.quote for each in self.candidates(text) if each.odds() > 0), None)
 
     def may_be_in(self, text: Text) -> bool:

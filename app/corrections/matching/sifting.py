@@ -1,11 +1,10 @@
 """Looking through a workspace for one change. The inference model is slow, so it reads the most doubtful passages."""
 
 import heapq
-import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import islice
 
-from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.mentions import Text
 from app.corrections.matching.repeats import Sought
 from app.corrections.matching.weighing import Candidate
@@ -15,11 +14,20 @@ Judge = Callable[[list[Candidate]], list[float] | None]
 
 # A value that more texts hold, such as 3, says little. Only those that are plainly on its topic are then read.
 _MOST_READ_CLOSELY = 300
-# The weights were fitted where a value seldom has more chance mentions than this. More raise the odds needed.
-_USUAL_BY_CHANCE, _MOST_RAISED = 20, 1.0
+# Of the passages that look like chance mentions, the model reads only so many, since it too errs now and then.
+_MOST_UNLIKELY = 60
+_LIKELY = 1.0
 _MOST_IN_A_TEXT, _BEST_IN_A_TEXT = 50, 3
 # Between two batches, the passages of items that are marked by then are dropped.
 _BATCH = 8
+
+
+@dataclass(frozen=True)
+class Sifted:
+    # What each item that repeats the value says.
+    quotes: dict[str, str]
+    # The items that the model has yet to read, the most doubtful first. The near-certain ones are in `quotes` too.
+    unjudged: list[str]
 
 
 class Sifting:
@@ -39,36 +47,34 @@ class Sifting:
             if self._sought.is_plainly_the_topic_of(text):
                 self._keep_the_best(item_id, self._candidates(text, off_topic=False))
 
-    def quotes(
-        self, closeness: Closeness | None, most_by_meaning: int, judge: Judge = lambda _: None, most_judged: int = 0
-    ) -> dict[str, str]:
-        """What each item that repeats the value says."""
-        found = self._likely + self._doubtful
-        for item_id, text in self._unread:
-            off_topic = bool(closeness or most_judged) and len(found) < _MOST_READ_CLOSELY
-            found += [(item_id, each) for each in self._candidates(text, off_topic)]
-        by_chance = sum(candidate.odds() < 0 and not candidate.is_objected_to for _, candidate in found)
-        needed = min(math.log(max(by_chance / _USUAL_BY_CHANCE, 1)), _MOST_RAISED)
-        if is_common := self._holding > _MOST_READ_CLOSELY:
-            needed, closeness = _MOST_RAISED, None
-        if is_common or sum(candidate.odds() > needed for _, candidate in found) > 2 * most_judged:
+    def sift(self, judge: Judge, most_judged: int) -> Sifted:
+        found = sorted(self._found(), key=lambda each: abs(each[1].promise()))
+        likely = [each for each in found if each[1].promise() > 0]
+        if self._holding > _MOST_READ_CLOSELY or len(likely) > 2 * most_judged:
             # Reading so many texts, or storing so many marks, takes a part of the time.
             most_judged //= 2
-        found.sort(key=lambda each: abs(each[1].promise()))
-        doubtful, rest = found[:most_by_meaning], found[most_by_meaning:]
-        if len(doubtful) > most_judged:
-            doubtful.sort(key=lambda each: abs(each[1].promise(closeness)))
-        quotes, unjudged = _judged(doubtful, judge, most_judged)
-        for some, means in ((unjudged, closeness), (rest, None)):
-            for item_id, candidate in sorted(some, key=lambda each: -each[1].odds()):
-                if item_id not in quotes and candidate.odds(means) > needed:
-                    quotes[item_id] = candidate.quote
-        return quotes
+        unlikely = [each for each in found if each[1].promise() <= 0][:_MOST_UNLIKELY]
+        quotes, unjudged = _judged(
+            sorted(likely + unlikely, key=lambda each: abs(each[1].promise())), judge, most_judged
+        )
+        certain = {item_id: candidate.quote for item_id, candidate in unjudged if candidate.is_near_certain}
+        return Sifted(certain | quotes, list(dict.fromkeys(item_id for item_id, _ in unjudged)))
+
+    def judged_quote(self, judge: Judge, most_judged: int) -> str | None:
+        """For the texts of one item. One repeat is enough, so the likeliest passages are read first."""
+        quotes, _ = _judged(sorted(self._found(), key=lambda each: -each[1].promise()), judge, most_judged)
+        return next(iter(quotes.values()), None)
+
+    def _found(self) -> list[tuple[str, Candidate]]:
+        found = self._likely + self._doubtful
+        for item_id, text in self._unread:
+            found += [(item_id, each) for each in self._candidates(text, len(found) < _MOST_READ_CLOSELY)]
+        return found
 
     def _keep_the_best(self, item_id: str, candidates: Iterable[Candidate]) -> None:
         """Hopeless passages are dropped on the way, so that tens of thousands of texts take little memory."""
         for best in heapq.nlargest(_BEST_IN_A_TEXT, candidates, key=lambda each: (each.odds(), each.promise())):
-            (self._likely if best.odds() > _MOST_RAISED else self._doubtful).append((item_id, best))
+            (self._likely if best.odds() > _LIKELY else self._doubtful).append((item_id, best))
         if len(self._doubtful) > 2 * _MOST_READ_CLOSELY:
             self._doubtful = heapq.nlargest(_MOST_READ_CLOSELY, self._doubtful, key=lambda each: each[1].promise())
 

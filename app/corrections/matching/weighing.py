@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.corrections.matching.claims import Claim
-from app.corrections.matching.closeness import Closeness
 from app.corrections.matching.mentions import Mention
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-_RELATED = 0.15
-_WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text())
+# The odds that a mark needs without the inference model. Less will do if all the claim's words agree, without a doubt.
+_NEAR_CERTAIN, _IF_ALL_AGREE = 2.5, 1.5
+_DOUBTS = ("subject in doubt", "another's", "noun swapped", "own topic", "value is the topic")
+_WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 
 
 @dataclass(frozen=True)
@@ -36,32 +37,32 @@ class Candidate:
     def is_objected_to(self) -> bool:
         return any(self.objections.values())
 
-    def odds(self, closeness: Closeness | None = None) -> float:
-        """On a log scale. Above 0, it is taken for a repeat."""
+    @property
+    def is_near_certain(self) -> bool:
+        """Whether it may be marked before the inference model has read it."""
+        if self.is_plain and not self.claim.value:
+            # "We had a record number of talks" has all the words of "Talks are recorded", but not in their order.
+            said = iter(each.key for each in self.mention.tokens)
+            return all(each.key in said for each in self.claim.tokens if each.is_telling)
+        return self.odds() > self.odds_needed
+
+    @property
+    def odds_needed(self) -> float:
+        all_agree = self.signs["agreement"] == 1 and not any(map(self.signs.get, _DOUBTS))
+        return _IF_ALL_AGREE if all_agree else _NEAR_CERTAIN
+
+    def odds(self) -> float:
+        """On a log scale. Above 0, it is more likely a repeat than not."""
         if self.is_objected_to:
             return -math.inf
         if self.is_plain:
             return math.inf
-        way, signs = self.weighed(closeness)
-        return _sum(way, signs) if is_on_topic(signs) else -math.inf
+        # However a text is phrased, it takes more than "30 days" to be about the claim.
+        return self._sum() if self.signs["agreement"] else -math.inf
 
-    def promise(self, closeness: Closeness | None = None) -> float:
+    def promise(self) -> float:
         """For choosing what a model reads first. It rules nothing out."""
-        return _sum(*self.weighed(closeness)) + 4 * self.is_plain - 2 * sum(self.objections.values())
+        return self._sum() + 4 * self.is_plain - 2 * sum(self.objections.values())
 
-    def weighed(self, closeness: Closeness | None) -> tuple[str, dict[str, float]]:
-        found = self.mention.found
-        if closeness and found and closeness.reads(found.sentence + self.claim.value[0].sentence):
-            return "by meaning", self.signs | closeness.signs(self.claim, self.mention, found)
-        return "by words", self.signs
-
-
-def _sum(way: str, signs: dict[str, float]) -> float:
-    return _WEIGHTS[way]["start"] + sum(_WEIGHTS[way][name] * strength for name, strength in signs.items())
-
-
-def is_on_topic(signs: dict[str, float]) -> bool:
-    """However a text is phrased, it takes more than "30 days" to be about the claim."""
-    if signs["agreement"]:
-        return True
-    return "close in meaning" in signs and (signs["rarity"] == 1 or signs["close in meaning"] >= _RELATED)
+    def _sum(self) -> float:
+        return _WEIGHTS["start"] + sum(_WEIGHTS[name] * strength for name, strength in self.signs.items())
