@@ -48,7 +48,10 @@ Changed = EntryChanged | DecisionChanged | FileChanged | FileRead | TableChanged
 # A larger table is read again by a job, so that a write to it does not wait.
 _ROWS_READ_AT_ONCE = 500
 _MOST_SINCE_THE_RUN_BEGAN = 10
-_CORRECTED = Prepared(select(Mark.correction_id).where(Mark.state == STANDING, Mark.item_id == bindparam("item")))
+# The mark of an item that was archived, closed or superseded. It stands again if the item does.
+_RETIRED = "retired"
+_MAY_STAND = (Mark.state == STANDING) | (Mark.state == _RETIRED)
+_CORRECTED = Prepared(select(Mark.correction_id).where(_MAY_STAND, Mark.item_id == bindparam("item")))
 _SINCE_THE_RUN_BEGAN = Prepared(
     select(Correction.id)
     .where(Correction.created_at >= select(Run.started_at).where(Run.id == bindparam("run")).scalar_subquery())
@@ -122,10 +125,17 @@ def review_marks(session: Session, item_id: str, *, by_owner: bool = False) -> N
         return
     hold_corrections(session)
     item = find_subject(session, SEEING_ALL, item_id)
-    for mark in session.scalars(select(Mark).filter_by(item_id=item_id, state=STANDING)).all():
+    for mark in session.scalars(select(Mark).filter_by(item_id=item_id).where(_MAY_STAND)).all():
+        correction, before = session.get_one(Correction, mark.correction_id), mark.state
+        if before == _RETIRED:
+            if not (item and item.stands and correction.state == STANDING):
+                continue
+            if mark.change is not None and mark.change not in Search(correction).sought:
+                continue
+            mark.state, mark.task_id = STANDING, None
         _review(session, mark, item, by_owner=by_owner)
-        if mark.state != STANDING:
-            report(session, ORBIT, session.get_one(Correction, mark.correction_id))
+        if mark.state != before:
+            report(session, ORBIT, correction, has_news=mark.state == STANDING)
 
 
 @job(REVIEW_JOB, indexing=True)
@@ -153,7 +163,7 @@ def review_marks_of_table(runtime: Runtime, table_id: str) -> None:
 def _review(session: Session, mark: Mark, item: Subject | None, *, by_owner: bool = False) -> None:
     """A new version clears the mark, unless it still says the old value or only adds to what was outdated."""
     if not (item and item.stands):
-        mark.state = "updated"
+        mark.state = _RETIRED
     elif item.version != mark.version and not _awaits_its_text(session, item):
         correction = session.get_one(Correction, mark.correction_id)
         search, texts = Search(correction), texts_of(session, correction, item.id)

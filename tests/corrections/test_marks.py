@@ -186,3 +186,15 @@ def test_deleting_old_results_spares_a_source_and_takes_the_marks_of_the_rest_al
     orbit.sweep("delete_what_is_old")
     left = [each["id"] for each in owner.get("/entries")["items"]]
     assert (source in left, stale in left, outdated_items(owner)) == (True, False, [])
+
+
+def test_an_item_that_is_restored_has_its_mark_again(owner, built, marked):
+    owner.patch(f"/entries/{built.fact}", content=NEW)
+    assert marked() == built.resting
+    for each in (built.audit, built.advice):
+        owner.delete(f"/entries/{each}")
+    assert marked() == {built.digest}
+    for each in (built.audit, built.advice):
+        owner.patch(f"/entries/{each}", archived=False)
+    assert marked() == built.resting
+    assert [each["title"] for each in outdated_items(owner)] == ["3 items still say 1.2.2"]
