@@ -32,6 +32,7 @@ CONTRADICTIONS = [
     ("Quote every price in euros", "The offer to Acme was quoted in dollars.", "name"),
     ("Do not contact Acme.", "I emailed Acme the new price list.", "negation"),
     ("Do not contact Acme", "Email Acme about the renewal", "negation"),
+    ("Never deploy on Fridays.", "Deploy on Fridays.", "negation"),
     ("Email Dana Smith.", "Do not contact Dana Smith.", "negation"),
     ("Discounts must not exceed 15%.", "Offer Acme a 20% discount on the $99 Team plan.", "amount"),
     ("Discounts must not exceed 15%.", "Gave Acme a 20% discount and 5% cashback.", "amount"),

@@ -90,7 +90,8 @@ def _denies(denial: Claim, statement: Claim) -> bool:
     if denial.passing or _unmatched(denial, statement) or (is_waived and not (is_duty or "must" in statement.words)):
         return False
     # One shared word is a topic, unless both say that it is offered or allowed.
-    return len(denial.terms) > 1 or not lexicon.OFFERING.isdisjoint(map(term_of, statement.words))
+    shared = len(denial.terms) + len(denial.values)
+    return shared > 1 or not lexicon.OFFERING.isdisjoint(map(term_of, statement.words))
 
 
 def _other_name(existing: Claim, new: Claim) -> Clash | None:

@@ -98,7 +98,8 @@ def test_the_window_and_the_menu_follow_an_agent_that_runs_already(mac, app, she
         desktop.choose("Start at Login")
         yield lambda: "orbit-mac install --app" in menu_text(desktop)
         assert not (mac.home / JOB).exists()
-        os.kill(os.getpid(), signal.SIGINT)
+        # Not SIGINT, which a test run that was started in the background ignores.
+        os.kill(os.getpid(), signal.SIGTERM)
 
     with closing(Host(mac.agent)) as host, pytest.MonkeyPatch.context() as patch:
         patch.setattr(host.agent.inbox, "refresh", lambda: None)
