@@ -25,6 +25,10 @@ def everything_readable(orbit):
             read(f"/inbox/{item}")
     for agent in each("/agents"):
         read(f"/agents/{agent}"), read(f"/agents/{agent}/instructions")
+    for task in each("/tasks"):
+        read(f"/tasks/{task}")
+    for path in ("asks", "prices", "runners", "sync/folders?project=notes"):
+        read(f"/{path}")
     for run in each("/runs"):
         read(f"/runs/{run}")
     for decision in each("/decisions"):

@@ -1,6 +1,7 @@
 """A small workspace with something of every kind, made through the public routes."""
 
 from tests.oauth.chat import Chat
+from tests.support import scenes
 from tests.support.receiver import deliver
 
 MAC, MAC_INSTANCE = "studio", "i" * 16
@@ -15,8 +16,10 @@ FIRST_RESULT = {
 
 def fill(orbit, receiver):
     """Returns the secrets that it made, by kind."""
-    hook = orbit.owner.post("/destinations", kind="webhook", url=receiver.url, topics=["decisions"])
-    for part in (_agents, _knowledge, _tables, _conversation, _renames):
+    hook = orbit.owner.post(
+        "/destinations", kind="webhook", url=receiver.url, topics=["decisions", "needs_you"], answer_links=True
+    )
+    for part in (_agents, _knowledge, _tables, _conversation, _renames, _work):
         part(orbit)
     secrets = _files(orbit) | _mac(orbit) | _sign_ins(orbit)
     deliver(orbit)
@@ -91,6 +94,16 @@ def _conversation(orbit):
 def _renames(orbit):
     orbit.agent("writer").result(content="A first draft.", project="drafts")
     orbit.owner.post("/projects/drafts/move", to="launch")
+
+
+def _work(orbit):
+    buyer = orbit.agent("buyer", projects=["launch"])
+    buyer.start(state={"page": 2})
+    scenes.work_on_tasks(buyer)
+    scenes.correct_a_fact(orbit, buyer)
+    scenes.start_agents(orbit)
+    scenes.sync_a_folder(orbit)
+    scenes.miss_a_run(orbit, "writer")
 
 
 def _mac(orbit):

@@ -1,17 +1,13 @@
 """A workspace in which every feature has been used, so that no table of a backup is empty."""
 
-import subprocess
 from contextlib import closing
 from types import SimpleNamespace
 
 from app.access.sign_in import welcome_link
-from app.supervision.models import Unanswered
 from tests.files.samples import pdf, upload
 from tests.macs.relayed import relaying
 from tests.oauth.chat import Chat
-from tests.runner.machines import StandIn
-from tests.support import needs
-from tests.support.servers import environment
+from tests.support import scenes
 from tests.web.browser import Site
 
 
@@ -25,10 +21,10 @@ def fill_every_table(orbit, mac, receiver):
     scout.start(task="Prices", state={"page": 2})
     file = _fill_vault(orbit, scout)
     mac_call_id = _use_the_mac(orbit, mac, scout)
-    _work_on_tasks(scout)
-    _correct_a_fact(orbit, scout)
-    _start_agents(orbit)
-    _sync_a_folder(orbit)
+    scenes.work_on_tasks(scout)
+    scenes.correct_a_fact(orbit, scout)
+    scenes.start_agents(orbit)
+    scenes.sync_a_folder(orbit)
     scout.finish(cost_usd=0.1 + 0.2)
     owner.patch("/agents/scout", instructions="Quote in euros.")
     chat = Chat(orbit)
@@ -42,46 +38,8 @@ def fill_every_table(orbit, mac, receiver):
     upload(scout, b"Unread", "late.txt")
     share = owner.post(f"/files/{file['id']}/shares")["url"].removeprefix(orbit.url)
     orbit.runtime.settle()
-    with orbit.runtime.database.write() as session:
-        session.add(Unanswered(agent_id="scout", due_at=session.now, misses=1))
+    scenes.miss_a_run(orbit, "scout")
     return SimpleNamespace(scout=scout, file=file, share=share, chat=chat, tokens=tokens, mac_call_id=mac_call_id)
-
-
-def _work_on_tasks(scout):
-    first = scout.task_add(title="Collect prices", due="2031-01-31")
-    scout.task_add(title="Report", blocked_by=[first["id"]])
-    scout.task_claim()
-    scout.task_update(id=first["id"], note="Half of them")
-    scout.ask(question="Kettles too?", options=["yes", "no"])
-
-
-def _correct_a_fact(orbit, scout):
-    owner = orbit.owner
-    fact = owner.post("/entries", content="Delivery takes 5 days.", trust="authoritative", project="launch")
-    scout.result(content="We promised delivery in 5 days. See [[Terms]].", sources=[fact["id"]])
-    owner.patch(f"/entries/{fact['id']}", content="Delivery takes 9 days.")
-    wrong = scout.result(content="The warehouse closes on Sundays.", trust="authoritative")
-    [item] = (item for item in owner.inbox() if item["subject_id"] == wrong["id"])
-    owner.resolve(item, "reject_as_false")
-    owner.post("/tables/rates/rows?project=launch", rows=[{"to": "Leeds", "fee": 4}], key="to", entry_id=fact["id"])
-    scout.table_write(table_ref="rates", rows=[{"to": "Leeds", "fee": 1}])
-
-
-def _start_agents(orbit):
-    owner, runner = orbit.owner, StandIn(orbit)
-    owner.put("/prices/small", input_usd=0.5, output_usd=2)
-    orbit.http.get(owner.post("/agents/disk/ping-url", create=True)["url"] + "/start").raise_for_status()
-    owner.post("/messages", to="agent:coder", text="Look at the tests")
-    runner.end(runner.start(), answer="They pass")
-    orbit.agent("listener").start()
-    owner.post("/messages", to="agent:listener", text="News for your open run")
-
-
-def _sync_a_folder(orbit):
-    (folder := orbit.home.parent / "Notes").mkdir()
-    (folder / "Terms.md").write_text("Invoices are due in 30 days.")
-    command = [needs.program("orbit"), "sync", folder, "--project", "notes"]
-    subprocess.run(command, env=environment(orbit.home), check=True)
 
 
 def _fill_vault(orbit, scout):
