@@ -15,6 +15,11 @@ LAUNCH = ("Atlas launches on 14 March 2031.", "Atlas launches on 28 March 2031."
 VERSION = ("Acme runs Python 3.10 and Postgres 15.", "Acme runs Python 3.12 and Postgres 15.")
 
 
+def likely_quote(change, text):
+    """The first passage whose words alone make it more likely than not a repeat."""
+    return next((each.quote for each in Sought(change).candidates(text) if each.odds() > 0), None)
+
+
 @pytest.mark.parametrize(
     ("before", "after", "changed"),
     [
@@ -71,7 +76,7 @@ def test_a_changed_value_is_told_from_a_change_of_wording(before, after, changed
 )
 def test_a_text_repeats_a_value_only_if_it_says_it_of_the_same_thing(correction, text, repeats):
     [change] = changes_between(*correction)
-    assert bool(Sought(change).quote_in(Text("", text))) == repeats
+    assert bool(likely_quote(change, Text("", text))) == repeats
 
 
 @pytest.mark.parametrize(
@@ -125,7 +130,7 @@ def test_where_a_value_is_everywhere_only_plain_repeats_count():
 def test_a_loose_wording_is_put_to_the_model_and_marks_nothing_without_it(fact, text, wordings):
     [change] = changes_between(*(re.sub(r"\{(.*)>(.*)\}", side, fact) for side in (r"\1", r"\2")))
     assert [each.mention.found.text for each in Sought(change).candidates(Text("", text))] == wordings
-    assert Sought(change).quote_in(Text("", text)) is None
+    assert likely_quote(change, Text("", text)) is None
 
 
 @pytest.mark.parametrize(("others", "read"), [(15, 10), (30, 5), (400, 5)])
@@ -172,6 +177,6 @@ def test_odd_texts_are_read_without_failing():
     for before in odd:
         for after in odd:
             for change in changes_between(f"Price {before} 5", after):
-                quote = Sought(change).quote_in(Text(after, before)) or ""
+                quote = likely_quote(change, Text(after, before)) or ""
                 assert all(map(question, Sought(change).candidates(Text(after, before), off_topic=True)))
                 assert quote.replace(" | ", ",") in f"{before} {after}"

@@ -55,10 +55,6 @@ class Sought:
             each.kind == "code" and _ADDRESS.match(each.text) for each in claim.value
         )
 
-    def quote_in(self, text: Text) -> str | None:
-        """The passage that likely still says it, going by words alone."""
-        return next((each.quote for each in self.candidates(text) if each.odds() > 0), None)
-
     def may_be_in(self, text: Text) -> bool:
         return self._may_hold.search(text.lower) is not None
 
