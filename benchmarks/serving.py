@@ -81,19 +81,24 @@ class Served:
 
 
 @contextmanager
-def serving(storage: Storage, *, conflict_model: bool = False) -> Iterator[Served]:
-    """With default settings, but for the conflict model, which is off unless asked for. Settings pass through."""
+def serving(storage: Storage, *, conflict_model: bool = False, source: Path | None = None) -> Iterator[Served]:
+    """With default settings, but for the conflict model, which is off unless asked for. Settings pass through.
+
+    `source` is a folder whose code runs in place of the installed one.
+    """
     address = storage.home / "server.url"
     address.unlink(missing_ok=True)
     settings = {"ORBIT_HOME": str(storage.home), "ORBIT_DATABASE_URL": storage.database_url or ""}
     environment = ({} if conflict_model else {"ORBIT_CONFLICT_MODEL": "none"}) | os.environ | settings
+    if source:
+        environment["PYTHONPATH"] = str(source)
     command = [str(Path(sys.executable).with_name("orbit")), "serve", "--port", "0"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:
             while not (address.exists() and address.read_text()):
                 if process.poll() is not None:
                     sys.exit("The server did not start.")
-                time.sleep(0.02)
+                time.sleep(0.01)
             with closing(Served(storage.home, process.pid)) as served:
                 yield served
         finally:

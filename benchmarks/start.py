@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import statistics
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -19,7 +18,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmarks.serving import DATABASES, Storage, empty_storage
+from benchmarks.serving import DATABASES, Storage, empty_storage, serving
 
 HEARTBEAT = {"agent_id": "scout", "status": "running"}
 MCP_CALL = {"name": "orbit_event", "arguments": {"agent_id": "scout", "message": "Started."}}
@@ -33,37 +32,27 @@ CALLS: dict[str, tuple[str, Any]] = {
 
 
 def start(source: Path, storage: Storage) -> dict[str, float]:
-    address = storage.home / "server.url"
-    address.unlink(missing_ok=True)
-    settings = {"ORBIT_HOME": str(storage.home), "ORBIT_DATABASE_URL": storage.database_url or ""}
-    environment = {"ORBIT_CONFLICT_MODEL": "none"} | os.environ | settings | {"PYTHONPATH": str(source)}
-    command = [str(Path(sys.executable).with_name("orbit")), "serve", "--port", "0"]
     figures, began = {}, time.perf_counter()
-    with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-        try:
-            while not (address.exists() and address.read_text()):
-                if process.poll() is not None:
-                    sys.exit("The server did not start.")
-                time.sleep(0.01)
-            with closing(HTTPConnection(urlsplit(address.read_text()).netloc)) as connection:
-                key = (storage.home / "owner.key").read_text()
-                for name, (path, body) in CALLS.items():
-                    call(connection, key, path, body)
-                    figures[f"{name}, s"] = time.perf_counter() - began
-                    figures[f"{name}, CPU s"] = sum(process.cpu_times()[:2])
-                    if name == "ready":
-                        # What no number of cores would shorten.
-                        figures["ready, CPU s of one thread"] = max(sum(each[1:]) for each in process.threads())
-                # A search waits for a model that is still loading, but not for ever.
-                while b"keyword only" in (found := call(connection, key, "/api/v1/tools/search", {"query": "start"})):
-                    if b"unavailable" in found or environment.get("ORBIT_EMBEDDING_MODEL") == "none":
-                        break
-                    time.sleep(0.1)
-                figures["first search by meaning, s"] = time.perf_counter() - began
-                figures["first search by meaning, CPU s"] = sum(process.cpu_times()[:2])
-                figures["resident memory, MB"] = process.memory_info().rss / 1e6
-        finally:
-            process.terminate()
+    with (
+        serving(storage, source=source) as server,
+        closing(HTTPConnection(urlsplit((storage.home / "server.url").read_text()).netloc)) as connection,
+    ):
+        process, key = psutil.Process(server.pid), (storage.home / "owner.key").read_text()
+        for name, (path, body) in CALLS.items():
+            call(connection, key, path, body)
+            figures[f"{name}, s"] = time.perf_counter() - began
+            figures[f"{name}, CPU s"] = sum(process.cpu_times()[:2])
+            if name == "ready":
+                # What no number of cores would shorten.
+                figures["ready, CPU s of one thread"] = max(sum(each[1:]) for each in process.threads())
+        # A search waits for a model that is still loading, but not for ever.
+        while b"keyword only" in (found := call(connection, key, "/api/v1/tools/search", {"query": "start"})):
+            if b"unavailable" in found or os.environ.get("ORBIT_EMBEDDING_MODEL") == "none":
+                break
+            time.sleep(0.1)
+        figures["first search by meaning, s"] = time.perf_counter() - began
+        figures["first search by meaning, CPU s"] = sum(process.cpu_times()[:2])
+        figures["resident memory, MB"] = process.memory_info().rss / 1e6
     return figures
 
 
