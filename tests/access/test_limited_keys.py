@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app.features import TOOLS
-from tests.support.api import Agent, Api, Refused, refusal
+from tests.support.api import Agent, Api, Refused, mentioned, refusal
 
 
 @pytest.fixture
@@ -44,8 +44,7 @@ def test_no_answer_holds_a_word_of_another_project(limited):
     ]
     assert answers[0]["project"] == "acme"
     assert answers[4]["recipients"] == 0
-    for word in ("skunkworks", "Zeppelin", "hidden-run", "spy"):
-        assert word not in json.dumps(answers)
+    assert mentioned(answers, "skunkworks", "Zeppelin", "hidden-run", "spy") == []
 
 
 def test_the_ids_of_other_projects_answer_404(limited, hidden):

@@ -1,8 +1,6 @@
-import json
-
 from app.core.feed.reading import number_new_rows
 from app.supervision.sweeps import prune_old_events
-from tests.support.api import refusal
+from tests.support.api import mentioned, refusal
 from tests.support.transports import over_mcp
 
 
@@ -43,7 +41,7 @@ def test_runs_and_agents_with_filters_and_a_limited_key(orbit, owner, scout, clo
     seen = {what: guest.list(what=what, project="*") for what in ("runs", "agents")}
     assert seen["runs"]["totals"] == {"count": 2, "cost_usd": 0.3, "runs_without_cost": 0}
     assert [each["agent_id"] for each in seen["agents"]["items"]] == ["guest", "scout"]
-    assert not any(word in json.dumps(seen) for word in ("secret", "spy", "on_shift"))
+    assert mentioned(seen, "secret", "spy", "on_shift", "scout") == ["scout"]
     assert refusal(guest.list, what="runs", project="secret").status == 404
     for bad in ({"status": "done"}, {"cursor": "x"}, {"what": "changes", "cursor": "x"}, {"what": "entries"}):
         assert refusal(scout.list, **{"what": "runs"} | bad).status == 422
@@ -103,6 +101,9 @@ def test_a_limited_key_sees_only_the_changes_that_it_could_read(orbit, owner):
     spy.result(content="Waiting", ref="fact", project="secret")
     guest.result(content="Ours")
     items = every(guest, "changes")
-    assert list(dict.fromkeys(titles(items))) == ["Fact", "Ours"]
-    assert not any(word in json.dumps(items) for word in ("secret", "spy"))
+    assert [(each["title"], each["project"], each["author"]) for each in items] == [
+        ("Fact", None, "owner"),
+        ("Ours", "acme", "guest"),
+    ]
+    assert mentioned(items, "secret", "spy") == []
     assert every(guest, "changes", agent="spy") == []

@@ -1,6 +1,7 @@
 """Calling a running Orbit over HTTP, as its owner or as an agent."""
 
 import json
+import re
 import ssl
 from functools import partial
 
@@ -24,6 +25,12 @@ def refusal(call, *args, **kwargs):
     with pytest.raises(Refused) as caught:
         call(*args, **kwargs)
     return caught.value
+
+
+def mentioned(answer, *words):
+    """Those of `words` that the answer holds as whole words. A random id can hold a short word by chance."""
+    text = json.dumps(answer).replace("\\n", " ")
+    return [word for word in words if re.search(rf"\b{re.escape(word)}\b", text)]
 
 
 class Api:
