@@ -1,4 +1,4 @@
-"""The parts that the features bring, as the code that runs them looks them up. `app/features.py` lists them."""
+"""The parts that the features bring, as the code that runs them looks them up. `app/features` lists them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
