@@ -1,6 +1,5 @@
 // Shows one dialog, with a text field if `answer` is given. Return has no default button to press.
-function run(argv) {
-  const dialog = JSON.parse(argv[0]);
+function main(dialog) {
   const app = Application.currentApplication();
   app.includeStandardAdditions = true;
   const options = {
@@ -12,5 +11,5 @@ function run(argv) {
   };
   if (dialog.answer !== null) options.defaultAnswer = dialog.answer;
   const reply = app.displayDialog(dialog.text, options);
-  return JSON.stringify({ button: reply.gaveUp ? null : reply.buttonReturned, answer: reply.textReturned || "" });
+  return { button: reply.gaveUp ? null : reply.buttonReturned, answer: reply.textReturned || "" };
 }

@@ -3,7 +3,7 @@
     SELECTION = Script(Path(__file__).with_name("selection.js"), automation("Finder", "com.apple.finder"))
     paths = SELECTION.run({"limit": 20}, timeout=5)
 
-The file defines `function run(argv)`, reads `JSON.parse(argv[0])` and returns `JSON.stringify(answer)`.
+The file defines `function main(given)`, which returns the answer. shared.js has what every script can use.
 """
 
 import json
@@ -12,6 +12,7 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from mac_agent.permissions import Permission
 from mac_protocol.errors import MacError, OutcomeUnknown, TimedOut, Unreadable
 
 OSASCRIPT = "/usr/bin/osascript"
+SHARED = Path(__file__).with_name("shared.js")
 MAX_REPLY_BYTES = 32 * 2**20
 CANCELLED = -128
 _NOT_PERMITTED = (-1743, -1744)
@@ -58,8 +60,9 @@ class Script:
         # Escaping all that is not ASCII would double the size, which is capped. A lone surrogate has to be escaped.
         text = json.dumps(argument, ensure_ascii=False).encode(errors="backslashreplace").decode()
         started = time.monotonic()
-        argv = [OSASCRIPT, "-l", "JavaScript", str(self.path), text]
-        finished = process.run(argv, timeout=timeout, max_bytes=max_bytes)
+        # osascript takes one file only. With "-" for its name, it reads the script from standard input.
+        argv = [OSASCRIPT, "-l", "JavaScript", "-", text]
+        finished = process.run(argv, timeout=timeout, max_bytes=max_bytes, stdin=self._source)
         log.debug("%s ended with %d after %.2f s", self.path.name, finished.code, time.monotonic() - started)
         if finished.code:
             raise self._failure(finished.stderr)
@@ -78,6 +81,10 @@ class Script:
             if error.number in (_NOT_STARTED, CANCELLED):
                 raise
             raise OutcomeUnknown(f"{error} The change may have been made: look before asking for it again.") from error
+
+    @cached_property
+    def _source(self) -> bytes:
+        return b"\n".join([SHARED.read_bytes(), self.path.read_bytes(), f"//# sourceURL={self.path.name}\n".encode()])
 
     @property
     def _subject(self) -> str:

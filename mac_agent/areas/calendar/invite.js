@@ -1,11 +1,10 @@
 // Adds attendees to one event, and answers with the addresses that are on it afterwards.
-function run(argv) {
-  const request = JSON.parse(argv[0]);
+function main(request) {
   const app = Application("com.apple.iCal");
   const event = find(app, request);
-  if (!event) return JSON.stringify([]);
+  if (!event) return [];
   for (const email of request.addresses) event.attendees.push(app.Attendee({ email }));
-  return JSON.stringify(event.attendees.email().filter(Boolean));
+  return event.attendees.email().filter(Boolean);
 }
 
 // Which of EventKit's two identifiers the app calls uid is not documented, so both are tried.

@@ -23,13 +23,7 @@ function goesTo(message, { recipients, own }) {
 }
 
 // A message that has just been filed may be renumbered, or not yet give its source.
-function optional(get) {
-  try {
-    return get();
-  } catch (error) {
-    return null;
-  }
-}
+const optional = (get) => orElse(get, null, () => true);
 
 // Does `act`, and gives the new message of that subject and text that then turns up in the mailbox.
 function turnsUp(mailbox, { subject, body }, act) {
@@ -120,8 +114,3 @@ const actions = {
     return turnsUp(app.sentMailbox, given, () => app.send(message));
   },
 };
-
-function run(argv) {
-  const given = JSON.parse(argv[0]);
-  return JSON.stringify(actions[given.action](given));
-}

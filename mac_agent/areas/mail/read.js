@@ -2,7 +2,6 @@
 const app = Application("com.apple.mail");
 const ROLES = { inbox: "inbox", sent: "sentMailbox", drafts: "draftsMailbox", junk: "junkMailbox", trash: "trashMailbox" };
 const MAX_HEADER = 500;
-const DENIALS = [-1743, -1744];
 
 const seconds = (date) => Math.floor(date.getTime() / 1000);
 const header = (text) => (text || "").slice(0, MAX_HEADER);
@@ -10,31 +9,7 @@ const header = (text) => (text || "").slice(0, MAX_HEADER);
 const sender = (text) => (text && text.length > MAX_HEADER ? text.slice(0, 250) + text.slice(-250) : text || "");
 const holder = (account) => (account ? app.accounts.byId(account) : app);
 
-function optional(get) {
-  try {
-    return get();
-  } catch (error) {
-    if (DENIALS.includes(error.errorNumber)) throw error;
-    return null;
-  }
-}
-
-// These concern the app or the permission. Any other error concerns one item, which is then undefined.
-const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
-function attempt(get) {
-  try {
-    return get();
-  } catch (error) {
-    if (OF_THE_APP.includes(error.errorNumber)) throw error;
-    return undefined;
-  }
-}
-
-// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
-function table(list, ...names) {
-  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
-  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
-}
+const optional = (get) => orElse(get, null, (number) => !DENIALS.includes(number));
 
 function mailboxesOf(owner, accountName) {
   const rows = table(owner.mailboxes, "name", "unreadCount");
@@ -152,8 +127,3 @@ const actions = {
     return wanted.map((each) => (detail === "preview" ? attempt(() => details(locate(each))) : details(locate(each))));
   },
 };
-
-function run(argv) {
-  const given = JSON.parse(argv[0]);
-  return JSON.stringify(actions[given.action](given));
-}

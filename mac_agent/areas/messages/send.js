@@ -7,9 +7,8 @@ function recipient({ chat, handle }) {
   return account ? account.participants.byName(handle) : null;
 }
 
-function run(argv) {
-  const given = JSON.parse(argv[0]);
+function main(given) {
   const to = recipient(given);
   if (to) app.send(given.text, { to });
-  return JSON.stringify(Boolean(to));
+  return Boolean(to);
 }

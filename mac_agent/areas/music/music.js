@@ -2,31 +2,7 @@ const app = Application("com.apple.Music");
 const library = () => app.sources[0].libraryPlaylists[0];
 
 // Music raises an error for a value that it does not have, such as the current track of a stream.
-function optional(get) {
-  try {
-    return get();
-  } catch (error) {
-    if ([-1728, -1719].includes(error.errorNumber)) return null;
-    throw error;
-  }
-}
-
-// These concern the app or the permission. Any other error concerns one item, which is then undefined.
-const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
-function attempt(get) {
-  try {
-    return get();
-  } catch (error) {
-    if (OF_THE_APP.includes(error.errorNumber)) throw error;
-    return undefined;
-  }
-}
-
-// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
-function table(list, ...names) {
-  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
-  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
-}
+const optional = (get) => orElse(get, null, (number) => MISSING.includes(number));
 
 const describe = (track) => ({
   id: optional(() => track.persistentID()),
@@ -73,8 +49,3 @@ const actions = {
     return actions.state();
   },
 };
-
-function run(argv) {
-  const given = JSON.parse(argv[0]);
-  return JSON.stringify(actions[given.action](given));
-}

@@ -59,8 +59,3 @@ const actions = {
     return {};
   },
 };
-
-function run(argv) {
-  const given = JSON.parse(argv[0]);
-  return JSON.stringify(actions[given.action](given));
-}

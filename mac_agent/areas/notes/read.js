@@ -1,23 +1,6 @@
 // Reads from Notes. Every property is fetched for a whole collection, since each access is an Apple Event.
 const app = Application("com.apple.Notes");
 
-// These concern the app or the permission. Any other error concerns one item, which is then undefined.
-const OF_THE_APP = [-1743, -1744, -1712, -600, -609];
-function attempt(get) {
-  try {
-    return get();
-  } catch (error) {
-    if (OF_THE_APP.includes(error.errorNumber)) throw error;
-    return undefined;
-  }
-}
-
-// A row of these properties for each item, and null for a bad one. One bad item fails the fetch for all of them.
-function table(list, ...names) {
-  const columns = names.map((name) => attempt(() => list[name]()) || list().map((item) => attempt(() => item[name]())));
-  return columns[0].map((_, at) => columns.map((column) => column[at])).map((row) => (row.includes(undefined) ? null : row));
-}
-
 const idsOf = (list) => table(list, "id").map((row) => row && row[0]);
 
 // Notes goes on listing a deleted subfolder, and answers -1728 to every question about it.
@@ -106,8 +89,3 @@ const actions = {
     };
   },
 };
-
-function run(argv) {
-  const given = JSON.parse(argv[0]);
-  return JSON.stringify(actions[given.action](given));
-}

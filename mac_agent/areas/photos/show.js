@@ -1,7 +1,7 @@
 // Shows one item, with the command that Spotlight uses for it.
-function run(argv) {
+function main({ id }) {
   const app = Application("com.apple.Photos");
-  app.spotlight(app.mediaItems.byId(JSON.parse(argv[0]).id));
+  app.spotlight(app.mediaItems.byId(id));
   app.activate();
-  return JSON.stringify(true);
+  return true;
 }

@@ -1,8 +1,7 @@
 // Sets System Events' dark mode and nothing else.
-function run(argv) {
-  const { dark } = JSON.parse(argv[0]);
+function main({ dark }) {
   const preferences = Application("com.apple.systemevents").appearancePreferences;
   const changed = preferences.darkMode() !== dark;
   if (changed) preferences.darkMode = dark;
-  return JSON.stringify({ changed });
+  return { changed };
 }

@@ -1,10 +1,9 @@
 // Shows one notification.
-function run(argv) {
-  const { title, subtitle, message, sound } = JSON.parse(argv[0]);
+function main({ title, subtitle, message, sound }) {
   const app = Application.currentApplication();
   app.includeStandardAdditions = true;
   const options = { withTitle: title, subtitle };
   if (sound) options.soundName = "Glass";
   app.displayNotification(message, options);
-  return JSON.stringify({});
+  return {};
 }

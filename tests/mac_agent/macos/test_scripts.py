@@ -1,9 +1,12 @@
 import os
+import re
+from pathlib import Path
 
 import pytest
 
+import mac_agent
 from mac_agent.macos.automation import automation
-from mac_agent.macos.scripts import Script, ScriptFailed
+from mac_agent.macos.scripts import SHARED, Script, ScriptFailed
 from mac_protocol.errors import Invalid, NotPermitted, OutcomeUnknown, TimedOut, TooMuchOutput
 
 
@@ -17,10 +20,7 @@ def osascript(mac):
 def script(osascript, tmp_path):
     def write(expression="given"):
         path = tmp_path / "script.js"
-        path.write_text(
-            "function run(argv) { const given = JSON.parse(argv[0]), mail = Application('com.apple.mail');"
-            f"return JSON.stringify({expression}); }}"
-        )
+        path.write_text(f"function main(given) {{ const mail = Application('com.apple.mail'); return {expression}; }}")
         return Script(path, automation("Mail", "com.apple.mail"))
 
     return write
@@ -29,6 +29,15 @@ def script(osascript, tmp_path):
 def test_text_stays_text(script):
     given = {"text": '"); Application("Mail").quit(); (" \\ \0 \n ü 🙂 $(id) \u2028'}
     assert script().run(given) == given
+
+
+def test_no_script_defines_a_shared_name_or_depends_on_how_osascript_decodes_it():
+    def names(path):
+        return set(re.findall(r"^(?:function|const) (\w+)", path.read_text(), re.MULTILINE))
+
+    scripts = [path for path in Path(mac_agent.__file__).parent.rglob("*.js") if path.parent.name != "static"]
+    assert [path for path in scripts if names(path) & names(SHARED)] == [SHARED]
+    assert len(scripts) > 10 and all(path.read_text().isascii() for path in scripts)
 
 
 def test_half_an_emoji_is_replaced(script):
@@ -101,6 +110,7 @@ def test_the_checker_accepts_the_dictionarys_names(script, osascript):
     ("planted", "complaint"),
     [
         ("mail.inbox.messages.title()", 'has no "title"'),
+        ("table(mail.inbox.messages, 'id', 'heading')", 'has no "heading"'),
         ("mail.inbox.mails()", 'has no "mails"'),
         ("mail.inbox.messages.whose({ unread: true })()", 'has no "unread"'),
         ("mail.inbox.messages[0].subject = 'x'", "read-only"),

@@ -1,4 +1,4 @@
-// osascript -l JavaScript FILE ARGUMENT, with the folder of a FakeOsascript before them.
+// osascript -l JavaScript - ARGUMENT, with the folder of a FakeOsascript before them and the script on standard input.
 const fs = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
@@ -6,7 +6,9 @@ const { App } = require("./app.js");
 const { application } = require("./specifier.js");
 const { file, read, log, fail, violation, FilePath } = require("./support.js");
 
-const [flag, language, script, ...argv] = process.argv.slice(3);
+const [flag, language, place, ...argv] = process.argv.slice(3);
+const source = fs.readFileSync(0, "utf8");
+const [, script] = /^\/\/# sourceURL=(.+)$/m.exec(source);
 const opened = new Map();
 
 function Application(name) {
@@ -20,7 +22,7 @@ Application.currentApplication = () => Application("Standard Additions");
 
 function runScript() {
   const globals = vm.createContext({ Application, Path: (text) => new FilePath(text), delay() {} });
-  vm.runInContext(fs.readFileSync(script, "utf8"), globals, { filename: script });
+  vm.runInContext(source, globals, { filename: script });
   return globals.run(argv);
 }
 
@@ -36,8 +38,8 @@ function strike({ kind, number }) {
 }
 
 try {
-  if (flag !== "-l" || language !== "JavaScript" || argv.length !== 1) {
-    violation("expected -l JavaScript FILE ARGUMENT");
+  if (flag !== "-l" || language !== "JavaScript" || place !== "-" || argv.length !== 1) {
+    violation("expected -l JavaScript - ARGUMENT");
   }
   const run = { script: path.parse(script).name, argument: JSON.parse(argv[0]), pid: process.pid };
   log("runs", run);
