@@ -69,7 +69,7 @@ def _embed(runtime: Runtime, embedder: Embedder, id: str) -> None:
 def _encode(runtime: Runtime, encoder: Encoder, texts: list[str]) -> Array:
     if runtime.stopping.is_set():
         raise NotYet
-    with runtime.traffic.giving_way():
+    with runtime.traffic.giving_way(holds_interpreter=False):
         return encoder.encode_passages(texts)
 
 

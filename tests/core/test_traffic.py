@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import pytest
 
 from app.core import traffic
@@ -62,3 +64,14 @@ def test_stopping_ends_a_rest(machine):
     with machine.traffic.giving_way():
         machine.compute(1)
     assert machine.rested < 0.1
+
+
+@pytest.mark.parametrize(("holds_interpreter", "rest"), [(True, 49), (False, 9)])
+def test_a_crowd_that_waits_is_no_lull_and_yet_work_goes_on(machine, holds_interpreter, rest):
+    with ExitStack() as calls:
+        for _ in range(6):
+            assert not machine.traffic.is_crowded
+            calls.enter_context(machine.traffic.answering())
+        with machine.traffic.giving_way(holds_interpreter=holds_interpreter):
+            machine.compute(1)
+    assert (machine.rested, machine.traffic.is_crowded) == (pytest.approx(rest), False)

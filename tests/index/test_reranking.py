@@ -77,6 +77,8 @@ def test_it_lifts_the_answer_unless_it_is_loading_or_the_server_is_busy(settings
 
         monkeypatch.setattr(reranker, "judge", overtaken)
         assert (index.matches(QUESTION), len(read)) == (plain, 1)
+        monkeypatch.setattr(type(live.traffic), "is_crowded", True)
+        assert (index.matches(QUESTION), len(read)) == (plain, 1)
 
 
 def test_it_reads_nothing_that_is_settled_or_in_another_language(index, monkeypatch):

@@ -30,13 +30,9 @@ class Answer:
 async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, size: int) -> Answer:
     """`size` is that of the request, in bytes."""
     outcome = "internal_error"
-    runtime.traffic.note_a_call()
     try:
-        if tool.writes and (size > _QUICKLY_PARSED_BYTES or _is_slow(tool, sent)):
-            with collect_warnings() as warnings:
-                args, answer = await runtime.prepare_then_write(partial(_prepare, runtime, tool, by, sent, warnings))
-        else:
-            args, answer = await runtime.in_thread(partial(call_tool, runtime, tool, by, sent), writes=tool.writes)
+        with runtime.traffic.answering():
+            args, answer = await _on_a_thread(runtime, tool, by, sent, size)
         outcome = "ok"
     except OrbitError as error:
         outcome = error.code
@@ -47,6 +43,13 @@ async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, si
         return answer
     result = json.loads(answer.json)
     return _answer(await tool.finish(runtime, by, args, result), result["warnings"], result.get("news", []))
+
+
+async def _on_a_thread(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, size: int) -> tuple[Input, Answer]:
+    if tool.writes and (size > _QUICKLY_PARSED_BYTES or _is_slow(tool, sent)):
+        with collect_warnings() as warnings:
+            return await runtime.prepare_then_write(partial(_prepare, runtime, tool, by, sent, warnings))
+    return await runtime.in_thread(partial(call_tool, runtime, tool, by, sent), writes=tool.writes)
 
 
 def _is_slow(tool: Tool, sent: Any) -> bool:

@@ -25,7 +25,7 @@ _OTHER_CALLS = 2
 def rerank(session: Session, live: LiveIndex, query: Query, ranking: Ranking, scores: Array) -> bool:
     """Blend the reranker's verdicts into the fit. False if it was not needed, could not help, or had to give way."""
     reranker = live.meaning.reranker and live.meaning.reranker.loaded
-    if not reranker or (query.timing and not query.timing.has_topic):
+    if not reranker or live.traffic.is_crowded or (query.timing and not query.timing.has_topic):
         return False
     places = ranking.order(scores)[:_MOST_HITS]
     places = places[scores[places] >= _CONTENDING * scores.max(initial=0)]

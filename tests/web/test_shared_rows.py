@@ -1,0 +1,31 @@
+import json
+from contextlib import ExitStack
+
+import pytest
+
+from web.visit import Visit
+
+
+def next_rows(lines):
+    return next(json.loads(line[5:])["rows"] for line in lines if '"kinds"' in line)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_open_activity_pages_share_a_rendering_and_each_keeps_its_filter(site, scout, monkeypatch):
+    rendered, fragment = [], Visit.fragment
+    monkeypatch.setattr(Visit, "fragment", lambda *args, **values: rendered.append(1) or fragment(*args, **values))
+
+    def opened(streams, query=""):
+        lines = streams.enter_context(site.http.stream("GET", f"/live?rows=true{query}")).iter_lines()
+        assert next(lines) == "event: quiet"
+        return lines
+
+    scout.event(message="Before")
+    with ExitStack() as streams:
+        pages = [opened(streams) for _ in range(3)]
+        scout.event(message="All is well")
+        [rows] = {next_rows(page) for page in pages}
+        assert ("All is well" in rows, len(rendered)) == (True, 1)
+        errors = opened(streams, "&level=error")
+        scout.event(message="Still well")
+        assert ["Still well" in next_rows(page) for page in (*pages, errors)] == [True, True, True, False]
