@@ -15,6 +15,7 @@ from mac_agent.journal import Journal, unknown
 from mac_agent.settings import Settings
 from mac_agent.time_limit import Crashed, within_time
 from mac_agent.tools import Tool
+from mac_protocol.content import bounded, harmless_json
 from mac_protocol.errors import MacError, Stopped, TimedOut, TooMuchOutput
 from mac_protocol.grants import Policy
 from mac_protocol.outcomes import DECLINED, EXPIRED, Effect, Outcome, Proposal
@@ -129,7 +130,10 @@ class Mac:
                 outcome.text = f"Not run. {outcome.text}"
                 outcome = self._close(call.id, outcome, proposal.effect)
         note = f"\nThe owner edited: {', '.join(changed)}." if changed else ""
-        return outcome.model_copy(update={"edited": list(changed), "text": outcome.text + note})
+        if changed and proposal.effect.risk is Risk.SEND and outcome.status in ("failed", "refused"):
+            # Or the owner's wording would be lost, and the next try would have the caller's again.
+            note += f" For another try, use their version: {harmless_json(changed)}"
+        return outcome.model_copy(update={"edited": list(changed), "text": bounded(outcome.text + note)})
 
     def decline(self, call_id: str) -> Outcome:
         proposal = self.journal.recall(call_id)

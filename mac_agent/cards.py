@@ -9,7 +9,7 @@ from typing import Any
 from patiencediff import PatienceSequenceMatcher
 
 from mac_agent.tools import Tool
-from mac_protocol.content import line
+from mac_protocol.content import as_owner_sees, line
 from mac_protocol.errors import Changed, Invalid
 from mac_protocol.outcomes import Effect, Proposal
 from mac_protocol.plans import Card, CardField, Plan, Risk
@@ -27,7 +27,7 @@ def effect_of(tool: Tool, risk: Risk, plan: Plan | None = None) -> Effect:
     return Effect(
         tool=tool.name,
         risk=risk,
-        targets=list(plan.targets) if plan else [],
+        targets=as_owner_sees(list(plan.targets)) if plan else [],
         reversible=risk not in _WARNINGS if reversible is None else reversible,
         leaves_mac=(risk is Risk.SEND or tool.network) if leaves_mac is None else leaves_mac,
     )
@@ -36,7 +36,8 @@ def effect_of(tool: Tool, risk: Risk, plan: Plan | None = None) -> Effect:
 def card_of(plan: Plan, effect: Effect) -> Card:
     if plan.card is None:
         raise RuntimeError(f"{effect.tool} made a {effect.risk} plan without a card.")
-    return replace(plan.card, warning=plan.card.warning or _WARNINGS.get(effect.risk, ""))
+    card: Card = as_owner_sees(plan.card)
+    return replace(card, warning=card.warning or _WARNINGS.get(effect.risk, ""))
 
 
 def _edited_value(field: CardField, value: Any) -> Any:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mac_agent import protected
 from mac_agent.settings import Settings
+from mac_protocol import content
 from mac_protocol.content import visible
 from mac_protocol.errors import Invalid, NotFound, Refused
 
@@ -196,7 +197,7 @@ class FileRules:
         found = Path("/")
         for part in path.parts[1:]:
             if not os.path.lexists(found / part) and found.is_dir() and not self.is_protected(found):
-                alike = [name for name in os.listdir(found) if visible(name) == part]
+                alike = [name for name in os.listdir(found) if part in (shown := visible(name), content.real(shown))]
                 if len(alike) == 1 and not self.is_protected(found / alike[0]):
                     part = alike[0]
             found /= part

@@ -36,6 +36,7 @@ class Permission:
     probe: Callable[[Context], PermissionState] = field(compare=False)  # never prompts
     request: Callable[[Context], object] | None = field(default=None, compare=False)  # prompts, and waits
     asks_on_use: bool = False  # macOS prompts at the first use, so a call need not request it beforehand
+    purpose: str = field(default="", compare=False)  # where the owner would not guess why a tool needs it
 
     @property
     def place(self) -> str:
@@ -53,7 +54,7 @@ class Permission:
             return PermissionState.UNKNOWN
 
     def denied(self, state: PermissionState = PermissionState.DENIED) -> NotPermitted:
-        reason = _REASONS.get(state, "")
+        reason = _REASONS.get(state, "") + f" {self.purpose}".rstrip()
         return NotPermitted(f'Orbit lacks the permission "{self.name}".{reason} The owner grants it in {self.place}.')
 
 

@@ -1,8 +1,12 @@
 """Passes the owner's content to a model as data: bounded, and unable to pose as anything else."""
 
+import json
 import re
 import unicodedata
+from collections.abc import Iterable
+from dataclasses import is_dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 MAX_RESULT_CHARS = 45_000
 _MAX_MARKS = 8
@@ -53,14 +57,54 @@ def truncated(text: str, limit: int) -> tuple[str, str]:
     return shown, f"[Truncated: showing the first {limit} of {total} characters.]" if total > limit else ""
 
 
-def visible(text: str) -> str:
-    """One line without invisible characters and with < and > as ‹ and ›. Spaces stay, as a path needs them."""
+class _Defused(str):
+    """Whatever is made from it is an ordinary string, so a slip shows the owner a ‹ and never a model a <."""
+
+    real: str
+
+
+def defused(text: str) -> str:
+    """With < and > as ‹ and ›. On a card, in an item and as a target, the owner sees it as it was."""
+    if (safe := text.translate(_BRACKETS)) == text:
+        return text
+    made = _Defused(safe)
+    made.real = text
+    return made
+
+
+def real(text: str) -> str:
+    """What `defused`, `visible` or `line` gave, with its own brackets. A ‹ that was always one stays."""
+    return text.real if isinstance(text, _Defused) else text
+
+
+def combined(separator: str, parts: Iterable[str]) -> str:
+    """`separator.join`, for parts that the owner should see with their own brackets."""
+    return defused(separator.join(map(real, parts)))
+
+
+def as_owner_sees(value: Any) -> Any:
+    """An item, card or target with every text `real`."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{name: as_owner_sees(each) for name, each in vars(value).items()})
+    if isinstance(value, dict):
+        return {key: as_owner_sees(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(as_owner_sees, value))
+    return real(value)
+
+
+def _without_invisible(text: str) -> str:
     kept = (
         " " if category in ("Cc", "Zl", "Zp") else char
         for char in text
         if (category := unicodedata.category(char)) not in ("Cf", "Cs")
     )
-    return "".join(kept).translate(_BRACKETS)
+    return "".join(kept)
+
+
+def visible(text: str) -> str:
+    """One line without invisible characters, `defused`. Spaces stay, as a path needs them."""
+    return defused(_without_invisible(real(text)))
 
 
 def spelled_out(text: str) -> str:
@@ -72,7 +116,13 @@ def spelled_out(text: str) -> str:
 
 def line(text: str | None, limit: int = 200) -> str:
     """A name, subject or other value of a list as it is shown: `visible`, with single spaces, cut with an ellipsis."""
-    shown, total = cut(" ".join(visible((text or "")[: (limit + 1) * _SCALARS_PER_CHAR * 10]).split()), limit)
+    return defused(owners_line(text, limit))
+
+
+def owners_line(text: str | None, limit: int = 200) -> str:
+    """`line` for what only the owner sees, so with its own brackets."""
+    start = real(text or "")[: (limit + 1) * _SCALARS_PER_CHAR * 10]
+    shown, total = cut(" ".join(_without_invisible(start).split()), limit)
     return shown + "…" if total > limit else shown
 
 
@@ -100,6 +150,11 @@ def _names_tag(text: str, start: int, tag: str) -> bool:
 def neutral(tag: str, text: str) -> str:
     """However `text` spells that tag, it can no longer open or close the element."""
     return _OPENER.sub(lambda found: "‹" if _names_tag(text, found.end(), tag) else found[0], text)
+
+
+def harmless_json(value: Any) -> str:
+    """For text that a model should pass on exactly. An escaped < opens no element, and is a < again in arguments."""
+    return _OPENER.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def wrapped_tags(text: str) -> list[str]:

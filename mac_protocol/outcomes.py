@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 
-from mac_protocol.content import bounded, neutral, wrapped_tags
+from mac_protocol.content import as_owner_sees, bounded, neutral, wrapped_tags
 from mac_protocol.errors import Expired, MacError
 from mac_protocol.plans import Card, Risk
 from mac_protocol.results import Image, Result, Target
@@ -67,10 +67,10 @@ class Outcome(BaseModel):
             status="succeeded",
             text=bounded(result.text),
             data=_neutral_data(to_jsonable_python(dict(result.data)), wrapped_tags(result.text)),
-            items=[to_jsonable_python(asdict(item)) for item in result.items],
+            items=[to_jsonable_python(asdict(as_owner_sees(item))) for item in result.items],
             images=[encode_image(image) for image in result.images],
             disclosed={kind: count for kind, count in result.disclosed.items() if count},
-            effect=effect.model_copy(update={"targets": [*effect.targets, *result.targets]}),
+            effect=effect.model_copy(update={"targets": [*effect.targets, *as_owner_sees(result.targets)]}),
         )
 
     @classmethod

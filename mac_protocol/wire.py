@@ -96,6 +96,7 @@ class Signals(BaseModel):
     stops: int = 0
     browser_closes: int = 0
     message: str | None = None
+    paused: bool = False
 
 
 class Step(BaseModel, frozen=True):

@@ -40,15 +40,17 @@ _DUE = (
 _CUT_SHORT = select(MacCall.id).where(
     MacCall.id.in_(bindparam("ids", expanding=True)), MacCall.stop_requested | (MacCall.status == "expired")
 )
+_PAUSED = select(Agent.paused).where(Agent.id == bindparam("mac")).scalar_subquery()
 _NEWEST_MESSAGE = (
     select(Message.id)
     .join(Delivery)
     .where(Delivery.agent_id == bindparam("mac"), Delivery.acknowledged_at.is_(None), Message.sender == OWNER)
     # So that resuming a paused Mac is news to it.
-    .where(select(~Agent.paused).where(Agent.id == bindparam("mac")).scalar_subquery())
+    .where(~_PAUSED)
     .order_by(Message.sent_at.desc())
     .limit(1)
 )
+_SIGNALS = select(_NEWEST_MESSAGE.scalar_subquery(), _PAUSED)
 
 
 async def _until(runtime: Runtime, topic: str, seconds: float, look: Callable[[Session], tuple[T, bool]]) -> T:
@@ -83,8 +85,8 @@ async def for_call(
 
 
 def signals_of(session: Session, mac: Mac) -> wire.Signals:
-    message = session.connection().scalar(_NEWEST_MESSAGE, {"mac": mac.agent_id})
-    return wire.Signals(stops=mac.stops, browser_closes=mac.browser_closes, message=message)
+    message, paused = session.connection().execute(_SIGNALS, {"mac": mac.agent_id}).one()
+    return wire.Signals(stops=mac.stops, browser_closes=mac.browser_closes, message=message, paused=paused)
 
 
 def _work(session: Session, by: AgentPrincipal, mac: Mac, poll: wire.Poll) -> wire.Work:
@@ -127,6 +129,9 @@ async def for_work(runtime: Runtime, by: AgentPrincipal, poll: wire.Poll) -> wir
             runtime.write_later(mark_seen)
         first = False
         work = _work(session, by, mac, poll)
-        return work, bool(work.start or work.stop or work.signals != poll.signals)
+        # A Mac that does not say whether it knows of a pause would be told of it without end.
+        unsaid = {"paused"} - poll.signals.model_fields_set
+        news = work.signals.model_dump(exclude=unsaid) != poll.signals.model_dump(exclude=unsaid)
+        return work, bool(work.start or work.stop or news)
 
     return await _until(runtime, service.topic(by.agent_id or ""), wire.POLL_SECONDS, look)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mac_protocol.content import wrap
+from mac_protocol.content import combined, defused, real, wrap
 from mac_protocol.results import Item, Result
 
 MAX_ROWS_CHARS = 36_000
@@ -52,6 +52,15 @@ def single(kind: str, tag: str, heading: str, row: Row) -> Result:
     return replace(listing(kind, tag, heading, [replace(row, notes="")], 1), data=row.data)
 
 
+def _text(value: object) -> str:
+    """`str` would copy a defused text, which then no longer knows its brackets."""
+    return value if isinstance(value, str) else str(value)
+
+
 def joined(*parts: object) -> str:
     """The parts of a row that are there."""
-    return " | ".join(str(part) for part in parts if part)
+    return combined(" | ", (_text(part) for part in parts if part))
+
+
+def first_of(shown: Iterable[object], hidden: int) -> str:
+    return defused(", ".join(real(_text(each)) for each in shown) + (f" and {hidden} more" if hidden > 0 else ""))

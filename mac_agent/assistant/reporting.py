@@ -14,7 +14,7 @@ from orbit_client import Orbit, OrbitError, Refused
 from orbit_client.private_files import replacing
 
 _PATIENCE_SECONDS = 5
-_PAUSED = "This Mac is paused in Orbit. Resume it on its agent page in the dashboard, and ask again."
+PAUSED_IN_ORBIT = "This Mac is paused in Orbit. Resume it on its agent page in the dashboard, and ask again."
 
 
 class Reporting:
@@ -36,7 +36,7 @@ class Reporting:
                 self._fetch_switches(self._orbit)
                 run = Run(self._orbit.call)
                 if (context := run.beat("context"))["paused"]:
-                    raise errors.Refused(_PAUSED)
+                    raise errors.Refused(PAUSED_IN_ORBIT)
                 self._run, found = run, guidance(context)
             except (OrbitError, OSError) as error:
                 self.problem = str(error)
@@ -48,7 +48,7 @@ class Reporting:
             with suppress(OrbitError, OSError):
                 self._fetch_switches(self._orbit)
                 if self._run.beat("none")["paused"]:
-                    raise errors.Refused(f"Not run. {_PAUSED}")
+                    raise errors.Refused(f"Not run. {PAUSED_IN_ORBIT}")
         if (grant := self._switches()) and tool in Policy.of_key(grant, None).tools_off:
             raise errors.Refused(f"Not run. The owner has switched {tool} off on the dashboard's Mac page.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mac_agent.context import Context
-from mac_protocol.content import cut, line, neutral, truncated, visible, wrap
+from mac_protocol.content import cut, line, neutral, owners_line, truncated, visible, wrap
 from mac_protocol.errors import Invalid
 
 MAX_CHIPS = 50
@@ -36,7 +36,7 @@ def selection(chips: Sequence[Chip], context: Context) -> Selection:
     for chip in chips:
         if chip.kind == "file":
             if context.files.is_protected(path := context.files.expand(chip.value)):
-                notes.append(f"{line(path.name)} is protected, and was left out.")
+                notes.append(f"{owners_line(path.name)} is protected, and was left out.")
                 continue
             entries.append(f"File: {context.files.shown(path)}")
         elif chip.kind == "page":

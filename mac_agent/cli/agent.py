@@ -12,6 +12,7 @@ from mac_agent.calls import Mac
 from mac_agent.catalog import catalog
 from mac_agent.cli.commands import say_what_needs_macos
 from mac_agent.control.client import Control, NotRunning
+from mac_agent.control.messages import RESUME_IN_ORBIT
 from mac_agent.hotkey import Hotkey
 from mac_agent.macos import workspace
 from mac_protocol.errors import Invalid
@@ -125,7 +126,10 @@ def resume(mac: Mac, options: Namespace) -> int:
     """Take calls again."""
     mac.settings.kept.set_paused(False)
     with suppress(NotRunning):
-        Control(mac.settings).resume()
+        (control := Control(mac.settings)).resume()
+        if control.status().paused_in_orbit:
+            print(f"Resumed here, but still paused in Orbit. {RESUME_IN_ORBIT}")
+            return 0
     print("Resumed.")
     return 0
 

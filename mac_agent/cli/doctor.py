@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 
+from mac_agent.areas.mail.composing import PASTING
 from mac_agent.calls import Mac
 from mac_agent.catalog import permissions
 from mac_agent.checks import offered
@@ -37,7 +38,18 @@ def _report_permissions(mac: Mac, *, request: bool) -> bool:
         print(f"{permission.name + remark:<48}{state:<14}{permission.place}")
         blocked |= state.blocks and permission.name in needed
     print("Automation is unknown while its app is not running. macOS gives permissions to whatever starts orbit-mac.")
-    return blocked
+    return _report_mail(mac) or blocked
+
+
+def _report_mail(mac: Mac) -> bool:
+    """Whether sending is granted and cannot work. Accessibility reads "undetermined" even after a denial."""
+    writing = {tool.name for tool in offered(mac.settings)} & {"send_mail", "reply_mail", "create_mail_draft"}
+    if not writing or PASTING.state(mac.context()) is not PermissionState.UNDETERMINED:
+        return False
+    sends = bool(writing - {"create_mail_draft"})
+    what = "Mail cannot be sent" if sends else "A remote agent's mail draft cannot be saved"
+    print(f"{what} without Accessibility. {PASTING.purpose} Run `orbit-mac doctor --request`.")
+    return sends
 
 
 def _agent(status: Status | None) -> str:

@@ -14,7 +14,7 @@ from mac_agent.calls import Call, Edits, Mac
 from mac_agent.catalog import catalog
 from mac_agent.checks import known
 from mac_agent.control.inbox import Inbox
-from mac_agent.control.messages import MCP_CLIENT, Event, ForwardedCall, Selection, Status
+from mac_agent.control.messages import MCP_CLIENT, RESUME_IN_ORBIT, Event, ForwardedCall, Selection, Status
 from mac_agent.control.selection import read_selection
 from mac_agent.hotkey import Hotkey
 from mac_agent.relay.presence import permission_reports
@@ -42,6 +42,7 @@ class Agent:
         self.selected = Selection()
         self.ended = threading.Event()
         self.relaying, self.relay_problem = False, ""
+        self.paused_in_orbit = False
         self.on_pause: Callable[[], None] = lambda: None
         self._serve_page, self._version = serve_page, version("orbit")
         self._page: Page | None = None
@@ -61,16 +62,20 @@ class Agent:
         count = cards + (inbox or 0)
         badge = "99+" if count > 99 else str(count or "")
         needs = f"{badge} things need you" if count > 1 else "1 thing needs you" if count else "Nothing needs you"
+        here, in_orbit = kept.paused, self.paused_in_orbit
+        pause = ("Paused here and in Orbit. " if here else "Paused in Orbit. ") if in_orbit else "Paused. " * here
         return Status(
             pid=os.getpid(),
             version=self._version,
-            paused=kept.paused,
+            paused=here or in_orbit,
+            paused_here=here,
+            paused_in_orbit=in_orbit,
             needs_owner=count,
             cards=cards,
             inbox=inbox,
             badge=badge,
-            summary="Paused. " * kept.paused + needs + " on this Mac" * (inbox is None),
-            problems=[*filter(None, [self.relay_problem, self.inbox.problem])],
+            summary=pause + needs + " on this Mac" * (inbox is None),
+            problems=[*filter(None, [RESUME_IN_ORBIT * in_orbit, self.relay_problem, self.inbox.problem])],
             relaying=self.relaying,
             shell=self.has_shell,
             hotkey=kept.hotkey,

@@ -19,6 +19,7 @@ from orbit_client import NotConfigured, Orbit
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
+_AWAY = "Agents cannot reach this Mac until Orbit answers again."
 
 
 def _serve_page(agent: Agent) -> Page:
@@ -87,12 +88,20 @@ class Host:
         relay = stack.enter_context(closing(Relay(agent.mac, orbit, agent_id, confirm, agent.ask)))
         relay.on_stop, agent.on_pause, agent.relaying = agent.stop_work, relay.halt, True
 
+        def changed() -> None:
+            if agent.relaying:
+                agent.paused_in_orbit, agent.relay_problem = relay.paused, _AWAY * relay.link.away
+                agent.announce()
+
+        relay.link.on_change = changed
+
         def serve() -> None:
             try:
                 relay.run()
             except Exception as error:
                 cause = error if isinstance(error, MacError) else type(error).__name__
                 agent.relaying, agent.relay_problem = False, f"Agents cannot reach this Mac through Orbit: {cause}"
+                agent.paused_in_orbit = False
                 agent.announce()
                 self.failure = error
 

@@ -8,12 +8,15 @@ from mac_agent.context import Caller
 from mac_agent.hotkey import Hotkey
 
 MCP_CLIENT = Caller("an MCP client")
+RESUME_IN_ORBIT = "Resume this Mac on its agent page in the dashboard."
 
 
 class Status(BaseModel):
     pid: int
     version: str
-    paused: bool
+    paused: bool  # in either place
+    paused_here: bool  # which `resume` lifts
+    paused_in_orbit: bool  # which only the dashboard lifts
     needs_owner: int  # the cards on this Mac and the Inbox's items that need action
     cards: int
     inbox: int | None  # None where the Inbox cannot be read

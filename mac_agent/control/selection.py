@@ -25,12 +25,13 @@ def read_selection(mac: Mac) -> Selection:
     outcome = mac.call(Call("get_frontmost_context", {}), lambda _: None)
     if outcome.status != "succeeded" or not (seen := outcome.data)["app"]:
         return Selection(id=_new_id(), notes=[f"The selection was not read. {outcome.text}"])
-    chips = [Selected(id=_new_id(), kind="file", value=path) for path in seen["finder_selection"]]
+    [item] = outcome.items  # It has the names as the owner knows them, and `seen` as a model is given them.
+    chips = [Selected(id=_new_id(), kind="file", value=path) for path in item["details"].values()]
     if seen["selected_text"].strip():
         chips.append(Selected(id=_new_id(), kind="text", value=seen["selected_text"], title=seen["app"]))
     # The tool gives no title for a window that is off limits.
     if seen["window_title"] and (address := _page_address(mac.context(), seen["bundle_id"])):
-        chips.append(Selected(id=_new_id(), kind="page", value=address, title=seen["window_title"]))
+        chips.append(Selected(id=_new_id(), kind="page", value=address, title=item["subtitle"]))
     notes = [note.removeprefix("[Truncated: showing").removesuffix("]") for note in seen["notes"]]
     return Selection(
         id=_new_id(), app=seen["app"], chips=chips, notes=[f"Took{note}" if note[0] == " " else note for note in notes]

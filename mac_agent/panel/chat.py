@@ -14,12 +14,13 @@ from mac_agent.areas.files import rows
 from mac_agent.assistant.conversation import Conversation
 from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.progress import Step, Text
+from mac_agent.assistant.reporting import PAUSED_IN_ORBIT
 from mac_agent.assistant.request import Reply, refuse_if_paused
 from mac_agent.assistant.selection import MAX_CHIPS, Chip
 from mac_agent.control.agent import Agent
 from mac_agent.control.messages import Selected, Selection
 from mac_agent.panel.hits import Hit, hits_of
-from mac_protocol.content import cut, line
+from mac_protocol.content import as_owner_sees, cut, owners_line
 from mac_protocol.errors import Invalid, MacError, Refused
 from mac_protocol.grants import Policy
 
@@ -78,6 +79,8 @@ class Chat:
         if not question.text.strip():
             raise Invalid("Say what the assistant should do.")
         refuse_if_paused(self._mac)
+        if self._agent.paused_in_orbit:
+            raise Refused(PAUSED_IN_ORBIT)
         chosen_model(self._mac.settings)
         with self._lock:
             if self._exchanges and self._exchanges[-1].running:
@@ -131,7 +134,7 @@ class Chat:
         part = Part(id=progress.call_id, tool=progress.tool, status=progress.status)
         if outcome := progress.outcome:
             part.hits = hits_of(self._mac.context(), outcome.items[:_SHOWN_HITS])
-            said = "" if outcome.status in ("succeeded", "declined") else line(outcome.text, 400)
+            said = "" if outcome.status in ("succeeded", "declined") else owners_line(outcome.text, 400)
             part.text = "\n".join(filter(None, [said, outcome.for_owner]))
         return part
 
@@ -155,4 +158,4 @@ class Chat:
         for path in paths:
             with suppress(MacError, OSError):
                 found += rows.existing([context.files.readable(path)])
-        return hits_of(context, [asdict(rows.item(context, row)) for row in found[:_SHOWN_HITS]])
+        return hits_of(context, [asdict(as_owner_sees(rows.item(context, row))) for row in found[:_SHOWN_HITS]])

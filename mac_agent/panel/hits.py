@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mac_agent.context import Context
-from mac_protocol.content import line
+from mac_protocol.content import owners_line
 from mac_protocol.errors import MacError
 
 _BODY_CHARS = 600
@@ -37,7 +37,7 @@ def hits_of(context: Context, items: Iterable[Mapping[str, Any]]) -> list[Hit]:
     hits = []
     for item in items:
         shown = {name: item[name] for name in ("kind", "title", "subtitle", "when", "badges", "details")}
-        hit = Hit(**shown, body=line(item["body"], _BODY_CHARS))
+        hit = Hit(**shown, body=owners_line(item["body"], _BODY_CHARS))
         if item["opens"]:
             hit.opens = Opening(how=item["opens"][0], arguments=item["opens"][1])
         with suppress(MacError, OSError):

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from mac_agent.control.agent import Agent
 from mac_agent.panel.opening import dashboard_page
-from mac_protocol.content import line, spelled_out
+from mac_protocol.content import owners_line, spelled_out
 from mac_protocol.plans import Card
 
 _CARD = TypeAdapter(Card)
@@ -65,7 +65,7 @@ class Needs:
             {
                 "id": each.call.id,
                 "kind": "card",
-                "title": line(each.proposal.card.title),
+                "title": owners_line(each.proposal.card.title),
                 "by": each.call.caller.name,
                 "card": _card(each.proposal.card),
             }
@@ -75,10 +75,15 @@ class Needs:
 
     @staticmethod
     def _item(item: dict[str, Any]) -> dict[str, Any]:
-        shown = {"id": item["id"], "kind": item["kind"], "title": line(item["title"]), "by": item["agent_id"] or ""}
+        shown = {
+            "id": item["id"],
+            "kind": item["kind"],
+            "title": owners_line(item["title"]),
+            "by": item["agent_id"] or "",
+        }
         if item["kind"] == "mac_call" and (card := (item["detail"] or {}).get("card")):
             title = f"{card['title']} on {item['detail']['mac']}"
-            shown |= {"title": line(title), "card": _card(_CARD.validate_python(card | {"title": title}))}
+            shown |= {"title": owners_line(title), "card": _card(_CARD.validate_python(card | {"title": title}))}
         return shown | {"subject": item["subject_id"], "opens": dashboard_page(item["id"]).model_dump()}
 
     def answer_card(self, verdict: Verdict) -> None:
@@ -110,4 +115,4 @@ class Needs:
         added = self._inbox.send("POST", "/tasks", given)
         self._inbox.refresh(force=True)
         notice = "That task is there already" if added["duplicate"] else "Added the task"
-        return {"notice": " ".join([f"{notice}: {line(added['title'], 60)}.", *added.get("warnings", ())])}
+        return {"notice": " ".join([f"{notice}: {owners_line(added['title'], 60)}.", *added.get("warnings", ())])}

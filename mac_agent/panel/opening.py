@@ -7,7 +7,7 @@ from mac_agent import checks
 from mac_agent.calls import Call, Mac
 from mac_agent.macos import workspace
 from mac_agent.panel.hits import Opening
-from mac_protocol.content import line
+from mac_protocol.content import defused, owners_line
 from mac_protocol.errors import Invalid, MacError, Refused
 
 _SHOWING_TOOLS = (
@@ -34,14 +34,16 @@ def open_hit(mac: Mac, wanted: Opening) -> dict[str, str]:
             raise Refused("This Mac's grant leaves out Contacts.")
         return _show(f"addressbook://{quote(str(wanted.arguments.get('id')), safe=':')}", "Contacts")
     if wanted.how not in _SHOWING_TOOLS:
-        raise Invalid(f'The panel opens nothing with "{line(wanted.how)}".')
+        raise Invalid(f'The panel opens nothing with "{owners_line(wanted.how)}".')
     outcome = mac.call(Call(wanted.how, wanted.arguments), lambda _: {})
     if outcome.status == "succeeded":
         return {}
-    if wanted.how == "open_file" and "reveal_in_finder" in outcome.text:
+    path = str(wanted.arguments.get("path", ""))
+    said = outcome.text.replace(defused(path), path)
+    if wanted.how == "open_file" and "reveal_in_finder" in said:
         open_hit(mac, Opening(how="reveal_in_finder", arguments=wanted.arguments))
-        return {"notice": outcome.text.partition(" Show it with")[0] + " Finder shows it instead."}
-    raise MacError("It was moved or deleted." if outcome.code == "not_found" else outcome.text)
+        return {"notice": said.partition(" Show it with")[0] + " Finder shows it instead."}
+    raise MacError("It was moved or deleted." if outcome.code == "not_found" else said)
 
 
 def _show(link: str, app: str) -> dict[str, str]:

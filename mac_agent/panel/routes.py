@@ -24,7 +24,7 @@ from mac_agent.panel.opening import open_hit
 from mac_agent.panel.previews import Previews, icon
 from mac_agent.panel.search import Search
 from mac_agent.prompts import ask_macos
-from mac_protocol.content import line
+from mac_protocol.content import owners_line
 from mac_protocol.errors import MacError, NotFound
 
 _STATIC = Path(__file__).with_name("static")
@@ -77,7 +77,9 @@ class Panel:
     def _state(self) -> dict[str, Any]:
         agent = self._agent
         return {
-            "status": agent.status().model_dump(include={"paused", "badge", "shell"}),
+            "status": agent.status().model_dump(
+                include={"paused_here", "paused_in_orbit", "relaying", "badge", "shell"}
+            ),
             "missing": {"orbit": agent.inbox.problem, "relay": agent.relay_problem},
             "model": self._model,
             "sources": [source.name for source in self._search.sources],
@@ -108,7 +110,7 @@ def _post(name: str, work: Callable[..., Any], body: type[BaseModel] | None = No
             given = [body.model_validate_json(await request.body())] if body else []
         except ValidationError as error:
             problem = error.errors()[0]
-            where = line(".".join(map(str, problem["loc"])), 60) or "request"
+            where = owners_line(".".join(map(str, problem["loc"])), 60) or "request"
             return JSONResponse({"error": f"The {where} does not fit: {problem['msg']}."}, 400)
         if streamed:
             lines: AsyncIterator[str] = work(*given)

@@ -19,7 +19,7 @@ from mac_agent.panel.apps import AppIndex
 from mac_agent.panel.hits import Hit, Opening, hits_of
 from mac_agent.panel.opening import dashboard_page
 from mac_agent.permissions import PermissionState
-from mac_protocol.content import line
+from mac_protocol.content import owners_line, real
 from mac_protocol.errors import Invalid, MacError
 from mac_protocol.outcomes import Outcome
 
@@ -114,8 +114,8 @@ class Search:
         return [
             Hit(
                 kind="app",
-                title=line(app.name),
-                details={"Where": finder_name(app.path.parent, self._mac.settings.home)},
+                title=owners_line(app.name),
+                details={"Where": real(finder_name(app.path.parent, self._mac.settings.home))},
                 opens=Opening(how="open_app", arguments={"name": app.bundle_id or app.name}),
                 app=str(app.path),
             )
@@ -144,12 +144,12 @@ class Search:
         return [
             Hit(
                 kind="vault",
-                title=line(found["title"]),
-                subtitle=line(found["project"]),
+                title=owners_line(found["title"]),
+                subtitle=owners_line(found["project"]),
                 when=dates.show(datetime.fromisoformat(found["created_at"]), zone),
-                body=line(found["snippet"], 600),
+                body=owners_line(found["snippet"], 600),
                 badges=["Disputed"] * bool(found.get("disputed")) + ["Outdated"] * bool(found.get("outdated")),
-                details={"Kind": found["kind"], "By": line(found["author"]), "Trust": found["trust"]},
+                details={"Kind": found["kind"], "By": owners_line(found["author"]), "Trust": found["trust"]},
                 opens=dashboard_page(found["id"]),
             )
             for found in self._inbox.send("GET", "/search", query=query, limit=4)["hits"]

@@ -3,6 +3,7 @@
 import logging
 import secrets
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
@@ -24,7 +25,12 @@ class Link:
         self.orbit = orbit
         self.instance = secrets.token_hex(16)
         self.closing = threading.Event()
+        self.on_change: Callable[[], None] = lambda: None  # Orbit went away, came back, or paused or resumed this Mac.
         self._causes: set[str] = set()
+
+    @property
+    def away(self) -> bool:
+        return bool(self._causes)
 
     def send(
         self, path: str, body: BaseModel | dict[str, Any] | None = None, *, method: str = "POST", **options: Any
@@ -55,9 +61,11 @@ class Link:
         if error is None and self._causes:
             self._causes.clear()
             log.info("Orbit answers again.")
+            self.on_change()
         elif error and str(error) not in self._causes:
             self._causes.add(str(error))
             log.info("%s Trying again until it answers.", error)
+            self.on_change()
 
 
 def _is_outage(error: BaseException) -> bool:

@@ -52,6 +52,11 @@ class Relay:
         finally:
             self.close()
 
+    @property
+    def paused(self) -> bool:
+        """In Orbit. That does not hold while Orbit is away, since the owner could not lift it."""
+        return self._signals.paused and not self.link.away
+
     def halt(self) -> None:
         """Stops the calls that are under way, and the assistant."""
         self._answering.stop.set()
@@ -61,6 +66,7 @@ class Relay:
     def _connect(self) -> None:
         agent_id, signals = self._register()
         self._signals, self._reported = signals.model_copy(update={"message": None}), None
+        self.link.on_change()
         log.info("Ready: serving %s as %s.", self.link.orbit.api.url, agent_id)
 
     def _poll(self) -> None:
@@ -82,6 +88,8 @@ class Relay:
 
     def _obey(self, signals: wire.Signals) -> None:
         before, self._signals = self._signals, signals
+        if signals.paused != before.paused:
+            self.link.on_change()
         if signals.stops != before.stops:
             self._answering.stop.set()
             self.on_stop()

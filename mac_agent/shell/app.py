@@ -174,7 +174,7 @@ class Shell:
             self._row(key.label, partial(self._choose_hotkey, key), checked=key == status.hotkey)
             for key in dict.fromkeys([*map(Hotkey.parse, _OFFERED_KEYS), status.hotkey])
         ]
-        pause = ("Resume", self._control.resume) if status.paused else ("Pause", self._control.pause)
+        pause = ("Resume", self._control.resume) if status.paused_here else ("Pause", self._control.pause)
         rows = [
             *(Row(status.summary), *notes, Row()),
             self._row("Show Panel", partial(self._send, self._control.show_panel)),

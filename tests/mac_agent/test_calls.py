@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from mac_agent import checks
+from mac_agent import checks, time_limit
 from mac_agent.calls import Call
 from mac_agent.catalog import catalog
 from mac_agent.context import Caller, Context
@@ -14,6 +14,7 @@ from mac_protocol.content import wrap
 from mac_protocol.errors import Invalid
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Result
+from tests.support.clock import eventually
 
 
 class Ring(Arguments):
@@ -155,7 +156,13 @@ def test_a_card_expires_after_a_day(mac, ring):
     assert (mac.agent.approve(call, {}).status, done) == ("expired", [])
 
 
-def test_a_change_that_times_out_is_unknown_and_never_retried(mac, ring):
+def test_a_change_that_times_out_is_unknown_and_never_retried(mac, ring, monkeypatch):
+    def wait_until_ringing(futures, _seconds, wait=time_limit.wait):
+        """Time passes only during the change, so a slow machine cannot make its preparation time out."""
+        eventually(lambda: futures[0].done() or done)
+        return wait(futures, 0)
+
+    monkeypatch.setattr(time_limit, "wait", wait_until_ringing)
     release = threading.Event()
     done = ring(release.wait, timeout=0.5)
     call = waiting(mac)

@@ -136,11 +136,12 @@ def get_frontmost_context(context: Context, arguments: Arguments) -> Result:
         wrap("finder_selection", "\n".join(seen.paths)) if seen.paths else "",
         *(seen.notes or ([] if text or seen.paths else ["Nothing is selected."])),
     ]
+    files = {f"File {number}": path for number, path in enumerate(seen.paths, 1)}
     data = {"app": app.name, "bundle_id": app.bundle_id, "window_title": seen.title, "selected_text": seen.text}
     return Result(
         "\n".join(filter(None, parts)),
         data | {"finder_selection": seen.paths, "notes": seen.notes},
-        items=[Item("info", app.name, seen.title, body=seen.text or "\n".join(seen.paths))],
+        items=[Item("info", app.name, seen.title, body=seen.text, details=files)],
         disclosed={"window titles": int(bool(seen.title)), "selected texts": int(bool(text))}
         | {"file names": len(seen.paths)},
     )

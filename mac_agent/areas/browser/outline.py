@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mac_protocol.content import line
+from mac_protocol.content import defused, line, owners_line
 
 Node = Mapping[str, Any] | str
 _DIALOGS = ("dialog", "alertdialog")
@@ -27,8 +27,8 @@ class Element:
 
     @property
     def label(self) -> str:
-        name = line(self.name or self.text, 100)
-        return f'{self.role} "{name}"' if name else self.role
+        name = owners_line(self.name or self.text, 100)
+        return defused(f'{self.role} "{name}"') if name else self.role
 
 
 @dataclass

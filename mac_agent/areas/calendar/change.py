@@ -16,6 +16,7 @@ from mac_agent.areas.calendar.recurrence import AlarmArguments
 from mac_agent.context import Context
 from mac_agent.macos.eventkit import CALENDARS, Entity
 from mac_agent.tools import tool
+from mac_protocol.content import combined
 from mac_protocol.errors import Invalid
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Result, Target
@@ -77,7 +78,7 @@ class Chosen:
         guests = [guest.email or guest.name for guest in self.event.guests]
         if not guests or plan.card is None:
             return plan
-        card = replace(plan.card, fields=[*plan.card.fields, CardField("May be notified", ", ".join(guests))])
+        card = replace(plan.card, fields=[*plan.card.fields, CardField("May be notified", combined(", ", guests))])
         targets = [*plan.targets, *(Target("recipient", guest) for guest in guests)]
         return replace(plan, card=card, targets=targets, leaves_mac=True)
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
-from mac_agent.areas._rows import Row, joined
+from mac_agent.areas._rows import Row, first_of, joined
 from mac_agent.areas.calendar.recurrence import Alarms, Rule
 from mac_agent.areas.calendar.times import Period
-from mac_protocol.content import line
+from mac_protocol.content import defused, line, real
 from mac_protocol.errors import Invalid
 from mac_protocol.results import Item, Target
 
@@ -25,8 +25,9 @@ class Attendee:
     is_organizer: bool
 
     def __str__(self) -> str:
-        who = f"{self.name} ‹{self.email}›" if self.name and self.email else self.name or self.email
-        return f"{who} ({self.status}{', organizer' if self.is_organizer else ''})"
+        name, email = real(self.name), real(self.email)
+        who = f"{name} <{email}>" if name and email else name or email
+        return defused(f"{who} ({self.status}{', organizer' if self.is_organizer else ''})")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Event:
         if attendees:
             shown, hidden = self.attendees[:MAX_ATTENDEES], len(self.attendees) - MAX_ATTENDEES
             data["attendees"] = [asdict(attendee) for attendee in shown]
-            more["attendees"] = ", ".join(map(str, shown)) + (f" and {hidden} more" if hidden > 0 else "")
+            more["attendees"] = first_of(shown, hidden)
         more = {name: value for name, value in {"location": location, **more}.items() if value}
         labelled = (f"{name}: {value}" for name, value in {**more, "calendar": calendar}.items())
         item = Item(

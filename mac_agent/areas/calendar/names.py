@@ -10,7 +10,7 @@ from mac_agent.areas._titles import by_title, key, offered
 from mac_agent.context import Context
 from mac_agent.macos import eventkit
 from mac_agent.macos.eventkit import Calendar, Entity
-from mac_protocol.content import line, wrap
+from mac_protocol.content import defused, line, owners_line, wrap
 from mac_protocol.errors import Ambiguous, Invalid, NotFound
 from mac_protocol.results import Item, Result, Target
 
@@ -22,9 +22,9 @@ def own_names(calendars: Sequence[Calendar]) -> dict[str, str]:
     for calendar in sorted(calendars, key=lambda calendar: calendar.id):
         name = line(calendar.title)
         if titles[key(name)] > 1:
-            title, account = line(name, 120), line(calendar.account, 60)
+            title, account = owners_line(name, 120), owners_line(calendar.account, 60)
             suffixes = (account if account and n == 1 else f"{account} {n}".strip() for n in count(1))
-            name = next(each for suffix in suffixes if key(each := f"{title} ({suffix})") not in taken)
+            name = next(each for suffix in suffixes if key(each := defused(f"{title} ({suffix})")) not in taken)
             taken.add(key(name))
         names[calendar.id] = name
     return names

@@ -13,7 +13,7 @@ from mac_agent.areas.contacts.contacts import Contact, Labelled, is_phone, same_
 from mac_agent.areas.contacts.look import found_by
 from mac_agent.context import Context
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import fold, line, wrap
+from mac_protocol.content import fold, line, owners_line, wrap
 from mac_protocol.errors import Ambiguous, Invalid, NotFound
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Result
@@ -41,8 +41,8 @@ class Reachable(Arguments):
 
     def fields(self) -> list[CardField]:
         return [
-            CardField(f"Phone ({line(self.phone_label, 40)})", self.phone, "phone"),
-            CardField(f"Email ({line(self.email_label, 40)})", self.email, "email"),
+            CardField(f"Phone ({owners_line(self.phone_label, 40)})", self.phone, "phone"),
+            CardField(f"Email ({owners_line(self.email_label, 40)})", self.email, "email"),
         ]
 
 

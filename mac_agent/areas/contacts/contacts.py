@@ -4,8 +4,8 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-from mac_agent.areas._rows import Row, joined
-from mac_protocol.content import line
+from mac_agent.areas._rows import Row, first_of, joined
+from mac_protocol.content import defused, line, owners_line
 from mac_protocol.results import Item, Target
 
 MAX_VALUES = 5
@@ -33,7 +33,7 @@ class Labelled:
     value: str
 
     def __str__(self) -> str:
-        return line(self.value, 254) + (f" ({line(self.label, 40)})" if self.label else "")
+        return defused(owners_line(self.value, 254) + (f" ({owners_line(self.label, 40)})" if self.label else ""))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Contact:
             shown, hidden = values[:MAX_VALUES], len(values) - MAX_VALUES
             data[kind] = [{"label": line(each.label, 40), "value": line(each.value, 254)} for each in shown]
             if shown:
-                details[kind[:-1].title()] = ", ".join(map(str, shown)) + (f" and {hidden} more" if hidden > 0 else "")
+                details[kind[:-1].title()] = first_of(shown, hidden)
         labelled = (f"{kind.lower()}: {values}" for kind, values in details.items())
         text = joined(self.shown_name, company, *labelled, f"id: {self.id}")
         return Row(text, data, Item("contact", self.shown_name, company, details=details))

@@ -9,6 +9,7 @@ from mac_agent.areas.files import disk, finder, rows
 from mac_agent.areas.files.opening import OnePath
 from mac_agent.context import Context
 from mac_agent.tools import Arguments, tool
+from mac_protocol.content import real
 from mac_protocol.errors import Invalid, MacError, NotFound, Refused
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Item, Result, Target
@@ -49,7 +50,7 @@ def _new_folders(context: Context, path: Path) -> str:
     nearest = next(parent for parent in path.parents if parent.exists())
     if not nearest.is_dir():
         raise Invalid(f"{context.files.shown(nearest)} is a file, so nothing can be put inside it.")
-    return "" if nearest == path.parent else f"The folder {context.files.shown(path.parent)} will be created."
+    return "" if nearest == path.parent else f"The folder {real(context.files.shown(path.parent))} will be created."
 
 
 def _items(context: Context, path: Path) -> list[Item]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 from urllib.parse import quote, urlencode
 
@@ -12,18 +13,19 @@ from mac_agent.areas.mail import editor
 from mac_agent.areas.mail.model import Person, gone
 from mac_agent.areas.mail.scripted import CHANGE
 from mac_agent.context import Context
-from mac_agent.macos import workspace
+from mac_agent.macos import process, workspace
 from mac_agent.macos.accessibility import ACCESSIBILITY
 from mac_agent.macos.scripts import ScriptFailed
 from mac_agent.permissions import PermissionState
 from mac_agent.tools import Arguments
 from mac_protocol.content import line
-from mac_protocol.errors import MacError, OutcomeUnknown
+from mac_protocol.errors import MacError, OutcomeUnknown, TimedOut
 from orbit_formats import mime
 
 SECONDS = 75
 TOOL_SECONDS = 180
 _MAX_LINK_CHARS = 8000
+PASTING = replace(ACCESSIBILITY, purpose="Mail would quote a script's text, so Orbit pastes it into Mail's window.")
 _one_editor = threading.Lock()  # There is one keyboard and one clipboard.
 Recipients = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400)]],
@@ -34,10 +36,15 @@ Subject = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=300), AfterValidator(lambda text: " ".join(text.split()))
 ]
 Body = Annotated[str, StringConstraints(max_length=50_000)]
-_FAILURES = {
-    "recipients": "Mail's recipients or subject differ from the card's, so nothing was sent. Use create_mail_draft.",
-    "rejected": "Mail could not send the message. It may have kept it in its Outbox or Drafts: ask the owner to look.",
-}
+_LOCKED = (
+    "The Mac's screen is locked, and Mail takes text only in a window. Nothing was saved or sent. "
+    "It works once the owner has unlocked the Mac."
+)
+_OTHER_RECIPIENTS = "Mail's recipients or subject differ from the card's, so nothing was sent. Use create_mail_draft."
+_REJECTED = (
+    "Mail could not send the message. It may have kept it in its Outbox, and send it later. "
+    "Do not send it again: ask the owner to look."
+)
 _UNSEEN = {
     "save": "Mail was told to save the draft, but it did not turn up in Drafts.",
     "send": "Mail accepted the message, but it has not turned up in Sent. It may be waiting in the Outbox. "
@@ -64,9 +71,9 @@ def new_message(subject: str, sender: str, lists: Sequence[Sequence[Person]]) ->
 
 def check_can_write(context: Context) -> None:
     if ACCESSIBILITY.probe(context) is not PermissionState.GRANTED:
-        raise ACCESSIBILITY.denied()
+        raise PASTING.denied()
     if workspace.screen_is_locked():
-        raise MacError("The Mac's screen is locked, and Mail takes text only in a window. Nothing was saved or sent.")
+        raise MacError(_LOCKED)
 
 
 def _named(opened: Mapping[str, Any]) -> tuple[str, list[str]]:
@@ -126,6 +133,18 @@ def _is_as_written(body: str, content: str, source: str | None) -> bool:
     return all(editor.squeezed(text).startswith(editor.squeezed(body)) for text in texts)
 
 
+def _discard(opened: Mapping[str, Any]) -> str:
+    """Says what became of the message. A window that stays could be sent as well as the caller's next try."""
+    stop = process.current_stop.set(None)  # A stop would end this script too.
+    try:
+        CHANGE.run({"action": "discard", "id": opened["id"]})
+    except MacError:
+        return "Nothing was sent, but the message may still be open in Mail: ask the owner to close it."
+    finally:
+        process.current_stop.reset(stop)
+    return "The message was discarded, and nothing was sent."
+
+
 def hand_over(
     context: Context, message: Mapping[str, Any], body: str, mode: Literal["save", "send"]
 ) -> tuple[str, list[str]]:
@@ -133,15 +152,16 @@ def hand_over(
     with _one_editor, editor.focus_kept():
         check_can_write(context)
         before = editor.windows()
-        opened = _open(message)
+        try:
+            opened = _open(message)
+        except TimedOut as error:  # It would count as an unknown outcome, but no text has reached Mail.
+            raise MacError(f"{error} Nothing was sent. An empty message may be open in Mail.") from error
         try:
             editor.Editor(opened["subject"], before).replace_text(body)
             if context.stop.is_set():
                 raise MacError("The call was stopped.")
         except MacError as error:
-            with suppress(MacError):
-                CHANGE.run({"action": "discard", "id": opened["id"]})
-            raise MacError(f"{error} The message was discarded, and nothing was sent.") from error
+            raise MacError(f"{error} {_discard(opened)}") from error
         finish = {**message, "action": "finish", "id": opened["id"], "subject": opened["subject"], "body": body}
         try:
             answer = CHANGE.change({**finish, "mode": mode}, timeout=SECONDS)
@@ -152,8 +172,10 @@ def hand_over(
             raise OutcomeUnknown(f"{error} Do not send it again: ask the owner to look in Sent.") from error
     if answer["outcome"] == "unseen":
         raise OutcomeUnknown(_UNSEEN[mode])
+    if answer["outcome"] == "rejected":
+        raise OutcomeUnknown(_REJECTED)
     if answer["outcome"] != "done":
-        raise MacError(_FAILURES[answer["outcome"]])
+        raise MacError(_OTHER_RECIPIENTS)
     if not _is_as_written(body, answer["content"], answer["source"]):
         raise OutcomeUnknown(_ALTERED[mode])
     return _named(opened)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from mac_protocol.content import line
+from mac_protocol.content import line, owners_line
 from mac_protocol.errors import Invalid, NotFound
 
 _ID = re.compile(r"mail:(\d{1,18})-(\d{1,12})(?:@(inbox|sent|drafts|junk|trash|[^/\s]*/\S+))?")
@@ -29,7 +29,7 @@ class Person(NamedTuple):
     @property
     def shown(self) -> str:
         # Each part is cut alone, so that a long name cannot push the address out of view.
-        return line(str(Person(line(self.name, 80), line(self.address, 100))))
+        return line(str(Person(owners_line(self.name, 80), owners_line(self.address, 100))))
 
 
 @dataclass(frozen=True)

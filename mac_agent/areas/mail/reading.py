@@ -12,7 +12,7 @@ from mac_agent.areas.mail.scripted import MAIL
 from mac_agent.context import Context
 from mac_agent.permissions import FULL_DISK_ACCESS
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import cut, line, wrap
+from mac_protocol.content import combined, cut, line, wrap
 from mac_protocol.errors import Ambiguous, NotFound
 from mac_protocol.plans import CardField, Risk
 from mac_protocol.results import Result
@@ -57,7 +57,7 @@ def pinned(mail: Mail) -> dict[str, str | None]:
 
 
 def on_card(context: Context, mail: Mail, label: str = "Message") -> CardField:
-    return CardField(label, f"{line(mail.subject)} · {mail.sender.shown} · {shown.when(context, mail)}")
+    return CardField(label, combined(" · ", [line(mail.subject), mail.sender.shown, shown.when(context, mail)]))
 
 
 def _listed(values: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from mac_agent.areas.maps import places
 from mac_agent.areas.maps.places import Place, show_distance
 from mac_agent.context import Context
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import line, wrap
+from mac_protocol.content import combined, line, wrap
 from mac_protocol.errors import Invalid
 from mac_protocol.plans import Risk
 from mac_protocol.results import Item, Result
@@ -89,5 +89,5 @@ def get_directions(context: Context, arguments: GetDirections) -> Result:
         "steps": steps,
         "link": link,
     }
-    item = Item("place", f"{origin.name} to {destination.name}", summary, schedule, details={"Link": link})
+    item = Item("place", combined(" to ", [origin.name, destination.name]), summary, schedule, details={"Link": link})
     return Result(f"{summary}. {schedule}\n" + wrap("directions", "\n".join(lines)), data, [item])

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 from mac_agent.areas._rows import joined
 from mac_agent.macos import process
-from mac_protocol.content import line
+from mac_protocol.content import line, real
 from mac_protocol.errors import MacError, NotFound, TimedOut, Unreadable
 
 CHILD = (sys.executable, "-P", "-m", "mac_agent.areas.maps._child")
@@ -56,7 +56,7 @@ class Place:
         return f"{self.latitude:.6f},{self.longitude:.6f}"
 
     def link(self, name: str | None = None, base: str = "https://maps.apple.com/") -> str:
-        return link(base, ll=self.position, q=name or self.name or self.address)
+        return link(base, ll=self.position, q=real(name or self.name or self.address))
 
     def data(self) -> dict[str, Any]:
         return {**asdict(self), "link": self.link()}

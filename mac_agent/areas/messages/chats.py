@@ -16,7 +16,7 @@ from mac_agent.context import Context
 from mac_agent.macos import workspace
 from mac_agent.permissions import FULL_DISK_ACCESS
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import fold, line
+from mac_protocol.content import combined, fold, line
 from mac_protocol.errors import Ambiguous, MacError, NotFound
 from mac_protocol.plans import Card, CardField, Plan, Risk
 from mac_protocol.results import Item, Result, Target
@@ -67,7 +67,7 @@ class Chats:
             badges = [f"{unread} unread"] * bool(unread)
             row = " | ".join([f"- chat_id {key}", title, f"{kind}, {line(chat.service)}", ", ".join(members), when])
             opens = ("open_conversation", {"chat_id": key})
-            item = Item("message", title, ", ".join(members), when, badges=badges, opens=opens)
+            item = Item("message", title, combined(", ", members), when, badges=badges, opens=opens)
             found.append((record, " | ".join([row, *badges]), item))
         return found
 

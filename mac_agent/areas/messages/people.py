@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from mac_agent.areas._rows import first_of
 from mac_agent.areas.contacts import book
 from mac_agent.areas.messages.store import Chat
 from mac_agent.context import Context
-from mac_protocol.content import fold, line, visible
+from mac_protocol.content import defused, fold, line, owners_line, real, visible
 
 _NUMBER = re.compile(r"\+?[\d\s()./‑-]*\d[\d\s()./‑-]*")
 _ADDRESS = re.compile(r"[^\s@‹›,;]+@[^\s@‹›,;]+\.[^\s@‹›,;]+")
@@ -66,14 +67,14 @@ class People:
         return "Me" if handle is None else self.name(handle) or line(handle, 80) or "Unknown"
 
     def full(self, handle: str) -> str:
-        return f"{self.name(handle)} ({line(handle, 80)})" if self.name(handle) else line(handle, 80)
+        name, shown = self.name(handle), owners_line(handle, 80)
+        return defused(f"{real(name)} ({shown})" if name else shown)
 
     def title(self, chat: Chat) -> str:
         if chat.name:
             return line(chat.name, 100)
         rest = len(chat.handles) - _NAMED_MEMBERS
-        members = ", ".join(map(self.sender, chat.handles[:_NAMED_MEMBERS])) or line(chat.identifier)
-        return members + f" and {rest} more" * (rest > 0)
+        return first_of(map(self.sender, chat.handles[:_NAMED_MEMBERS]), rest) or line(chat.identifier)
 
     def test(self, person: str) -> Callable[[str], bool]:
         """Whether a stored handle belongs to the person of this name, number or address."""

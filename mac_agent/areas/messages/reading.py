@@ -17,7 +17,7 @@ from mac_agent.areas.messages.queries import Message
 from mac_agent.context import Context
 from mac_agent.permissions import FULL_DISK_ACCESS
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import line, wrap
+from mac_protocol.content import combined, line, wrap
 from mac_protocol.errors import Invalid
 from mac_protocol.plans import Risk
 from mac_protocol.results import Item, Result
@@ -82,8 +82,10 @@ def _described(chats: Chats, message: Message, *, with_chat: bool) -> tuple[dict
     states = {"unread": message.unread, "edited": message.edited, "unsent": message.unsent}
     states["failed"] = bool(message.error) and message.sender is None
     attachments = [line(name, 100) for name in message.attachments]
-    reactions = [f"{line(kind, 20)} from {people.sender(who)}" for who, kind in message.reactions.items()]
-    marks = [state for state, holds in states.items() if holds] + [f"attachment: {name}" for name in attachments]
+    reactions = [combined(" from ", [line(kind, 20), people.sender(who)]) for who, kind in message.reactions.items()]
+    marks = [state for state, holds in states.items() if holds] + [
+        combined(": ", ["attachment", name]) for name in attachments
+    ]
     marks += reactions + ["text could not be decoded"] * (text is None)
     title = people.title(chats.store.chats[message.chat])
     record = {"id": message.id, "chat_id": message.chat, "date": message.date and dates.iso(message.date, zone)}

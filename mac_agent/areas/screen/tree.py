@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from mac_agent import skipped
 from mac_agent.areas.apps.windows import holds_secret
 from mac_agent.macos.accessibility import Element, Gone
-from mac_protocol.content import line
+from mac_protocol.content import defused, line, owners_line
 
 MAX_ELEMENTS = 1500
 WALK_SECONDS = 15
@@ -38,8 +38,8 @@ class Node:
 
     @property
     def label(self) -> str:
-        name = line(self.name or self.summary, 100)
-        return f'{self.role} "{name}"' if name else self.role
+        name = owners_line(self.name or self.summary, 100)
+        return defused(f'{self.role} "{name}"') if name else self.role
 
     @property
     def summary(self) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field
 from mac_agent.context import Context
 from mac_agent.macos.scripts import Script
 from mac_agent.tools import Arguments, tool
-from mac_protocol.content import line
+from mac_protocol.content import owners_line
 from mac_protocol.plans import Risk
 from mac_protocol.results import Result
 
@@ -25,6 +25,7 @@ def notify(context: Context, arguments: Notify) -> Result:
     """Shows a notification on the Mac, marked with the caller's name. A Focus or the notification settings may hide
     it and nothing reports that, so leave anything that must be read as a message too."""
     # The caller's name keeps a notification from posing as one of macOS or of another app.
-    sender = f"From {line(context.caller.name, 60)}, through Orbit"
-    _SCRIPT.change(arguments.model_dump() | {"title": line(arguments.title) or "Orbit", "subtitle": sender}, timeout=10)
+    sender = f"From {owners_line(context.caller.name, 60)}, through Orbit"
+    title = owners_line(arguments.title) or "Orbit"
+    _SCRIPT.change(arguments.model_dump() | {"title": title, "subtitle": sender}, timeout=10)
     return Result("Handed the notification to macOS.")

@@ -75,17 +75,20 @@ function needEntry(need) {
 function homeSections() {
   const last = state.chat.at(-1);
   const goOn = last && { kind: "assistant", title: last.running ? "Answering…" : "Continue", subtitle: last.question.slice(0, 200) };
-  const pause = state.status.paused
+  const pause = state.status.paused_here
     ? { kind: "resume", title: "Resume this Mac", body: "It is paused. Agents and the assistant can do nothing on it." }
     : { kind: "pause", title: "Pause this Mac", body: "Stops agents and the assistant on this Mac until you resume it." };
+  const inOrbit = { kind: "resume", title: "Resume in the dashboard", body: "This Mac is paused in Orbit, so agents and the assistant can do nothing on it. Resume it on its agent page." };
+  const page = (path) => () => open({ how: "dashboard", arguments: { path } });
   const dashboard = { kind: "vault", title: "Open the dashboard", body: "Shows Orbit in your browser." };
   return [
     ["Needs you", state.needs.map(needEntry)],
     ["Assistant", goOn ? [command("continue", goOn, "Show", () => go("chat"))] : []],
     ["Orbit", [
       taskEntry(),
-      command("dashboard", dashboard, "Open", () => open({ how: "dashboard", arguments: { path: "/" } })),
-      command("pause", pause, state.status.paused ? "Resume" : "Pause", () => send(pause.kind)),
+      command("dashboard", dashboard, "Open", page("/")),
+      ...(state.status.paused_in_orbit ? [command("resume in Orbit", inOrbit, "Open", page("/agents"))] : []),
+      command("pause", pause, state.status.paused_here ? "Resume" : "Pause", () => send(pause.kind)),
     ]],
   ];
 }

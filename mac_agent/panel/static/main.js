@@ -26,6 +26,13 @@ function shown() {
   setText($("box").value);
 }
 
+function standing() {
+  const { paused_here, paused_in_orbit, relaying } = state.status;
+  if (paused_in_orbit) return paused_here ? "Paused here and in Orbit" : "Paused in Orbit";
+  if (paused_here) return "Paused";
+  return state.missing.relay || (state.missing.orbit && !relaying) ? "Without Orbit" : "Orbit";
+}
+
 function changed(news) {
   if (news.event === "hide") {
     hiddenAt = Date.now();
@@ -46,8 +53,7 @@ function changed(news) {
   const others = state.needs.filter((need) => !isOwnCard(need)).length;
   $("count").hidden = !others;
   $("count").textContent = `${others > 99 ? "99+" : others} ${others === 1 ? "needs" : "need"} you`;
-  const standing = state.status.paused ? "Paused" : state.missing.orbit ? "Without Orbit" : "Orbit";
-  $("standing").textContent = $("standing").dataset.standing = standing;
+  $("standing").textContent = $("standing").dataset.standing = standing();
   render();
 }
 

@@ -5,14 +5,26 @@ import pytest
 
 from mac_agent.macos import process
 from mac_protocol.errors import Invalid, MacError, Stopped, TimedOut, TooMuchOutput
+from tests.support.clock import eventually
 
 
-def test_a_hung_program_is_ended_with_its_children(tmp_path):
+def test_a_hung_program_is_ended_with_its_children(monkeypatch):
+    def spawn_with_child(*given, spawn=process.spawn):
+        started = spawn(*given)
+        children.extend(eventually(psutil.Process(started.pid).children))
+        return started
+
+    def has_ended():
+        try:
+            return children[0].status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    children = []
+    monkeypatch.setattr(process, "spawn", spawn_with_child)
     with pytest.raises(TimedOut):
-        process.run(["sh", "-c", f"sleep 60 & echo $! > {tmp_path}/pid; wait"], timeout=0.5)
-    pid = int((tmp_path / "pid").read_text())
-    children = [each for each in psutil.process_iter() if each.pid == pid]
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(children, timeout=1)[1])
+        process.run(["sh", "-c", "sleep 200 & wait"], timeout=0)
+    eventually(has_ended)
 
 
 def test_output_is_bounded():

@@ -4,7 +4,6 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
@@ -35,7 +34,7 @@ def approve(page, verb):
 
 
 def test_from_a_selection_through_a_question_and_a_card_to_the_receipt(mac, orbit, model, chromium, panel):
-    orbit.clock.now = mac.now = datetime.now(UTC)
+    mac.now = orbit.clock.now
     notes = mac.fakes.notes.start()
     select(mac, f"Delivery by Friday {MARKUP}")
     model.will(calls(("create_note", {"title": "Offer", "body": "By Friday\u202e"})), f"It is **noted**. {MARKUP}")
@@ -135,7 +134,7 @@ def test_with_orbit_down_it_answers_can_be_stopped_and_says_what_is_missing(mac,
 
 
 def test_orbits_asks_cards_vault_and_tasks(mac, orbit, owner, panel):
-    orbit.clock.now = mac.now = datetime.now(UTC)
+    mac.now = orbit.clock.now
     scout = orbit.agent("scout", mac_access=True)
     scout.start()
     entry = scout.result(title="Teapot prices", content=f"Teapots cost 4 euros. {MARKUP}")
@@ -154,6 +153,7 @@ def test_orbits_asks_cards_vault_and_tasks(mac, orbit, owner, panel):
     answer = scout.ask(id=asked["id"])
     assert (answer["status"], answer["option"], answer["draft"]) == ("answered", "Wait", "Dear all")
 
+    eventually(lambda: owner.get("/macs")["items"])
     call = scout.mac_call(name="write_file", arguments={"path": "~/a.txt", "content": "one\r\ntwo"})
     page.agent.inbox.refresh(force=True)
     page.get_by_role("option", name="on studio").click()

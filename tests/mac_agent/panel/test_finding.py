@@ -34,7 +34,7 @@ def test_hits_come_in_groups_and_every_action_has_a_key(mac, panel):
         "Invoice Ninja",
         "Ines Berg",
         "Invoice run",
-        MARKUP.replace("<", "‹").replace(">", "›"),
+        MARKUP,
         "invoice.command",
     ]
     expect(page.locator(".row .title")).to_have_text([*titles, "Ask the assistant", "Add a task"])
@@ -85,11 +85,14 @@ def test_a_slow_source_holds_up_nothing_and_a_key_brings_no_prompt(mac, monkeypa
     mac.file("Documents/studies.txt")
     page = panel()
     try:
-        # Enter comes before any hit.
+        # Enter comes before any hit. With no timer, the page waits for it however busy this machine is.
         page.evaluate("""() => {
+            const timer = setTimeout;
+            window.setTimeout = () => 0;
             box.value = "vsc";
             box.dispatchEvent(new Event("input"));
             box.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
+            window.setTimeout = timer;
         }""")
         eventually(lambda: mac.fakes.workspace.launched)
         page.fill("#box", "stu")

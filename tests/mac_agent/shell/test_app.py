@@ -95,6 +95,10 @@ def test_the_window_and_the_menu_follow_an_agent_that_runs_already(mac, app, she
         assert mac.call("list_folder", path="~").status == "refused"
         desktop.choose("Resume")
         yield lambda: "Pause" in desktop.open_menu()
+        agent.paused_in_orbit = True
+        agent.announce()
+        yield lambda: "Paused in Orbit. 3 things need you" in desktop.open_menu()
+        assert "agent page" in menu_text(desktop) and "Resume" not in desktop.open_menu()
         desktop.choose("Start at Login")
         yield lambda: "orbit-mac install --app" in menu_text(desktop)
         assert not (mac.home / JOB).exists()

@@ -175,7 +175,7 @@ def test_an_unknown_sender_account_gets_no_card(mac, scripted):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "status"), [("lost", "unknown"), ("filed as a quotation", "unknown"), ("rejected", "failed")]
+    ("trouble", "status"), [("lost", "unknown"), ("filed as a quotation", "unknown"), ("rejected", "unknown")]
 )
 def test_a_send_that_is_not_in_sent_as_written_is_no_success_and_is_not_retried(mac, scripted, trouble, status):
     scripted.add(NEW["subject"], body=NEW["body"], mailbox="Work/Sent Messages")
