@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from app.citations.models import STANDING, Mark
 from app.citations.subjects import find_subject
 from app.core.storage.session import Session
+from app.corrections.overlap import COVERED
 from app.corrections.subjects import SEEING_ALL
 from app.inbox.schemas import ItemView
 
@@ -14,7 +15,7 @@ _MOST_SHOWN = 50
 
 
 def outdated_values(session: Session, item: ItemView) -> dict[str, Any]:
-    own = Mark.correction_id == (item.detail or {})["correction"]
+    own = (Mark.correction_id == (item.detail or {})["correction"]) & (Mark.state != COVERED)
     order = (Mark.state != STANDING, Mark.change.is_(None), Mark.item_id)
     marks = session.scalars(select(Mark).where(own).order_by(*order).limit(_MOST_SHOWN)).all()
     return {

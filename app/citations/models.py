@@ -70,6 +70,7 @@ class Mark(Base):
     # Which of the correction's changes it repeats, and in what words. None for an item that only cites the subject.
     change: Mapped[int | None]
     quote: Mapped[str | None]
-    # standing, updated, retired with its item, dismissed, undone, or mistaken: the inference model saw no repeat.
+    # standing, updated, retired with its item, dismissed, undone, covered by another correction's mark, or mistaken:
+    # the inference model saw no repeat.
     state: Mapped[str]
     task_id: Mapped[str | None]

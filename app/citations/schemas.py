@@ -1,11 +1,12 @@
 import re
 from operator import not_
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from app.core.arguments.fields import MAX_PHRASE_CHARS
 from app.core.arguments.inputs import is_blank
+from app.core.arguments.warnings import warn
 
 MOST_SOURCES = 100
 ID = r"(?:ent|dec|tbl|fil)_[0-9a-z]+"
@@ -14,8 +15,16 @@ ID = r"(?:ent|dec|tbl|fil)_[0-9a-z]+"
 _BETWEEN = re.compile(rf"(?:[,;]\s*|\s+)(?={ID}(?:[,;\s]|$))|[,;]?\s+(?=[a-z]+://)")
 
 
+def _without_gaps(sent: Any) -> Any:
+    """Only a list that was sent empty removes the sources. One of empty values counts as left out, as `""` does."""
+    if not isinstance(sent, list) or len(kept := [e for e in sent if not (e is None or is_blank(e))]) == len(sent):
+        return sent
+    warn("sources: an empty one was left out, perhaps from a variable that is not set.")
+    return kept or None
+
+
 def _listed(sent: list[str]) -> list[str]:
-    typed = (part.strip() for each in sent if not is_blank(each) for part in _BETWEEN.split(each))
+    typed = (part.strip() for each in sent for part in _BETWEEN.split(each))
     sources = list(dict.fromkeys(filter(None, typed)))
     if len(sources) > MOST_SOURCES:
         raise ValueError(f"there may be at most {MOST_SOURCES}")
@@ -28,7 +37,8 @@ def _short(sent: list[str]) -> list[str]:
     return sent
 
 
-Sources = Annotated[list[str], Field(max_length=MOST_SOURCES), AfterValidator(_short), AfterValidator(_listed)]
+_Named = Annotated[list[str], Field(max_length=MOST_SOURCES), AfterValidator(_short), AfterValidator(_listed)]
+Sources = Annotated[_Named | None, BeforeValidator(_without_gaps)]
 SOURCES = "What it rests on: URLs, and ids of entries, decisions, tables or files."
 
 

@@ -6,11 +6,12 @@ from app.conflicts import disputes
 from app.conflicts.candidates import Candidates, scope_of
 from app.conflicts.checking import find_conflicts
 from app.conflicts.disputes import CHECK, withdraw
+from app.conflicts.false_claims import hold_rewording
 from app.conflicts.judging import Judge
 from app.conflicts.known import read_claims
 from app.conflicts.models import UNSETTLED, Dispute
 from app.conflicts.raising import raise_conflicts
-from app.conflicts.sides import hold, sides_of
+from app.conflicts.sides import hold, is_decision, sides_of
 from app.core.background.jobs import NotYet, enqueue, job
 from app.core.background.sweeps import sweep
 from app.core.runtime import Runtime
@@ -29,6 +30,8 @@ QUESTIONS, MOST_EMBEDDED = 24, 500
 
 @job(CHECK, indexing=True)
 def check_for_conflicts(runtime: Runtime, subject_id: str) -> None:
+    if not is_decision(subject_id):
+        hold_rewording(runtime, subject_id)
     with runtime.database.read() as session:
         live, sides = runtime.component(LiveIndex), sides_of(session, subject_id)
         checks = [(side, Candidates(session, live, scope_of(session, side), side)) for side in sides]

@@ -3,8 +3,10 @@
 import logging
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 from app.conflicts.detector.inference import DEFAULT_MODEL, InferenceModel, Question, load_inference_model
 from app.conflicts.detector.process import ModelStopped
@@ -19,6 +21,8 @@ log = logging.getLogger(__name__)
 
 # `orbit_check` holds a reader's thread while it waits for the model, and agents' other calls need those.
 _CALLERS_AT_ONCE = 2
+# Clients commonly give up after a minute, and an answer by rule is better than none.
+_CALLERS_SECONDS = 30.0
 # A job's usual rest goes by its own thread's time, which leaves out the model's process. This is nine times a pair's.
 REST_SECONDS = 0.45
 
@@ -35,6 +39,20 @@ class _Model(Loading[InferenceModel]):
         name = chosen_conflict_model(runtime.settings) or DEFAULT_MODEL
         self.places = threading.Semaphore(_CALLERS_AT_ONCE)
         super().__init__(runtime, f"the conflict model {name}", lambda: load_inference_model(name))
+
+    def for_a_caller(self, work: Callable[[], list[float]]) -> list[float]:
+        """Raises TimeoutError. The caller's place stays taken until the work ends, so that none piles up."""
+
+        def holding_the_place() -> list[float]:
+            try:
+                return work()
+            finally:
+                self.places.release()
+
+        aside = ThreadPoolExecutor(1, "orbit-model")
+        answer = aside.submit(holding_the_place)
+        aside.shutdown(wait=False)
+        return answer.result(_CALLERS_SECONDS)
 
     def close(self) -> None:
         super().close()
@@ -73,7 +91,15 @@ class Judge:
         return Embedding(embedder.encoder, embedder.calibration) if embedder else None
 
     def margins(self, questions: Sequence[Question]) -> list[float]:
-        if not questions:
+        return self._ask(lambda model: model.margins(questions), len(questions))
+
+    def entailments(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The odds that the first of each pair implies the second."""
+        return self._ask(lambda model: [model.odds(*pair)[1] for pair in pairs], len(pairs))
+
+    def _ask(self, work: Callable[[InferenceModel], list[float]], pairs: int) -> list[float]:
+        """Empty if the model does not answer."""
+        if not pairs:
             return []
         loading, is_a_caller = self.runtime.component(_Model), self.patience_seconds < math.inf
         if not (model := loading.within(self.patience_seconds)):
@@ -82,13 +108,13 @@ class Judge:
             self.problem = "is busy"
         else:
             try:
-                return model.margins(questions)
+                return loading.for_a_caller(partial(work, model)) if is_a_caller else work(model)
+            except TimeoutError:
+                self.problem = "did not answer in time"
             except ModelStopped:
                 self.problem = "is unavailable (its process stopped)"
-                log.warning("The conflict model's process stopped, so a text was checked by rule only.")
+                log.warning("The conflict model's process stopped or hung, so a text was checked by rule only.")
             finally:
-                if is_a_caller:
-                    loading.places.release()
-                else:
-                    self.runtime.traffic.wait_for_a_lull(REST_SECONDS * len(questions))
+                if not is_a_caller:
+                    self.runtime.traffic.wait_for_a_lull(REST_SECONDS * pairs)
         return []

@@ -15,6 +15,7 @@ from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.corrections.matching.entailment import margins
 from app.corrections.matching.weighing import Candidate
+from app.corrections.overlap import cover
 from app.corrections.reporting import hold_corrections, report
 from app.corrections.searching import Repeat, Search
 from app.corrections.subjects import SEEING_ALL
@@ -94,10 +95,12 @@ def _store_verdict(session: Session, read: Correction, item: Subject, repeat: Re
     if not (mark and mark.state == STANDING):
         if repeat and (new := search.mark(item, repeat)):
             new.task_id = None
-            session.merge(new)
+            session.merge(cover(session, correction, new))
             report(session, ORBIT, correction, has_news=True)
     elif (mark.change, mark.quote) != (verdict := repeat or (None, None)):
         mark.change, mark.quote = verdict
         if not (repeat or any(each.id == item.id for each in search.citers(session))):
             mark.state = "mistaken"
+        elif not mark.task_id:
+            cover(session, correction, mark)
         report(session, ORBIT, correction)

@@ -16,6 +16,7 @@ from app.core.storage.session import Session
 from app.corrections.additions import only_adds_to
 from app.corrections.judging import has_a_judge, judge_later, judge_now
 from app.corrections.matching.sifting import Judge
+from app.corrections.overlap import COVERED, cover
 from app.corrections.reporting import hold_corrections, report
 from app.corrections.searching import Search
 from app.corrections.subjects import SEEING_ALL
@@ -65,10 +66,13 @@ _SINCE_THE_RUN_BEGAN = Prepared(
 def mark_outdated(runtime: Runtime, correction_id: str) -> None:
     with runtime.database.read(snapshot=True) as session:
         correction = session.get(Correction, correction_id)
-        if not (correction and correction.state == STANDING):
+        if correction is None or correction.state == "dismissed":
             return
-        marks, unjudged = _find_marks(session, correction, partial(judge_now, runtime))
-    if marks or unjudged:
+        stands = correction.state == STANDING
+        marks, unjudged = _find_marks(session, correction, partial(judge_now, runtime)) if stands else ([], [])
+    if not stands:
+        runtime.write(uncover, correction)
+    elif marks or unjudged:
         runtime.write(_store_marks, correction_id, marks, unjudged if has_a_judge(runtime) else [])
 
 
@@ -91,7 +95,7 @@ def _store_marks(session: Session, correction_id: str, marks: list[Mark], unjudg
     for mark in marks:
         # It may have been written again or purged while the texts were being read.
         if mark.item_id not in known and (item := find_subject(session, SEEING_ALL, mark.item_id)) and item.stands:
-            session.add(mark)
+            session.add(cover(session, correction, mark))
             if item.version != mark.version:
                 _review(session, mark, item)
     for item_id in unjudged:
@@ -111,12 +115,12 @@ def follow_item(session: Session, event: Written | Changed) -> None:
         return
     if _is_slow_to_read(session, item_id):
         enqueue(session, REVIEW_JOB, item_id)
-        for correction_id in missed:
+        for correction_id in reversed(missed):
             judge_later(session, correction_id, item_id)
         return
     if is_marked:
         review_marks(session, item_id, by_owner=isinstance(event.by, Owner))
-    for correction_id in missed:
+    for correction_id in reversed(missed):
         _mark_late(session, event, session.get_one(Correction, correction_id))
 
 
@@ -136,6 +140,24 @@ def review_marks(session: Session, item_id: str, *, by_owner: bool = False) -> N
         _review(session, mark, item, by_owner=by_owner)
         if mark.state != before:
             report(session, ORBIT, correction, has_news=mark.state == STANDING)
+
+
+def uncover(session: Session, undone: Correction) -> None:
+    """What other corrections left to this one is theirs to mark now."""
+    hold_corrections(session)
+    its_items = select(Mark.item_id).filter_by(correction_id=undone.id)
+    covered = select(Correction, Mark).join(Mark).where(Mark.state == COVERED, Mark.item_id.in_(its_items))
+    changed: dict[str, Correction] = {}
+    for correction, mark in session.execute(covered.where(Correction.state != "undone").order_by(Correction.id)).all():
+        if mark.change not in Search(correction).sought:
+            continue
+        mark.state = correction.state
+        if mark.state == STANDING and cover(session, correction, mark).state == STANDING:
+            _review(session, mark, find_subject(session, SEEING_ALL, mark.item_id))
+            judge_later(session, correction.id, mark.item_id)
+            changed[correction.id] = correction
+    for correction in changed.values():
+        report(session, ORBIT, correction, has_news=True)
 
 
 @job(REVIEW_JOB, indexing=True)
@@ -193,7 +215,7 @@ def _mark_late(session: Session, event: Event, correction: Correction) -> None:
     session.refresh(correction)
     earlier = session.get(Mark, (correction.id, item_id))
     if correction.state == STANDING and not (earlier and earlier.state == STANDING):
-        session.merge(mark)
+        session.merge(cover(session, correction, mark))
         report(session, ORBIT, correction, has_news=True)
     writer = Actor(event.agent_id or "", item.project or "", event.by)
     if seen := outdated(session, writer, [item_id]).get(item_id):

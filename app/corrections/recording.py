@@ -11,9 +11,9 @@ from app.core.background.jobs import enqueue
 from app.core.ids import new_id
 from app.core.principal import ORBIT, Principal
 from app.core.storage.session import Session
-from app.corrections.marking import MARK_JOB
+from app.corrections.marking import MARK_JOB, uncover
 from app.corrections.matching.changes import Change
-from app.corrections.matching.tokens import tokenize
+from app.corrections.matching.tokens import is_same_value
 from app.corrections.reporting import hold_corrections, report
 from app.corrections.subjects import SEEING_ALL
 
@@ -87,6 +87,8 @@ def take_back(session: Session, by: Principal, correction: Correction) -> None:
     correction.state = "undone"
     end_marks(session, correction, "undone")
     report(session, by, correction)
+    # By the job, since this transaction may go on to take back the corrections that this one covered.
+    enqueue(session, MARK_JOB, correction.id)
 
 
 def end_marks(session: Session, correction: Correction, state: str) -> None:
@@ -114,24 +116,20 @@ def _follow_earlier(session: Session, by: Principal, subject_id: str, changes: l
             marks = update(Mark).filter_by(correction_id=earlier.id, state=STANDING).where(Mark.change.in_(undone))
             session.execute(marks.values(state="undone"))
             report(session, by, earlier)
+            uncover(session, earlier)
         elif updated != before:
             report(session, ORBIT, earlier)
     return reversed_at
 
 
 def _reverses(later: Change, earlier: Change) -> bool:
-    return later.now == earlier.was or (_is_same(later.old, earlier.new) and _is_same(later.new, earlier.old))
+    return later.now == earlier.was or (is_same_value(later.old, earlier.new) and is_same_value(later.new, earlier.old))
 
 
 def _updated(earlier: Change, changes: list[Change]) -> Change:
-    for later in sorted(changes, key=lambda each: not _is_same(each.old, earlier.new)):
-        if _is_same(later.old, earlier.new):
+    for later in sorted(changes, key=lambda each: not is_same_value(each.old, earlier.new)):
+        if is_same_value(later.old, earlier.new):
             return replace(earlier, now=later.now, new=later.new)
         if later.was == earlier.now:
             return replace(earlier, now=later.now)
     return earlier
-
-
-def _is_same(value: str, other: str) -> bool:
-    one, two = tokenize(value), tokenize(other)
-    return len(one) == len(two) > 0 and all(a.says(b) for a, b in zip(one, two, strict=True))

@@ -11,10 +11,12 @@ from app.citations.models import STANDING, Correction, Mark
 from app.citations.subjects import Subject, find_subject
 from app.core.arguments.fields import excerpt
 from app.core.arguments.slugs import OWNER
+from app.core.background.jobs import enqueue
 from app.core.errors import Conflict
 from app.core.principal import OrbitItself, Owner
 from app.core.storage.session import Session
-from app.corrections.marking import review_marks
+from app.corrections.judging import judge_later
+from app.corrections.marking import MARK_JOB, review_marks
 from app.corrections.recording import end_marks
 from app.corrections.reporting import KIND, describe, hold_corrections
 from app.corrections.subjects import SEEING_ALL
@@ -69,10 +71,8 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
     if correction.state == "undone" or correction.item_id != item.id:
         raise Conflict("The correction has been undone or has marked more since, so this cannot be undone.")
     marks = select(Mark).filter_by(correction_id=correction.id)
-    for mark in session.scalars(marks.filter_by(state="dismissed")).all():
-        mark.state = correction.state = STANDING
-        session.flush()
-        review_marks(session, mark.item_id)
+    if correction.state == "dismissed":
+        _resume(session, correction)
     if not session.scalar(marks.filter_by(state=STANDING).limit(1)):
         raise Conflict("Every one of these items has been brought up to date since, so there is nothing to undo.")
     describe(session, correction, item)
@@ -82,6 +82,18 @@ def _undo(session: Session, owner: Owner, item: InboxItem, snapshot: Snapshot) -
     )
     for task_id in session.scalars(select(Task.id).where(Task.id.in_(tasks), Task.finished_at.is_(None))).all():
         update_task(session, as_owner(owner), task_id, TaskChange(status="cancelled"))
+
+
+def _resume(session: Session, correction: Correction) -> None:
+    """Its jobs were dropped while it was dismissed, so the search is made again, and the model reads what is marked."""
+    correction.state = STANDING
+    enqueue(session, MARK_JOB, correction.id)
+    for mark in session.scalars(select(Mark).filter_by(correction_id=correction.id, state="dismissed")).all():
+        mark.state = STANDING
+        session.flush()
+        review_marks(session, mark.item_id)
+        if mark.quote:
+            judge_later(session, correction.id, mark.item_id)
 
 
 def _correction_of(session: Session, item: InboxItem) -> Correction:

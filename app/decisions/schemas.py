@@ -23,7 +23,7 @@ class DecisionCreate(DecisionFields):
 
     text: DecisionText
     supersedes: Name | None = None
-    sources: Sources | None = None
+    sources: Sources = None
 
 
 class DecisionUpdate(DecisionFields):

@@ -14,7 +14,7 @@ from app.runs.acting import act
 class DecideInput(WriteInput, DecisionFields):
     text: DecisionText | None = Field(None, description="The rule, in a sentence or two.")
     supersedes: Name | None = Field(None, description="The id of your decision that this replaces.")
-    sources: Sources | None = Field(None, description="As in orbit_result.")
+    sources: Sources = Field(None, description="As in orbit_result.")
     id: Name | None = None
     status: Literal["done", "closed"] | None = None
     project: Slug | None = None

@@ -1,8 +1,10 @@
 """The owner's verdicts on claims, by which a repeat of a rejected one is recognised."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import ForeignKey, bindparam, select
+from sqlalchemy import ForeignKey, bindparam, func, select
 from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from app.core.storage.columns import Base
@@ -83,6 +85,27 @@ def earlier_rejection(session: Session, project: str, content: str) -> Rejected 
     as_false = any(item.resolution == AS_FALSE for item in standing)
     told = next((item for item in standing if item.reason), standing[0])
     return Rejected(told.subject_id, as_false, told.reason)
+
+
+class FalseClaim(NamedTuple):
+    entry_id: str
+    project: str
+    text: str
+    rejected_at: datetime
+
+
+def false_claims(session: Session, project: str, most_chars: int, limit: int) -> list[FalseClaim]:
+    """The newest short texts that were rejected as false. `earlier_rejection` tells whether that still holds."""
+    if not (ids := [row.item_id for row in _JUDGED.rows(session, project=project)]):
+        return []
+    rejected = (EntryVersion.entry_id == InboxItem.subject_id) & (EntryVersion.version == InboxItem.version)
+    claims = (
+        select(InboxItem.subject_id, InboxItem.project, EntryVersion.content, InboxItem.resolved_at)
+        .join(EntryVersion, rejected)
+        .where(InboxItem.id.in_(ids), InboxItem.resolution == AS_FALSE, func.length(EntryVersion.content) <= most_chars)
+    )
+    newest = claims.order_by(InboxItem.resolved_at.desc(), InboxItem.id.desc()).limit(limit)
+    return [FalseClaim._make(row) for row in session.execute(newest)]
 
 
 def _is_restored(session: Session, item: InboxItem) -> bool:

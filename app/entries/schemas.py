@@ -36,7 +36,7 @@ class Filing(Patchable):
     tags: Tags | None = None
     ref: Ref | None = Field(None, description="A stable slug. The same ref again makes a new version.")
     reasoning: Remark | None = Field(None, description="How you know.")
-    sources: Sources | None = Field(None, description=SOURCES)
+    sources: Sources = Field(None, description=SOURCES)
     supersedes: Name | None = Field(None, description="The id of an entry that this replaces.")
     expected_version: Version | None = None
     expires_at: TimeText | None = Field(None, description="When it stops being true: 2031-01-31, 7d.")

@@ -133,13 +133,21 @@ def set_status(session: Session, by: Principal, entry: Entry, status: str) -> No
     changed(session, by, entry, "Archived" if status == "archived" else "Restored")
 
 
-def ask_owner(session: Session, by: Principal, entry: Entry, version: EntryVersion, repeats: str | None = None) -> None:
-    """`repeats` is the entry in which the owner rejected the same words."""
+def ask_owner(
+    session: Session,
+    by: Principal,
+    entry: Entry,
+    version: EntryVersion,
+    repeats: str | None = None,
+    *,
+    reworded: bool = False,
+) -> None:
+    """`repeats` is the entry in which the owner rejected the same, in other words if `reworded`."""
     kind = "ratification" if entry.pending_review else "result"
     replaced = entry.version if version.state == "pending" else version.version - 1
     detail = {"previous_version": replaced or None, "supersedes": version.supersedes, "run_key": version.run_key}
     if repeats and entry.pending_review:
-        detail["repeats"] = repeats
+        detail |= {"repeats": repeats} | ({"reworded": True} if reworded else {})
     item = NewItem(
         kind, entry.id, version.title, version.version, version.author, entry.project, entry.pending_review, detail
     )

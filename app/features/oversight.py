@@ -86,6 +86,7 @@ from app.verdicts.listeners import (
     tell_of_decision,
     tell_of_displacement,
     tell_of_entry,
+    tell_of_hold,
     tell_of_resolution,
 )
 from app.verdicts.telling import erase_verdicts
@@ -121,6 +122,7 @@ OVERSIGHT = [
             on(ProposalDisplaced, tell_of_displacement),
             on(InboxReopened, take_back_on_undo),
             on(InboxOpened, take_back_on_return),
+            on(InboxOpened, tell_of_hold),
             on(Purged, erase_verdicts),
         ],
     ),

@@ -33,7 +33,7 @@ class Placement(Input):
     content_type: Annotated[Name, AfterValidator(media_type)] | None = None
     project: Slug | None = None
     entry_id: Name | None = Field(None, description="A result to attach it to.")
-    sources: Sources | None = Field(None, description="As in orbit_result.")
+    sources: Sources = Field(None, description="As in orbit_result.")
     expected_version: Version | None = None
 
 
@@ -48,7 +48,7 @@ class Init(WriteInput, Placement):
 class Commit(WriteInput):
     upload_id: Name
     sha256: Checksum | None = None
-    sources: Sources | None = None
+    sources: Sources = None
 
 
 class FileCreate(Placement):

@@ -176,7 +176,7 @@ def _update_entry(
 def _cite(session: Session, owner: Owner, item_id: str, was: _Exported) -> None:
     """An item has a new id here, and one that has not been imported yet has none."""
     sources = []
-    for source in was.sources:
+    for source in was.sources or ():
         copy = session.scalar(select(Imported.subject_id).where(origins.came_from(source)).limit(1))
         if not re.fullmatch(ID, source) or find_subject(session, as_owner(owner), source := copy or source):
             sources.append(source)

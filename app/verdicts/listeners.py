@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from app.core.principal import Owner
+from app.core.principal import ORBIT, Owner
 from app.core.storage.session import Session
 from app.entries.models import Entry
 from app.entries.versions import get_version
@@ -16,8 +16,8 @@ from app.events import (
     ProposalDisplaced,
 )
 from app.inbox.models import InboxItem
-from app.inbox.rejections import AS_FALSE
-from app.verdicts.telling import OUTCOMES, SUBJECTS, latest_verdict, take_back, tell, tell_replaced
+from app.inbox.rejections import AS_FALSE, rejection_of
+from app.verdicts.telling import OUTCOMES, SUBJECTS, latest_verdict, take_back, tell, tell_held, tell_replaced
 
 
 def tell_of_resolution(session: Session, resolved: InboxResolved) -> None:
@@ -63,6 +63,14 @@ def tell_of_displacement(session: Session, displaced: ProposalDisplaced) -> None
         tell(session, displaced.by, item)
     else:
         tell_replaced(session, item, f"version {entry.latest_version}")
+
+
+def tell_of_hold(session: Session, opened: InboxOpened) -> None:
+    """Orbit itself asks for a review only of a rewording that it has taken out of service."""
+    if opened.by is ORBIT and opened.item_kind == "ratification":
+        item = session.get_one(InboxItem, opened.item_id)
+        if rejected := rejection_of(session, (item.detail or {}).get("repeats")):
+            tell_held(session, item, rejected)
 
 
 def _passed_over(session: Session, changed: Event) -> list[InboxItem]:

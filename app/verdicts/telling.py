@@ -8,7 +8,7 @@ from app.core.principal import ORBIT, Owner, Principal
 from app.core.storage.session import Session
 from app.events import MessageSent, Purged, tell_listeners
 from app.inbox.models import InboxItem
-from app.inbox.rejections import AS_FALSE
+from app.inbox.rejections import AS_FALSE, Rejected
 from app.inbox.service import short_title
 from app.messages.models import Delivery, Message
 from app.messages.schemas import Verdict
@@ -46,6 +46,15 @@ def tell_replaced(session: Session, item: InboxItem, replacement: str) -> None:
         _send(session, ORBIT, item, verdict, f"{said}\nYour text is kept as version {item.version}.")
 
 
+def tell_held(session: Session, item: InboxItem, rejected: Rejected) -> None:
+    """What a repeat in the same words is told in `warnings`."""
+    said = (
+        f"Your result {item.subject_id} seems to repeat {rejected.subject_id}, which the owner rejected as false, "
+        f"so it is not served unless they approve it: {item.title}"
+    )
+    _send(session, ORBIT, item, None, f"{said}\nTheir reason: {rejected.reason}" if rejected.reason else said)
+
+
 def latest_verdict(session: Session, subject_id: str | None) -> Message | None:
     about = select(Message).filter_by(about=subject_id)
     latest = session.scalar(about.order_by(Message.sent_at.desc(), Message.id.desc()).limit(1))
@@ -65,7 +74,7 @@ def take_back(session: Session, owner: Owner, told: Message) -> None:
         _send(session, owner, item, verdict.model_copy(update={"outcome": "undone", "reason": None}), said)
 
 
-def _send(session: Session, by: Principal, item: InboxItem, verdict: Verdict, text: str) -> None:
+def _send(session: Session, by: Principal, item: InboxItem, verdict: Verdict | None, text: str) -> None:
     agent_id = str(item.agent_id)
     message = Message(
         id=new_id("msg"),
@@ -76,14 +85,14 @@ def _send(session: Session, by: Principal, item: InboxItem, verdict: Verdict, te
         needs_reply=False,
         project=item.project,
         about=item.subject_id,
-        verdict=verdict.model_dump(),
+        verdict=verdict.model_dump() if verdict else None,
         sent_at=session.now,
     )
     session.add(message)
     session.flush()
     session.add(Delivery(message_id=message.id, agent_id=agent_id))
     # A bare verdict wakes nobody: an agent that proposes something in every run would refill the Inbox at each click.
-    if verdict.reason:
+    if verdict and verdict.reason:
         sent = MessageSent(by, short_title(text), message.id, sender=OWNER, to=message.to, recipients=[agent_id])
         tell_listeners(session, sent)
 

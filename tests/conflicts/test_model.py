@@ -14,6 +14,7 @@ from app.conflicts.judging import chosen_conflict_model
 from app.core.settings import Settings
 from benchmarks.conflicts import DefaultJudge, Pair, read_pairs, score
 from tests.conflicts.test_detector import CONTRADICTIONS, NEAR_MISSES
+from tests.support.clock import eventually
 
 KNOWN, REWORDED = "The newsletter goes out on Fridays.", "We send the newsletter every Monday."
 
@@ -117,3 +118,30 @@ def test_numpy_gives_the_odds_that_torch_does():
     ours, theirs = Deberta().odds, TorchModel(DEFAULT_MODEL).odds
     for pair in read_pairs()[::400]:
         assert ours(pair.existing, pair.new) == pytest.approx(theirs(pair.existing, pair.new), abs=0.03)
+
+
+def test_callers_get_the_rules_answer_while_the_model_hangs(monkeypatch, know, scout):
+    know(KNOWN)
+    assert scout.check(text=REWORDED)["conflicts"]
+    (child,) = model_processes()
+    child.suspend()
+    with monkeypatch.context() as impatient:
+        impatient.setattr(judging, "_CALLERS_SECONDS", 0.1)
+        answers = [scout.check(text="The newsletter goes out on Mondays.") for _ in range(3)]
+    child.resume()
+    assert all(each["conflicts"] for each in answers)
+    assert [each["warnings"] for each in answers] == [
+        [f"Checked by rule only: the conflict model {problem}."]
+        for problem in ("did not answer in time", "did not answer in time", "is busy")
+    ]
+    eventually(lambda: scout.check(text=REWORDED)["conflicts"], seconds=120)
+
+
+def test_the_model_tells_a_rejected_claim_in_other_words_from_another_claim(orbit, owner, scout):
+    first = scout.result(content="Acme has over 500 employees.")
+    owner.resolve(owner.get("/inbox", subject_id=first["id"])["items"][0], "reject_as_false")
+    reworded = "I read their site. More than 500 people work for Acme."
+    others = ["Acme has over 900 employees.", "Acme does not have over 500 employees.", "Hooli has over 500 employees."]
+    ids = [scout.result(content=each)["id"] for each in (reworded, *others)]
+    orbit.work()
+    assert {hit["id"] for hit in scout.search(query="*")["hits"]} == set(ids[1:])

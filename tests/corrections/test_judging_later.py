@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from app.conflicts.detector import process
 from app.conflicts.detector.inference import AdaptedModel
 from app.conflicts.detector.process import ModelProcess, ModelStopped
 from app.corrections import judging
@@ -84,3 +85,27 @@ def test_closing_ends_a_model_process_that_does_not_answer(tmp_path):
         child = model.process._child
         model.close()
     assert (type(asking.exception()), child.returncode) == (ModelStopped, -9)
+
+
+def test_undoing_a_dismissal_has_the_model_read_what_was_waiting_for_it(model, fact, owner, scout, marked):
+    model.is_there = False
+    plain, doubtful, wrong = (scout.result(content=each)["id"] for each in (OLD, REPEAT, LOOKALIKE))
+    owner.patch(f"/entries/{fact}", content=NEW)
+    assert marked() == {plain, wrong}
+    [item] = owner.inbox(kind="outdated")
+    owner.resolve(item, "dismiss")
+    model.is_there = True
+    assert marked() == set()
+    owner.post(f"/inbox/{item['id']}/undo")
+    assert marked() == {plain, doubtful}
+    assert [each["id"] for each in owner.inbox(kind="outdated")] == [item["id"]]
+
+
+@pytest.mark.parametrize("sent", [1, 1_000_000], ids=["while it is read", "while it is written to"])
+def test_a_model_process_that_hangs_is_ended(monkeypatch, tmp_path, sent):
+    monkeypatch.setattr(process, "ANSWER_SECONDS", 0.1)
+    hanging = ModelProcess(tmp_path, tmp_path)
+    hanging._command = [sys.executable, "-c", "import signal; signal.pause()"]
+    with pytest.raises(ModelStopped):
+        hanging.call("odds", "x" * sent)
+    assert hanging._child is None

@@ -80,3 +80,19 @@ def test_a_run_tells_what_it_opened_from_what_came_up(orbit, owner, scout):
 
     run = owner.get(f"/runs/{run_id}")
     assert [[each["id"] for each in run[name]] for name in ("read", "found")] == [[opened], [passed]]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_empty_value_is_left_out_and_only_an_empty_list_erases(scout):
+    for tool, fixed in (("result", {"ref": "report"}), ("file_put_text", {"ref": "a.txt"})):
+        filed = scout.call(tool, content="First", sources=[URL], **fixed)["id"]
+        for number, sent in enumerate(([""], [" ", None, "null"], '[""]', ["", URL])):
+            [warning] = scout.call(tool, content=f"Draft {number}", sources=sent, **fixed)["warnings"]
+            assert warning.startswith("sources: an empty one") and cited(scout.read(id=filed)) == [(URL, None)]
+        scout.call(tool, content="Last", sources=[], **fixed)
+        assert cited(scout.read(id=filed)) == []
+
+    tagged = scout.result(content="One", ref="tagged", tags=["a"])["id"]
+    for sent, left in (([""], 1), (",", 1), ([], 0)):
+        scout.result(content=f"Tagged {sent}", ref="tagged", tags=sent)
+        assert len(scout.read(id=tagged)["tags"]) == left

@@ -144,7 +144,9 @@ def _change(visit: Visit, content: str) -> EntryUpdate:
 
 
 def _tags(visit: Visit) -> dict[str, Any]:
-    return {"tags": visit.form["tags"].split(",")} if "tags" in visit.form else {}
+    """An emptied field removes them."""
+    typed = visit.form.get("tags")
+    return {} if typed is None else {"tags": [tag for tag in typed.split(",") if tag.strip()]}
 
 
 def _corrected_version(session: Session, entry: Entry) -> int | None:

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,13 @@ from typing import Any
 from app.conflicts.detector.deberta import Deberta
 
 IDLE_SECONDS = 60.0
+# A call takes a few seconds, even one that starts the process. This leaves room for a slow and busy machine.
+ANSWER_SECONDS = 120.0
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
 class ModelStopped(Exception):
-    """Its process ended before it answered, as when memory runs out or its files are damaged."""
+    """Its process ended before it answered: memory ran out, its files are damaged, or it hung and was killed."""
 
 
 class ModelProcess:
@@ -39,6 +42,8 @@ class ModelProcess:
                 pipe = subprocess.PIPE
                 self._child = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD)
             assert self._child.stdin and self._child.stdout
+            # Ending it breaks the pipes, which frees this thread whether it is writing or reading.
+            self._after(ANSWER_SECONDS, self._child.kill)
             try:
                 pickle.dump((method, arguments), self._child.stdin)
                 self._child.stdin.flush()
@@ -46,13 +51,14 @@ class ModelProcess:
             except (OSError, EOFError, pickle.UnpicklingError) as error:
                 self.close()
                 raise ModelStopped from error
-            self._end_in(IDLE_SECONDS)
+            self._after(IDLE_SECONDS, self.close)
             return answer
 
     def close(self) -> None:
         """The next call starts it again."""
         with self._turn:
-            self._end_in(None)
+            if self._timer:
+                self._timer.cancel()
             if child := self._child:
                 self._child = None
                 with suppress(OSError), child:
@@ -64,13 +70,12 @@ class ModelProcess:
             child.kill()
         self.close()
 
-    def _end_in(self, seconds: float | None) -> None:
+    def _after(self, seconds: float, end: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
-        if seconds is not None:
-            self._timer = threading.Timer(seconds, self.close)
-            self._timer.daemon = True
-            self._timer.start()
+        self._timer = threading.Timer(seconds, end)
+        self._timer.daemon = True
+        self._timer.start()
 
 
 def _serve() -> None:

@@ -101,7 +101,10 @@ def _forgive(value: Any, shape: _Shape) -> Any:
     if is_blank(value):
         return None
     if shape.expects == "words":
-        return [word.strip() if isinstance(word, str) else word for word in _words(value) if not _is_gap(word)]
+        sent = _words(value)
+        kept = [word.strip() if isinstance(word, str) else word for word in sent if not _is_gap(word)]
+        # Only a list that was sent empty clears what is stored.
+        return None if sent and not kept else kept
     if shape.expects == "choice" and isinstance(value, str):
         return value.strip().lower()
     if shape.expects == "object":

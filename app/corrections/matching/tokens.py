@@ -310,3 +310,8 @@ def _clock(text: str) -> str:
     hour, minute, *_ = [*(int(number_in(word)) for word in words if word in NUMBER_WORDS or word.isdigit()), 0, 0]
     minutes = 60 * hour + minute + {"half": 30, "quarter": -15 if "to" in words else 15}.get(words[0], 0)
     return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+
+
+def is_same_value(value: str, other: str) -> bool:
+    one, two = tokenize(value), tokenize(other)
+    return len(one) == len(two) > 0 and all(a.says(b) for a, b in zip(one, two, strict=True))
