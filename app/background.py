@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
-from apscheduler.executors.pool import ThreadPoolExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from app.core.background.jobs import JobKind, Loop, surviving, work_once
@@ -17,6 +16,9 @@ from app.core.runtime import Runtime
 from app.core.storage.state import get_time, set_time
 from app.core.times import system_clock
 from app.events import OrbitResumed, publish
+
+if TYPE_CHECKING:
+    from apscheduler.schedulers.background import BackgroundScheduler
 
 _LOOK_AGAIN_SECONDS = 2
 _GATHER_SECONDS = 0.05
@@ -66,7 +68,11 @@ def _work(runtime: Runtime, kind: JobKind) -> None:
                 signalled.wait(_LOOK_AGAIN_SECONDS)
 
 
-def _sweep_scheduler(runtime: Runtime) -> BackgroundScheduler:
+def _sweep_scheduler(runtime: Runtime) -> "BackgroundScheduler":
+    # Importing it reads every installed package's entry points, which the first callers need not wait for.
+    from apscheduler.executors.pool import ThreadPoolExecutor
+    from apscheduler.schedulers.background import BackgroundScheduler
+
     def run(name: str) -> None:
         with surviving(f"The {name} sweep"):
             runtime.component(Presence).mark()
@@ -93,7 +99,7 @@ class _Every(BaseTrigger):  # type: ignore[misc]
         return now + self.interval
 
 
-def _watch_clock(runtime: Runtime, scheduler: BackgroundScheduler) -> None:
+def _watch_clock(runtime: Runtime, scheduler: "BackgroundScheduler") -> None:
     """The scheduler plans by the wall clock, so one that is set back would hold every sweep for as long."""
     while not runtime.stopping.wait(_LOOK_AGAIN_SECONDS):
         with surviving("Planning the sweeps again"):

@@ -28,6 +28,7 @@ from app.core.runtime import Runtime
 from app.core.settings import Settings
 from app.core.storage.database import POSTGRES_CONNECTIONS
 from app.core.tools.registry import Tool
+from app.index.memory import keep_little_freed_memory
 from app.main import create_app, open_runtime
 from app.workers import stop_signalled, supervise
 
@@ -103,6 +104,7 @@ def serve(settings: Settings, announce: Callable[[Runtime, bool], None], workers
     if workers > 1:
         _need_postgres(settings, "--workers")
     configure_logs(settings)
+    keep_little_freed_memory()
     with open_runtime(settings) as runtime, listen(settings) as listener:
         first_start = ensure_key_files(runtime)
         # How commands on this machine find a server that is not on the default port.
@@ -121,6 +123,7 @@ def work(settings: Settings, announce: Callable[[], None]) -> None:
     """Jobs and sweeps, with no API."""
     _need_postgres(settings, "orbit worker")
     configure_logs(settings)
+    keep_little_freed_memory()
     open_files.raise_limit()
     stop = stop_signalled()
     with open_runtime(settings) as runtime, running_in_background(runtime):
@@ -142,6 +145,7 @@ def leave_busy_threads() -> None:
 
 def _serve_beside_others(settings: Settings, listener: socket.socket) -> None:
     configure_logs(settings)
+    keep_little_freed_memory()
     with open_runtime(settings) as runtime:
         _run(runtime, listener)
     leave_busy_threads()

@@ -17,11 +17,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
+from http.client import HTTPConnection
 from itertools import chain
 from pathlib import Path
 from statistics import fmean, median, quantiles
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
+import httpx2
 import numpy as np
 import psutil
 from sqlalchemy import select
@@ -38,9 +41,11 @@ from benchmarks.retrieval_sets import load
 from benchmarks.search_peers import median_ms, times_ms
 from benchmarks.search_vault import NARROW, REAL, TENTH, Embedded
 from benchmarks.serving import DATABASES, Served, Storage, empty_storage, serving
+from benchmarks.start import CALLS, call
 
 _PROJECTS = {"all": "*", "1%": NARROW, "10%": TENTH}
 _BACKLOG, _RECALL_QUERIES, _CALLERS = 600, 100, 8
+_PAGES = ("/", "/inbox", "/vault", "/agents", "/activity", "/settings")
 # How much longer a search may take in a crowd for there being a reranker.
 _UNDER_LOAD = 1.25
 
@@ -115,6 +120,22 @@ def crowded_ms(storage: Storage, server: Served, queries: list[str]) -> float:
         return median(chain(*pool.map(caller, range(_CALLERS))))
 
 
+def use_the_rest(storage: Storage) -> None:
+    """MCP and the dashboard load on first use, and a server in real use has both."""
+    address, key = ((storage.home / name).read_text() for name in ("server.url", "owner.key"))
+    with closing(HTTPConnection(urlsplit(address).netloc)) as connection:
+        for path, body in CALLS.values():
+            call(connection, key, path, body)
+    with httpx2.Client(base_url=address, trust_env=False, timeout=60) as browser:
+        browser.post("/sign-in", data={"key": key})
+        for page in _PAGES:
+            browser.get(page).raise_for_status()
+
+
+def resident_mb(server: Served) -> float:
+    return float(psutil.Process(server.pid).memory_info().rss / 1e6)
+
+
 def time_searches(storage: Storage, queries: list[str], limits: Limits, memory: int, report: Report, at: str) -> Limits:
     medians, crowded = Limits(), 0.0
     for reranking in (False, True):
@@ -127,9 +148,11 @@ def time_searches(storage: Storage, queries: list[str], limits: Limits, memory: 
                 report.row(f"{how}, {name}: median, ms", median(times), limits.get((reranking, name)))
                 if project == "*":
                     report.row(f"{how}, {name}: 90th percentile, ms", quantiles(times, n=10)[-1])
-            report.row(f"{how}: resident, MB", psutil.Process(server.pid).memory_info().rss / 1e6, memory)
+            use_the_rest(storage)
+            report.row(f"{how}: resident, MB", resident_mb(server), memory)
             limit, crowded = _UNDER_LOAD * crowded or None, crowded_ms(storage, server, queries)
             report.row(f"{how}, {_CALLERS} callers at once: median, ms", crowded, limit)
+            report.row(f"{how}, {_CALLERS} callers at once: resident, MB", resident_mb(server), memory)
     return medians
 
 

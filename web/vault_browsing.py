@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ARRAY, ColumnElement, Text, any_, cast, func, literal, select
+from sqlalchemy import JSON, ColumnElement, Text, cast, func, literal, select
 
 from app.core.storage.session import Session
 from app.entries.models import Entry, has_status
@@ -48,11 +48,17 @@ def has_tag(session: Session, mirror: Mirror, status: str, tag: str) -> ColumnEl
 
 def _is_among(session: Session, ids: list[str]) -> ColumnElement[bool]:
     """With one parameter, however many they are."""
+    # As JSON: the driver takes far longer over an array.
+    given = json.dumps(ids)
     if session.is_postgres:
-        return Entry.id == any_(literal(ids, ARRAY(Text)))
-    listed = select(func.json_each(json.dumps(ids)).table_valued("value"))
+        listed = select(func.json_array_elements_text(cast(literal(given), JSON)))
+    else:
+        listed = select(func.json_each(given).table_valued("value"))
+    if len(ids) < _FEW:
+        return Entry.id.in_(listed)
     # Among many, a page is filled sooner by going through the entries in its order than by looking each one up.
-    return (Entry.id if len(ids) < _FEW else Entry.id + "").in_(listed)
+    # As the operand of IS, the list is made into a set once, and neither database joins from it.
+    return Entry.id.in_(listed).is_(True)
 
 
 def _names(stored: str) -> set[str]:

@@ -38,6 +38,7 @@ from app.inbox.problems import PROBLEM_ITEMS, WAKE_LOOP_ITEMS
 from app.inbox.routes import router as inbox_routes
 from app.inbox.service import erase_items, file_old_items
 from app.index.jobs import embed_document, follow_a_move, queue_missing_vectors, warm_up_search
+from app.index.memory import keep_releasing_memory
 from app.index.models import IndexedDocument, PassageVector, Removal, Space
 from app.index.reindexing import reindex_documents
 from app.notifications.jobs import deliver_notices, prune_delivery_log
@@ -65,7 +66,7 @@ BASICS = [
         listeners=[on(Renamed, follow_a_move)],
         jobs=[embed_document, reindex_documents],
         sweeps=[queue_missing_vectors],
-        loops=[warm_up_search],
+        loops=[warm_up_search, keep_releasing_memory],
     ),
     Feature(
         "inbox",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, select, true
 
 from app.core.storage.planning import has_a_row
 from app.core.storage.session import Session
@@ -23,7 +23,9 @@ def in_folder(folder: str) -> Select[str]:
 def subfolders(session: Session, folder: str, *conditions: ColumnElement[bool]) -> list[tuple[str, int]]:
     """The name of each folder directly inside this one, and how many of the entries that pass lie in it or below."""
     depth, counts = len(parts_of(folder)), Counter[str]()
-    passes = has_a_row(select(Entry.id).where(Entry.id == Place.subject_id, *conditions).correlate(Place))
+    # Under IS they are only tested. Postgres would look a list of ids up anew for each place.
+    meets = and_(true(), *conditions).is_(True)
+    passes = has_a_row(select(Entry.id).where(Entry.id == Place.subject_id, meets).correlate(Place))
     placed = select(Place.folder, func.count()).where(_is_below(folder), passes)
     for path, count in session.execute(placed.group_by(Place.folder)):
         for name in parts_of(path)[depth : depth + 1]:

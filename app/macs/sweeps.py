@@ -1,4 +1,4 @@
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from app.core.background.sweeps import sweep
 from app.core.principal import ORBIT
@@ -43,7 +43,10 @@ def erase_mac_content(runtime: Runtime) -> None:
     with runtime.database.write() as session:
         cutoff = session.now - CONTENT_KEPT
         session.execute(update(Mac).where(Mac.viewed_at <= cutoff).values(view=None, viewed_at=None))
-        old = select(MacCall.id).where(MacCall.arguments.is_not(None), MacCall.ended_at <= cutoff).limit(_BATCH)
+        kept = MacCall.arguments.is_not(None)
+        # Postgres takes a range with two ends to be narrow. With one, it may read every call that was ever made.
+        earliest = select(func.min(MacCall.ended_at)).where(kept).correlate(None).scalar_subquery()
+        old = select(MacCall.id).where(kept, MacCall.ended_at.between(earliest, cutoff)).limit(_BATCH)
         if call_ids := session.scalars(old).all():
             erased = dict.fromkeys(("arguments", "card", "edits", "outcome"))
             session.execute(update(MacCall).where(MacCall.id.in_(call_ids)).values(erased))

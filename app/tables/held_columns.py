@@ -7,6 +7,7 @@ they changed, whichever process made them.
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, Text, cast, func, select
@@ -23,8 +24,11 @@ BETWEEN = "\x1f"
 # The database is quick enough with fewer rows, and more would not fit.
 _FEWEST_ROWS, _MOST_ROWS = 2_000, 500_000
 _MOST_COLUMNS = 8
+# While it is read, a column takes several times the memory that it is then held in.
+_READ_TOGETHER = 3
 _MOST_BYTES = 32 * 1024**2
 _REWRITTEN = "tables.rewritten"
+_NO_POSITIONS, _NO_FORMS = np.zeros(0, np.int64), np.zeros(0, "S1")
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,27 @@ def _forget() -> None:
         _held.clear()
 
 
-def read_forms(session: Session, column: str, *rows: ColumnElement[bool]) -> tuple[Array, list[str]] | None:
-    """Positions and forms, in no order. None if a cell holds the separator."""
+class _Read(NamedTuple):
+    """A column's cells, in no order."""
+
+    positions: Array
+    forms: list[bytes]
+
+    @property
+    def is_whole(self) -> bool:
+        """False if a form may have been cut short, or a cell holds the separator."""
+        is_cut = any(len(form.decode()) == SEEN for form in self.forms if len(form) >= SEEN)
+        return len(self.forms) == len(self.positions) and not is_cut
+
+
+def _read(session: Session, columns: list[str], rows: ColumnElement[bool]) -> list[_Read]:
     # As one string each, which arrives several times faster than a row for each cell.
-    starts = func.substr(func.coalesce(stored_form(column), ""), 1, SEEN)
-    both = func.aggregate_strings(cast(TableRow.position, Text), " "), func.aggregate_strings(starts, BETWEEN)
-    numbers, joined = session.execute(select(*both).where(*rows)).one()
-    positions, forms = np.fromstring(numbers or "", np.int64, sep=" "), (joined or "").split(BETWEEN) if numbers else []
-    return (positions, forms) if len(forms) == len(positions) else None
+    starts = (func.substr(func.coalesce(stored_form(column), ""), 1, SEEN) for column in columns)
+    wanted = (func.aggregate_strings(each, BETWEEN) for each in starts)
+    statement = select(func.aggregate_strings(cast(TableRow.position, Text), " "), *wanted).where(rows)
+    numbers, *joined = session.execute(statement).one()
+    positions = np.fromstring(numbers or "", np.int64, sep=" ")
+    return [_Read(positions, (each or "").encode().split(BETWEEN.encode()) if numbers else []) for each in joined]
 
 
 class HeldColumns:
@@ -73,12 +90,19 @@ class HeldColumns:
         self._columns: dict[str, _Column] = {}
         self._stamps: dict[int, object] = {}
 
+    def read_together(self, names: set[str]) -> None:
+        """Those that are not held yet, in one pass over the rows."""
+        new = [name for name in sorted(names) if (self._table_id, name) not in _held][:_READ_TOGETHER]
+        if self._is_large and len(new) > 1:
+            for name, found in zip(new, _read(self._session, new, self._rows), strict=True):
+                self._keep(name, self._joined(found))
+
     def distinct_forms(self, name: str) -> set[str] | None:
-        """The first `SEEN` characters of each."""
+        """The first `SEEN` characters of each. None if a cell holds the separator."""
         if self._is_large and (column := self._column(name)).is_whole:
-            return set(BETWEEN.encode().join(set(column.forms.tolist())).decode().split(BETWEEN))
-        found = read_forms(self._session, name, self._rows)
-        return found and set(found[1])
+            return {form.decode() for form in set(column.forms.tolist())}
+        positions, forms = self._read(name, self._rows)
+        return {form.decode() for form in set(forms)} if len(forms) == len(positions) else None
 
     def passing(self, sieves: list[Sieve], order: list[Term]) -> Array | None:
         """The positions of the rows that pass, in that order. None where the database has to find them."""
@@ -95,14 +119,20 @@ class HeldColumns:
 
     def _column(self, name: str) -> _Column:
         if name not in self._columns:
-            key, column = (self._table_id, name), _held.get((self._table_id, name))
+            column = _held.get((self._table_id, name))
             if column is None or column.stamp != self._stamp(column.version):
-                column = self._joined(name, np.zeros(0, np.int64), np.zeros(0, "S1"), self._rows)
+                column = self._joined(self._read(name, self._rows))
             elif column.version != self._version and column.is_whole:
                 column = self._moved_on(name, column)
-            self._columns[name] = column
-            _hold(key, column)
+            self._keep(name, column)
         return self._columns[name]
+
+    def _keep(self, name: str, column: _Column) -> None:
+        self._columns[name] = column
+        _hold((self._table_id, name), column)
+
+    def _read(self, name: str, rows: ColumnElement[bool]) -> _Read:
+        return _read(self._session, [name], rows)[0]
 
     def _stamp(self, version: int) -> object:
         """Tells a version from one with the same number, as after a redaction or a failover that lost writes."""
@@ -119,14 +149,14 @@ class HeldColumns:
         begun = of_table & TableRow.since.between(early + 1, late) & (TableRow.until + 0 > late)
         gone, come = (ended, begun) if late == self._version else (begun, ended)
         stay = ~np.isin(column.positions, self._session.scalars(select(TableRow.position).where(gone)).all())
-        return self._joined(name, column.positions[stay], column.forms[stay], come)
+        return self._joined(self._read(name, come), column.positions[stay], column.forms[stay])
 
-    def _joined(self, name: str, positions: Array, forms: Array, more: ColumnElement[bool]) -> _Column:
-        found, stamp = read_forms(self._session, name, more), self._stamp(self._version)
-        if found is None or SEEN in map(len, found[1]):
-            return _Column(self._version, stamp, np.zeros(0), np.zeros(0), is_whole=False)
-        positions = np.concatenate([positions, found[0]])
-        forms = np.concatenate([forms, np.array([form.encode() for form in found[1]], "S")])
+    def _joined(self, found: _Read, positions: Array = _NO_POSITIONS, forms: Array = _NO_FORMS) -> _Column:
+        stamp = self._stamp(self._version)
+        if not found.is_whole:
+            return _Column(self._version, stamp, _NO_POSITIONS, _NO_FORMS, is_whole=False)
+        positions = np.concatenate([positions, found.positions])
+        forms = np.concatenate([forms, np.array(found.forms, "S")])
         by_position = positions.argsort(kind="stable")
         return _Column(self._version, stamp, positions[by_position], forms[by_position])
 

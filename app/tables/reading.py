@@ -130,6 +130,8 @@ def read_page(session: Session, table: Table, query: RowQuery, *, text: str | No
         filters.conditions += by_key
     else:
         held = HeldColumns(session, table.id, shown.version, shown.rows, shown.row_count)
+        if not (changed or text):
+            held.read_together({each.column for terms in (filters.sieves, filters.tests, order) for each in terms})
         plain = PlainColumns(session, held, shown.key, table.id, shown.version)
         filters.hand_over(plain.sieve)
         sql_order = [] if filters.tests else plain.order(order) or []

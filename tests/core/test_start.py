@@ -16,7 +16,7 @@ from tests.support.servers import environment, server_process
 
 NOT_AT_THE_START = {
     *("mcp", "mcp_types", "cryptography", "alembic", "psycopg", "apprise", "kingfisher"),
-    *("web", "jinja2", "markdown_it", "xlsxwriter", "tomlkit", "httpx2"),
+    *("web", "jinja2", "markdown_it", "xlsxwriter", "tomlkit", "httpx2", "apscheduler.schedulers"),
     *("huggingface_hub", "onnxruntime", "tokenizers", "torch", "pypdfium2", "anydoc", "python_calamine", "xlrd"),
 }
 START = """

@@ -65,7 +65,10 @@ def test_a_graph_is_built_once_and_again_if_it_is_damaged(copy, monkeypatch):
         assert (load_network(str(copy), "classify").run(*PAIRS[0]), len(builds)) == (first, count)
 
 
-def test_what_cannot_be_built_says_why_and_leaves_nothing(copy):
+def test_what_cannot_be_built_says_why_and_leaves_nothing(copy, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(CannotLoad, match="took too long"):
+        patch.setattr(network, "_BUILD_SECONDS", 0)
+        load_network(str(copy), "classify")
     (copy / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(CannotLoad, match="could not be converted"):
         load_network(str(copy), "classify")

@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 import migrations
 from tests.web.conftest import chromium, page
+from web import vault_browsing
 
 __all__ = ["chromium", "page"]
 
@@ -66,7 +67,7 @@ def test_agents_get_links_backlinks_and_a_folders_notes(ids, scout, orbit, owner
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_the_owner_follows_links_and_browses_by_folder_and_tag(ids, page, orbit):
+def test_the_owner_follows_links_and_browses_by_folder_and_tag(ids, page, orbit, monkeypatch):
     def follow(name):
         with page.expect_navigation():
             page.get_by_role("link", name=name).first.click()
@@ -76,30 +77,20 @@ def test_the_owner_follows_links_and_browses_by_folder_and_tag(ids, page, orbit)
     assert page.locator(".prose .unresolved").all_inner_texts() == ["Nowhere", "<b>x</b>"]
     linked = ["the client", "Port", "Embedded: Deck.pdf", "terms", "old plan", "web", "[1]"]
     assert page.locator(".prose a").all_inner_texts() == linked
-    [
-        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s1_{w}.png"))
-        for w in (390, 1100)
-    ]
     follow("the client")
     assert page.locator(":target").inner_text() == "Next steps"
     assert page.locator("section:has-text('Linked from') a").all_inner_texts() == ["Home"]
-    [
-        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s2_{w}.png"))
-        for w in (390, 1100)
-    ]
     assert follow("Clients") == {"Harbour", "My Terms", "Near plan", "Old plan"}
-    [
-        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s3_{w}.png"))
-        for w in (390, 1100)
-    ]
     assert follow("Old 1") == {"Old plan"}
     follow("All folders")
     follow("Browse by tag")
-    [
-        (page.set_viewport_size({"width": w, "height": 700}), page.screenshot(path=f"/tmp/sync_s4_{w}.png"))
-        for w in (390, 1100)
-    ]
     assert follow("#client 2") == {"Harbour", "Coded"}
+    # A tag that many entries have takes another statement.
+    for few in (500, 0):
+        monkeypatch.setattr(vault_browsing, "_FEW", few)
+        page.goto(f"{orbit.url}/vault?tag=client")
+        assert page.get_by_role("link", name="Clients 2").count() == 0
+        assert follow("Clients 1") == {"Harbour"}
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

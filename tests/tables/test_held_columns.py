@@ -86,3 +86,13 @@ def test_a_redaction_reaches_the_columns_of_other_processes(table, owner, orbit,
     [item] = owner.inbox(kind="secret")
     owner.resolve(item, "redact")
     assert table.get(where={"name": KEY})["total"] == 0
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_first_page_reads_its_columns_in_one_pass(table, monkeypatch):
+    table.write([{"name": "é" * 60, "stage": "won", "value": 2}, {"name": "b", "stage": "lost", "value": 3}])
+    passes, read = [], held_columns._read
+    monkeypatch.setattr(held_columns, "_read", lambda *given: passes.append(given[1]) or read(*given))
+    for _ in range(2):
+        assert table.names(where={"stage": "won", "value": {"gte": 1}}, order_by="name") == ["é" * 60]
+    assert passes == [["name", "stage", "value"]]

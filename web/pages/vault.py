@@ -1,7 +1,6 @@
 """Finding things in the Vault: the newest entries, or the hits of a search."""
 
 from fastapi import Response
-from sqlalchemy import ColumnElement
 
 from app.briefing.leads import leads_of
 from app.citations.marks import outdated
@@ -56,10 +55,11 @@ def browse(visit: CurrentVisit) -> Response:
         browsing = visit.from_query(_Browsing)
         folder, tag = browsing.folder or "", browsing.tag
         query = visit.from_query(EntryQuery, limit=_PER_PAGE, **{"kind": None} if hits else {})
-        within: list[ColumnElement[bool]] = [Entry.id.in_(in_folder(folder))] if folder else []
-        within += [has_tag(session, mirror, query.status, tag)] if tag else []
-        entries = None if hits else list_entries(session, query, wanted, *within)
+        below = [Entry.id.in_(in_folder(folder))] if folder else []
+        within = [has_tag(session, mirror, query.status, tag)] if tag else []
+        entries = None if hits else list_entries(session, query, wanted, *below, *within)
         within += [Entry.project == current_slug(session, "project", query.project)] if query.project else []
+        shows_tags = visit.query.get("browse") == "tags"
         ids = [one.id for page in (hits, entries) if page for one in page.items]
         if visit.query.get("cursor") and not ids:
             return visit.redirect(visit.url())
@@ -71,7 +71,7 @@ def browse(visit: CurrentVisit) -> Response:
             warnings=[each for each in warnings if not each.startswith(NOTHING_RELEVANT)],
             opened=parts_of(folder),
             folders=[] if hits else subfolders(session, folder, has_status(query.status, session.now), *within),
-            tags=tag_counts(session, mirror, query.status, within) if visit.query.get("browse") == "tags" else None,
+            tags=tag_counts(session, mirror, query.status, [*below, *within]) if shows_tags else None,
             entries=entries,
             leads=leads_of(session, [(entry.id, entry.version) for entry in entries.items] if entries else []),
             disputed=disputed(session, ids, visit.owner),

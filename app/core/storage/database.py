@@ -31,6 +31,8 @@ _PURGE_ATTEMPTS = 20
 # Without `fullfsync`, a sync on macOS stops at the drive's cache. `secure_delete` overwrites what is deleted, so that a
 # purged secret leaves the file.
 _SQLITE_PRAGMAS = ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+# A reader's cache, 2 MB by default, is emptied by every write anyway, and the system's cache has the same pages.
+_READER_PRAGMAS = ("query_only=ON", "cache_size=-500")
 # Postgres's codes for a read-only database or standby, and for a role that has lost its right to write.
 _MAY_NOT_WRITE = ("25006", "42501")
 
@@ -112,7 +114,7 @@ class Database:
             self._glancer = _postgres_engine(url, pool_size=4, max_overflow=0, isolation_level="AUTOCOMMIT")
         else:
             self.engine = _sqlite_engine(url, pool_size=1, max_overflow=1)
-            self._reader = self._glancer = _sqlite_engine(url, "query_only=ON", pool_size=8, max_overflow=-1)
+            self._reader = self._glancer = _sqlite_engine(url, *_READER_PRAGMAS, pool_size=8, max_overflow=-1)
         self._turns = WriteTurns(self.engine, _WAIT_SECONDS)
         # Counts the writes that the storage refused, for the readiness check.
         self.failed_writes = 0

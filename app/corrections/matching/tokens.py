@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
 from app.corrections.matching.numbers import DAYS_IN_WORDS, IDIOMS, MONEY, NUMBER_WORDS, UNITS, first_words, number_in
@@ -24,8 +24,7 @@ _NTH = "|".join(DAYS_IN_WORDS)
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _END = r"(?![^\W_])"
-_TOKEN = re.compile(
-    rf"""(?P<address>https?://[^\s<>"')\]|,]*[\w/]|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
+_TOKEN = rf"""(?P<address>https?://[^\s<>"')\]|,]*[\w/]|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
     |(?P<iso>\d{{4}}-\d\d-\d\d)(?!\d)T?
     |(?P<slashed>\d\d?/\d\d?/(?:\d\d){{1,2}}|(?!24/7)(?:[0-3]\d/[01]?\d|[01]?\d/[0-3]\d)|\d\d?\.\d\d?\.20\d\d){_END}
     |(?P<date>(?:(?:{_DAY}(?:\ of)?|(?:{_NTH})\ of)[ -]{_MONTH}|{_MONTH}\ (?:the\ )?(?:{_DAY}|{_NTH}){_END}(?!:\d))
@@ -50,9 +49,7 @@ _TOKEN = re.compile(
        |(?<![\w-])(?:(?-i:[A-Z]{{1,8}})|[a-z]{{2}}-[a-z]{{3,12}})(?:-\d[a-z\d]*)+|\d+[a-z][a-z\d]*
        |(?-i:(?<=[a-z]\ )[A-HJ-Z](?![\w'’&/+#-]|\.\ ?[A-Z]))
        |(?<![\w.-])(?:[a-z][a-z\d-]{{1,60}}\.){{1,6}}(?:com|org|net|io|dev|app|co|ai|eu|de|example|test|internal|local){_END})
-    |(?P<word>{WORD.pattern}|{UNSPACED.pattern})""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    |(?P<word>{WORD.pattern}|{UNSPACED.pattern})"""
 _SCHEME = re.compile(r"^https?://(?:www\.)?|^www\.|/$")
 _AN_HOUR = re.compile(r"\b(?:at|till|until|by|from|to|before|after) $", re.IGNORECASE)
 _BEFORE_DIGITS = re.compile(r"(?<=[a-z])-?(?=\d)")
@@ -208,8 +205,14 @@ def _number_in(code: Token) -> str | None:
     return found[1] if (found := _TRAILING_NUMBER.search(code.key)) else None
 
 
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    """Compiling it would take a fiftieth of a start."""
+    return re.compile(_TOKEN, re.IGNORECASE | re.VERBOSE)
+
+
 def tokenize(sentence: str) -> list[Token]:
-    return [_token(found, sentence) for found in _TOKEN.finditer(sentence)]
+    return [_token(found, sentence) for found in _token_pattern().finditer(sentence)]
 
 
 def keys_in(text: str) -> set[str]:

@@ -14,7 +14,7 @@ from app.index.meaning.memory_vectors import MemoryVectors
 from app.index.meaning.postgres_vectors import PostgresVectors
 from app.index.meaning.rerankers import Reranker, chosen_reranker, load_reranker
 from app.index.meaning.vectors import VectorStore
-from app.index.memory import keep_little_freed_memory, release_freed_memory
+from app.index.memory import release_freed_memory
 
 _WATCH_SECONDS = 30
 
@@ -29,7 +29,6 @@ class Embedder:
 
 class Meaning:
     def __init__(self, runtime: Runtime) -> None:
-        keep_little_freed_memory()
         self._runtime = runtime
         self._encoders: dict[str, Encoder] = {}
         self.model = model = chosen_model(runtime.settings)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # Raise it after changing what is built.
 _BUILDER = 2
+# Far more than a slow machine needs. Whoever waits for the model would wait for ever on a child that hangs.
+_BUILD_SECONDS = 1200
 GRAPH, WORDS = "graph.onnx", "words"
 
 
@@ -126,7 +128,11 @@ def _build(recipe: str, sources: list[Path], folder: Path) -> None:
         "app.index.meaning.networks.building",
         *(str(each.resolve()) for each in sources),
     ]
-    built = subprocess.run(command, input=recipe, text=True, capture_output=True, cwd=draft)
+    try:
+        built = subprocess.run(command, input=recipe, text=True, capture_output=True, cwd=draft, timeout=_BUILD_SECONDS)
+    except subprocess.TimeoutExpired:
+        shutil.rmtree(draft)
+        raise CannotLoad("converting its weights took too long") from None
     if built.returncode:
         shutil.rmtree(draft)
         raise CannotLoad("its weights could not be converted") from RuntimeError(built.stderr[-500:])
