@@ -14,6 +14,7 @@ from app.index.schemas import PART_MARK, Filters
 from app.index.text.tags import names_and_parents, tag_names
 
 TRUST_LEVELS: tuple[str, ...] = get_args(Trust)
+_QUICKER_ONE_BY_ONE = 16
 
 
 class _Labels:
@@ -21,15 +22,19 @@ class _Labels:
 
     def __init__(self) -> None:
         self._codes: dict[str | None, int] = {}
-        self._column = Growing(np.intp)
+        self._column = Growing(np.int32)
 
     def extend(self, labels: Iterable[str | None]) -> None:
         self._column.extend([self._codes.setdefault(label, len(self._codes)) for label in labels])
 
     def among(self, labels: Iterable[str | None]) -> Array:
-        wanted = np.zeros(len(self._codes), bool)
-        wanted[[self._codes[label] for label in labels if label in self._codes]] = True
-        return wanted.take(self._column.view)
+        codes = [self._codes[label] for label in labels if label in self._codes]
+        if len(codes) > _QUICKER_ONE_BY_ONE:
+            return np.isin(self._column.view, codes)
+        found = np.zeros(len(self._column), bool)
+        for code in codes:
+            found |= self._column.view == code
+        return found
 
     def at(self, slots: Array) -> list[str | None]:
         labels = list(self._codes)
@@ -133,5 +138,7 @@ class Catalog:
             named[[self.slots[id] for id in filters.ids if id in self.slots]] = True
             passes &= named
         if self._parts:
-            passes = self.current() & np.append(passes, False).take(self.wholes.view)
+            (parts,) = self.is_part.view.nonzero()
+            wholes = self.wholes.view.take(parts)
+            passes[parts] = (self._expires.view.take(parts) > -math.inf) & (wholes >= 0) & passes.take(wholes)
         return passes

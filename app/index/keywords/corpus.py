@@ -41,8 +41,8 @@ class Corpus:
 
     def best_of_each(self, by_passage: Array) -> Array:
         """By slot, the highest of its passages' scores, which are not negative."""
-        by_slot = np.zeros(len(self.first_passage))
-        np.maximum.at(by_slot, self.slot_of.view, by_passage)
+        by_slot, (scored,) = np.zeros(len(self.first_passage)), (by_passage > 0).nonzero()
+        np.maximum.at(by_slot, self.slot_of.view.take(scored), by_passage.take(scored))
         return by_slot
 
     def is_mostly_waste(self) -> bool:

@@ -1,6 +1,9 @@
 """The inverted index, in memory: for each term, the passages that hold it and how often."""
 
+from collections.abc import Iterable
 from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +14,37 @@ _FULL_SEGMENT = 2_000_000
 
 # The postings of one term: which of the terms asked for it is, its passages and their counts.
 Run = tuple[int, Array, Array]
-_NO_RUN: Run = (0, np.zeros(0, np.int32), np.zeros(0, np.int32))
+_NO_RUN: Run = (0, np.zeros(0, np.int32), np.zeros(0, np.uint8))
+# A run this many times as long as the passing passages are many is searched for each of them, and not read through.
+_WORTH_SEARCHING = 16
+
+
+class Gathered(NamedTuple):
+    """The postings of several terms, one term after another, and within a term by passage."""
+
+    # Where each term's postings begin, and the last one's end.
+    bounds: Array
+    passages: Array
+    counts: Array
+
+    def first(self, terms: int) -> "Gathered":
+        end = self.bounds[terms]
+        return Gathered(self.bounds[: terms + 1], self.passages[:end], self.counts[:end])
+
+    def merged(self, groups: Iterable[Iterable[int]]) -> "Gathered":
+        """Each group of these terms as one term, which in each passage has the highest of their counts."""
+        bounds, spans, sizes = self.bounds.tolist(), [], []
+        for group in groups:
+            spans += (own := [slice(bounds[term], bounds[term + 1]) for term in set(group)])
+            sizes.append(sum(span.stop - span.start for span in own))
+        # As one number, they need one sort, which has only to merge runs that are in order. A count is one byte.
+        starts = np.arange(len(sizes) + 1) << 40
+        packed = np.concatenate([self.passages[span] for span in spans]) << 8
+        packed |= starts[:-1].repeat(sizes)
+        packed |= 255 - np.concatenate([self.counts[span] for span in spans])
+        packed.sort(kind="stable")
+        packed = packed.take(run_starts(packed >> 8))
+        return Gathered(packed.searchsorted(starts), packed >> 8 & 0xFFFFFFFF, 255 - packed.astype(np.uint8))
 
 
 class _Segment:
@@ -58,12 +91,25 @@ class Postings:
         """Nothing is copied. A term has a run for each segment that holds it."""
         return [run for segment in self._segments for run in segment.runs(terms)]
 
-    def look_up(self, terms: Array, passing: Array) -> tuple[Array, Array, Array]:
-        """For each posting of these terms in a passing passage: which term it is, its passage and its count."""
-        which, of_passages, of_counts = zip(*self.runs(terms) or [_NO_RUN], strict=True)
+    def look_up(self, terms: Array, passing: Array) -> Gathered:
+        """`passing` says for each passage whether it is wanted."""
+        runs = sorted(self.runs(terms), key=itemgetter(0)) or [_NO_RUN]
+        longest = _WORTH_SEARCHING * int(np.count_nonzero(passing))
+        if longest < len(passing):
+            wanted = passing.nonzero()[0].astype(np.int32)
+            runs = [_among(run, wanted) if len(run[1]) > longest else run for run in runs]
+        which, of_passages, of_counts = zip(*runs, strict=True)
         passages, counts = np.concatenate(of_passages, dtype=np.intp), np.concatenate(of_counts)
-        bounds = np.array([0, *accumulate(map(len, of_passages))])
+        first_runs = np.searchsorted(which, np.arange(len(terms) + 1))
+        bounds = np.array([0, *accumulate(map(len, of_passages))]).take(first_runs)
         if not (kept := passing.take(passages)).all():
             (rows,) = kept.nonzero()
             passages, counts, bounds = passages.take(rows), counts.take(rows), rows.searchsorted(bounds)
-        return np.array(which).repeat(bounds[1:] - bounds[:-1]), passages, counts
+        return Gathered(bounds, passages, counts)
+
+
+def _among(run: Run, wanted: Array) -> Run:
+    which, passages, counts = run
+    places = passages.searchsorted(wanted)
+    places = places[passages.take(places, mode="clip") == wanted]
+    return which, passages.take(places), counts.take(places)

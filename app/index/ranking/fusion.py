@@ -154,7 +154,7 @@ def candidates(session: Session, scored: Scored, query: Query, depth: int) -> Ra
         slots = united(slots, timely[by_word.shares_a_word[timely] | close | anything])
     counts = corpus.passage_count.view[slots]
     passages, starts = ranges(corpus.first_passage.view[slots], counts), np.cumsum(counts) - counts
-    by_meaning = np.zeros(len(by_word.by_passage))
+    by_meaning = np.zeros(len(corpus.passages))
     by_meaning[near] = closeness
     word_fit, meaning_fit = by_word.by_slot[slots], np.maximum.reduceat(by_meaning[passages], starts)
     # A document that is not embedded yet is taken to be as close in meaning, for its words, as the others are.
@@ -163,7 +163,7 @@ def candidates(session: Session, scored: Scored, query: Query, depth: int) -> Ra
     meaning_fit = np.where(embedded, meaning_fit, usual * word_fit)
 
     share = _word_share(query, by_word.coverage[slots])
-    fused = _fused(by_word.by_passage[passages], by_meaning[passages], share)
+    fused = _fused(by_word.of_passages(passages), by_meaning[passages], share)
     best_passages = passages[np.lexsort((-fused, np.repeat(slots, counts)))[starts]]
     exactness = by_word.exactness[slots] / (by_word.exactness.max() or 1)
     fit = _fused(word_fit, meaning_fit, share)
