@@ -24,7 +24,7 @@ def cover(session: Session, correction: Correction, mark: Mark) -> Mark:
     for other, change, state, version in session.execute(rivals).all():
         # The owner let that version stand, and has not seen a later one.
         is_told = other.changes and (state == STANDING or version == mark.version)
-        if is_told and _says_no_more(correction.changes[mark.change], other.changes[change]):
+        if is_told and change is not None and _says_no_more(correction.changes[mark.change], other.changes[change]):
             item = find_subject(session, SEEING_ALL, mark.item_id)
             # A key that is limited to some projects must not lose the only mark that it could see.
             if other.project in (None, correction.project, item and item.project):

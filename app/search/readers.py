@@ -24,6 +24,7 @@ _RETIRED = {
     "superseded": "This entry has been replaced. Read the one that superseded_by names.",
     "expired": "This entry has expired. Do not rely on it.",
 }
+_HELD = "This repeats what the owner rejected as false, and waits for their review. Do not rely on it."
 
 
 def read_entry(session: Session, reader: Actor, entry_id: str, number: int | None) -> Readable | None:
@@ -38,6 +39,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
     replaced = successor and f"This entry has been replaced. Read its successor, {successor.id}."
     rejected = rejected_proposals(session, [entry.id]) if detail.version == entry.version else {}
     refused = f"The owner rejected this proposal. {rejected[entry.id] or 'They gave no reason.'}" if rejected else None
+    waits = entry.pending_review and entry.version == entry.latest_version
+    held = _HELD if waits and entry.status == "archived" else None
     return Readable(
         **dict(detail)
         | {
@@ -46,7 +49,7 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
             "links": links_of(session, reader.by, entry, detail.content)[:MOST_FOR_AGENTS],
             "backlinks": backlinks_of(session, reader.by, entry)[:MOST_FOR_AGENTS],
             "successor": successor,
-            "note": replaced or _RETIRED.get(detail.status) or refused,
+            "note": replaced or held or _RETIRED.get(detail.status) or refused,
             "rejected": bool(rejected),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})

@@ -43,6 +43,7 @@ def test_it_waits_for_review_and_its_author_hears_why(orbit, owner, rejection, s
     [item], [told] = owner.inbox(), writer.start()["pending_messages"]
     assert (item["kind"], item["subject_id"]) == ("ratification", filed["id"])
     assert item["detail"]["repeats"] == rejection["subject_id"] and told["text"].endswith("Their reason: It is 50")
+    assert ("waits for their review" in (writer.read(id=filed["id"])["note"] or "")) == (way != "version")
 
     approved = [SOUND, REWORDED] if way in ("new", "proposal") else [REWORDED]
     owner.resolve(item, "approve")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.conflicts.test_false_claims import CLAIM, REWORDED, rejection  # noqa: F401
 from tests.corrections.conftest import NEW, OLD, built, writer  # noqa: F401
 
 
@@ -47,3 +48,19 @@ def test_the_owner_corrects_a_fact_sends_three_items_back_and_sees_the_marks_go(
     page.get_by_label("Topic").fill("Acme python-dotenv")
     expect(page.locator("#results .statement")).to_have_text(NEW)
     expect(page.locator("section", has_text="Earlier versions")).to_contain_text(OLD)
+
+
+def test_a_held_rewording_leads_to_what_was_rejected_and_an_emptied_field_removes_tags(page, orbit, scout, rejection):  # noqa: F811
+    held = scout.result(content=REWORDED, tags=["staff"])["id"]
+    orbit.work()
+    page.goto("/inbox")
+    page.get_by_role("link", name="what you rejected as false").click()
+    expect(page).to_have_url(f"/vault/{rejection['subject_id']}")
+    expect(page.locator("main")).to_contain_text(CLAIM)
+
+    page.goto(f"/vault/{held}")
+    page.get_by_role("link", name="Edit").click()
+    page.get_by_label("Tags").fill("")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#notices")).to_contain_text("Saved")
+    assert scout.read(id=held)["tags"] == []
