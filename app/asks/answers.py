@@ -20,7 +20,7 @@ from app.runs.schemas import Item
 
 _SEEN = "answer"
 
-_UNHEARD = Prepared(
+UNHEARD = Prepared(
     select(Ask.id, Ask.project, Ask.status)
     .where(Ask.agent_id == bindparam("agent"), Ask.acknowledged_at.is_(None))
     .where((Ask.status != "pending") | (Ask.expires_at <= bindparam("now")))
@@ -30,7 +30,7 @@ _UNHEARD = Prepared(
 
 def answers_for(session: Session, actor: Actor, longest: int) -> Iterator[Answer]:
     """Oldest first. Call it before reading tasks: it ends what has just expired, which may make a task ready."""
-    rows = [row for row in _UNHEARD.rows(session, agent=actor.name, now=session.now) if actor.by.sees(row.project)]
+    rows = [row for row in UNHEARD.rows(session, agent=actor.name, now=session.now) if actor.by.sees(row.project)]
     for row in rows:
         if row.status == "pending":
             expire(session, row.id)

@@ -13,7 +13,7 @@ from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
 from app.runs.acting import Actor
 
-_MARKS = Prepared(
+STANDING_MARKS = Prepared(
     select(Mark.item_id, Mark.correction_id, Mark.change)
     .where(Mark.state == STANDING, among(Mark.item_id, "ids"))
     .order_by(Mark.change.is_not(None), Mark.correction_id)
@@ -22,7 +22,7 @@ _MARKS = Prepared(
 
 def outdated(session: Session, reader: Actor, ids: Sequence[str]) -> dict[str, Outdated]:
     """Of an item's marks, the one whose words it repeats, or else the newest."""
-    if not (rows := ids and _MARKS.rows(session, ids=list(ids))):
+    if not (rows := ids and STANDING_MARKS.rows(session, ids=list(ids))):
         return {}
 
     @cache

@@ -18,7 +18,7 @@ CHECK = "check_conflicts"
 _INVOLVING = (Dispute.new_id == bindparam("side")) | (Dispute.existing_id == bindparam("side"))
 _SIDES = (Dispute.new_id, Dispute.existing_id, Dispute.new_project, Dispute.existing_project, Dispute.held_back)
 _AGAINST = InboxItem.detail["existing"]["trust"].as_string()
-_OPEN = Prepared(
+OPEN_DISPUTES = Prepared(
     select(*_SIDES, InboxItem.state, _AGAINST.label("against"))
     .join(InboxItem)
     .where(among(Dispute.new_id, "ids") | among(Dispute.existing_id, "ids"))
@@ -34,7 +34,7 @@ _UNRESOLVED = Prepared(
 def disputed(session: Session, ids: Sequence[str], by: Principal) -> set[str]:
     """Those of these that are a side of an open conflict. A key must see both sides to learn of it."""
     found: set[str] = set()
-    for row in _OPEN.rows(session, ids=list(ids)) if ids else ():
+    for row in OPEN_DISPUTES.rows(session, ids=list(ids)) if ids else ():
         if by.sees(row.new_project) and by.sees(row.existing_project):
             found |= set() if row.held_back else {row.new_id}
             # With no item by which to settle it, a trusted text would stay marked for ever.

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -11,7 +10,7 @@ from sqlalchemy import Integer, bindparam, func, literal_column, select
 
 from app.citations.marks import outdated
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
-from app.core.arguments.slugs import OWNER, SCOPE_KINDS
+from app.core.arguments.slugs import OWNER
 from app.core.credentials.finding import LONGEST_CHARS, mask
 from app.core.storage.prepared import Prepared, among
 from app.core.storage.session import Session
@@ -20,20 +19,19 @@ from app.entries.models import Entry, EntryVersion, is_current
 from app.entries.rejections import IS_REJECTED
 from app.heartbeat.schemas import ActiveDecision, ActiveKnowledge, LastRun, OwnResult
 from app.messages.delivery import Waiting
-from app.runs.acting import Actor
+from app.runs.acting import SCOPE_NAMES, Actor
 from app.runs.models import Run
 
+TASKS_OFFERED = 10
 _FEWEST_READ, _MOST_READ, _USUAL_ENTRY_CHARS = 5, 40, 400
 _OWN_RESULTS = 5
-# A prepared statement has a fixed number of values, so these are filled up with None.
-_SCOPES = [f"scope_{number}" for number in range(1 + len(SCOPE_KINDS))]
 _SPACE: Any = literal_column("' '")
 _SHOWN = ("id", "text", "rationale", "scope", "source", "version", "updated_at")
 _AS_DECISIONS = TypeAdapter(list[ActiveDecision])
 
-_DECISIONS = Prepared(
+DECISIONS = Prepared(
     select(Decision.project, Decision.author, *(getattr(Decision, name) for name in _SHOWN))
-    .where(Decision.status == "open", Decision.scope.in_([bindparam(name) for name in _SCOPES]))
+    .where(Decision.status == "open", Decision.scope.in_([bindparam(name) for name in SCOPE_NAMES]))
     .where(Decision.expires_at.is_(None) | (Decision.expires_at > bindparam("now")))
     .order_by(Decision.created_at.desc(), Decision.id.desc())
 )
@@ -45,7 +43,7 @@ _KNOWLEDGE = (
     .subquery()
 )
 # As one value: SQLite's driver lets other threads in at every row, and this runs under the write lock.
-_KNOWLEDGE_IDS = Prepared(select(func.aggregate_strings(_KNOWLEDGE.c.id, _SPACE)))
+KNOWLEDGE_IDS = Prepared(select(func.aggregate_strings(_KNOWLEDGE.c.id, _SPACE)))
 _KNOWLEDGE_TEXTS = Prepared(
     select(
         Entry.id,
@@ -58,7 +56,7 @@ _KNOWLEDGE_TEXTS = Prepared(
     .join(EntryVersion, (EntryVersion.entry_id == Entry.id) & (EntryVersion.version == Entry.version))
     .where(among(Entry.id, "ids"))
 )
-_PREVIOUS_RUN = Prepared(
+PREVIOUS_RUN = Prepared(
     select(Run.status, Run.summary, Run.ended_at, Run.deadline_at)
     .where(Run.project == bindparam("project"), Run.agent_id == bindparam("agent"), Run.id != bindparam("run"))
     .where((Run.status != "running") | (Run.deadline_at <= bindparam("now")))
@@ -72,7 +70,7 @@ _LAST_SUCCESS = Prepared(
     .order_by(Run.started_at.desc())
     .limit(1)
 )
-_CONCLUSIONS = Prepared(
+CONCLUSIONS = Prepared(
     select(Entry.id, Entry.title, IS_REJECTED.label("rejected"))
     .where(Entry.author == bindparam("agent"), Entry.project == bindparam("project"))
     .where(Entry.trust == literal_column("'conclusion'"), is_current(bindparam("now")))
@@ -95,7 +93,7 @@ class Decisions:
 
 def decisions_for(session: Session, actor: Actor) -> Decisions:
     found = Decisions()
-    rows = _DECISIONS.rows(session, now=session.now, **dict(zip_longest(_SCOPES, actor.scopes)))
+    rows = DECISIONS.rows(session, now=session.now, **actor.numbered_scopes)
     shown = _AS_DECISIONS.validate_python([row._asdict() for row in rows])
     for row, decision in zip(rows, shown, strict=True):
         if actor.by.sees(row.project):
@@ -111,7 +109,7 @@ def decisions_for(session: Session, actor: Actor) -> Decisions:
 
 def knowledge_ids(session: Session, project: str, by_relevance: list[str]) -> list[str]:
     """Those that bear on the task, and then the rest, newest first."""
-    newest_first = dict.fromkeys((_KNOWLEDGE_IDS.scalar(session, project=project, now=session.now) or "").split())
+    newest_first = dict.fromkeys((KNOWLEDGE_IDS.scalar(session, project=project, now=session.now) or "").split())
     return list(dict.fromkeys(each for each in by_relevance if each in newest_first) | newest_first)
 
 
@@ -151,7 +149,7 @@ def last_run_before(session: Session, run: Run) -> list[LastRun]:
             summary=last.summary,
             ended_at=last.ended_at or last.deadline_at,
         )
-        for last in _PREVIOUS_RUN.rows(session, **where)
+        for last in PREVIOUS_RUN.rows(session, **where)
     ]
 
 
@@ -163,7 +161,7 @@ def last_success_before(session: Session, run: Run, previous: list[LastRun]) -> 
 
 
 def own_results(session: Session, actor: Actor, run: Run) -> Iterator[OwnResult]:
-    rows = _CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id, now=session.now)
+    rows = CONCLUSIONS.rows(session, project=run.project, agent=run.agent_id, now=session.now)
     marks = outdated(session, actor, [row.id for row in rows])
     for entry_id, title, rejected in rows:
         yield OwnResult(

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
-from app.citations.marks import outdated
-from app.conflicts.disputes import disputed
+from app.citations.marks import STANDING_MARKS, outdated
+from app.conflicts.disputes import OPEN_DISPUTES, disputed
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
-from app.core.storage.prepared import Prepared
+from app.core.storage.prepared import Prepared, read_ahead
 from app.core.storage.session import Session
 from app.decisions.models import Decision, DecisionVersion
 from app.entries.models import Entry, EntryVersion
@@ -32,7 +32,7 @@ _LAST_RECEIPT = (
     .scalar_subquery()
 )
 _GIVEN = select(ReceiptItem.subject_id, ReceiptItem.version).where(ReceiptItem.receipt_id == _LAST_RECEIPT)
-_CHANGED = Prepared(
+CHANGED = Prepared(
     _GIVEN.outerjoin(Decision, Decision.id == ReceiptItem.subject_id)
     .outerjoin(Entry, Entry.id == ReceiptItem.subject_id)
     .where(
@@ -52,7 +52,7 @@ class SinceLastRun:
         self._session, self._actor, self._excerpt_chars = session, actor, excerpt_chars
         where = {"project": run.project, "agent": run.agent_id, "run": run.id, "now": session.now}
         # The version that it was given of each thing that has changed since.
-        self._given: dict[str, int] = dict(_CHANGED.rows(session, **where))
+        self._given: dict[str, int] = dict(CHANGED.rows(session, **where))
         self.has_changes = bool(self._given)
         self._predecessors = {successor: each for each in self._given if (successor := self._successor_of(each))}
 
@@ -63,6 +63,7 @@ class SinceLastRun:
 
     def annotate_these(self, ids: list[str], candidates: Iterable[Given]) -> Iterator[Given]:
         """With their ids known beforehand, no more of the candidates need be made than are taken."""
+        read_ahead(self._session, (OPEN_DISPUTES, STANDING_MARKS), ids=ids)
         doubted, marks = disputed(self._session, ids, self._actor.by), outdated(self._session, self._actor, ids)
         for each in candidates:
             if each.id in doubted or each.id in marks or self.has_changes:

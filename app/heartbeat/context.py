@@ -33,7 +33,6 @@ _HOW_TO_FETCH = (
     "or this heartbeat again with its run_id and a larger max_chars."
 )
 _MESSAGE_IDS_LISTED = 5
-_TASKS_OFFERED = 10
 _WITHDRAWN_KEY_CHARS = len('"withdrawn": [], ')
 
 
@@ -93,7 +92,7 @@ class Giving:
         last_run = Part(with_short_summary(each, excerpt_chars) for each in previous)
         succeeded = candidates.last_success_before(session, self.run, previous)
         last_success = Part(with_short_summary(each, excerpt_chars) for each in succeeded)
-        tasks = Part(ready_for(session, self.actor, _TASKS_OFFERED))
+        tasks = Part(ready_for(session, self.actor, candidates.TASKS_OFFERED))
         own_results = Part(candidates.own_results(session, self.actor, self.run))
         projects = Part(project_slugs(session, by))
         related = Related(relevant.hits, {*knowledge_ids, *(each.id for each in decisions.every)})
@@ -144,11 +143,11 @@ class Giving:
             len(knowledge_ids) - len(knowledge.taken),
             _not_given(queues, result),
         )
+        self._report_overflow(left_out, args.max_chars)
         self._keep_receipt(result, given_before)
         if not self.is_new_run:
             told = [each.id for each in result.active_decisions] + [each.id for each in result.pending_messages]
             forget_news(session, self.run, told)
-        self._report_overflow(left_out, args.max_chars)
 
     def _given_before(self) -> set[str]:
         return set() if self.is_new_run else {item.id for item in items_of(self.session, self.run.id, "given")}

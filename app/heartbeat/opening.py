@@ -15,6 +15,7 @@ from app.core.storage.session import Session
 from app.core.tools.registry import Call
 from app.costs.usage import USAGE_FIELDS, Usage, report_usage
 from app.heartbeat.context import Giving, Relevant
+from app.heartbeat.reading_ahead import read_context_ahead
 from app.heartbeat.related import MOST_RELATED
 from app.heartbeat.schemas import HeartbeatInput, Opened
 from app.heartbeat.task_warnings import warn_of_tasks_elsewhere
@@ -87,8 +88,11 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         save_state(session, run, args.state)
     elif args.state:
         warn("state was not saved, because the agent is paused and has no open run.")
-    if run and not paused and args.deliver != "none":
+    actor, is_given_context = Actor(agent.id, project, by, agent, run), not paused and args.deliver != "none"
+    if run and is_given_context:
+        read_context_ahead(session, actor)
         warn_of_tasks_elsewhere(session, by, run)
+    state = state_of(session, run) if run else {}
     result = Opened(
         warnings=call.warnings,
         run_id=run.run_id if run else None,
@@ -99,11 +103,10 @@ def check_in(call: Call, args: HeartbeatInput, relevant: Relevant) -> Opened:
         paused=paused,
         instructions_version=agent.instructions_version,
     )
-    if run and not paused and args.deliver != "none":
-        Giving(session, Actor(agent.id, project, by, agent, run), agent, run, is_new_run).fill(result, args, relevant)
-    if run:
-        # Last, so that it takes no room from the rest.
-        result.state = state_of(session, run)
+    if run and is_given_context:
+        Giving(session, actor, agent, run, is_new_run).fill(result, args, relevant)
+    # Last, so that it takes no room from the rest.
+    result.state = state
     # These two go only to the agent that keeps them, which would write the mask back in place of the value.
     return masked(result, but=("state", "instructions"))
 

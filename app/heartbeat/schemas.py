@@ -135,7 +135,7 @@ class Opened(Output, BaseModel):
     last_success: LastRun | None = None
     own_results: list[OwnResult] = []
     related: list[Hit] = []
-    omitted: Omitted = Omitted()
+    omitted: Omitted = Field(default_factory=Omitted)
 
 
 class Closed(Output):

@@ -13,7 +13,7 @@ from app.tasks.store import held_by
 
 _NAMED = (IN_QUEUE, Task.assignee == bindparam("assignee"))
 # Two ranges of the index, since `!=` would read every task of the run's own project.
-_ANY_ELSEWHERE = Prepared(
+ANY_ELSEWHERE = Prepared(
     select(
         exists().where(*_NAMED, Task.project < bindparam("project"))
         | exists().where(*_NAMED, Task.project > bindparam("project"))
@@ -24,7 +24,7 @@ _MOST_NAMED = 3
 
 def warn_of_tasks_elsewhere(session: Session, by: Principal, run: Run) -> None:
     """They are not offered to this run, which lacks their project's decisions and knowledge."""
-    if not _ANY_ELSEWHERE.scalar(session, assignee=f"agent:{run.agent_id}", project=run.project):
+    if not ANY_ELSEWHERE.scalar(session, assignee=f"agent:{run.agent_id}", project=run.project):
         return
     if projects := [each for each in projects_naming(session, by, run.agent_id) if each != run.project]:
         warn(f"Tasks that name you are ready in {_listed(projects)}. Open a run with that project to take them.")

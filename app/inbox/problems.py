@@ -28,7 +28,7 @@ PROBLEM_KINDS = (
     "missing_price",
 )
 
-_STANDING = Prepared(
+STANDING_PROBLEMS = Prepared(
     select(InboxItem).where(InboxItem.agent_id == bindparam("agent"), InboxItem.standing_since.is_not(None))
 )
 
@@ -49,7 +49,7 @@ WAKE_LOOP_ITEMS = InboxKind("wake_loop", ("dismiss",), _end, _stand_again)
 
 def standing_problems(session: Session, agent_id: str | None) -> list[InboxItem]:
     # One that this transaction has just cleared is still standing in the table.
-    return [item for item in _STANDING.objects(session, InboxItem, agent=agent_id) if item.standing_since]
+    return [item for item in STANDING_PROBLEMS.objects(session, InboxItem, agent=agent_id) if item.standing_since]
 
 
 def raise_problem(session: Session, new: NewItem, *, notify: bool = True, times: int = 1) -> None:

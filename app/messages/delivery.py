@@ -18,14 +18,14 @@ from app.runs.models import Run, RunItem
 _MOST_RUNS_NAMED = 5
 _MOST_UNANSWERED = 50
 
-_WAITING = Prepared(
+WAITING = Prepared(
     select(Message.id, Message.project, Message.sender, Delivery.deliveries)
     .join(Delivery)
     .where(Delivery.agent_id == bindparam("agent"), Delivery.acknowledged_at.is_(None))
     # Verdicts last, so that fifty approvals in a batch do not hold back what the owner wrote.
     .order_by(Message.about.is_not(None), Message.sent_at, Message.id)
 )
-_UNANSWERED = Prepared(
+UNANSWERED = Prepared(
     select(Message.id, Message.project, Message.text, Message.sent_at, Delivery.agent_id)
     .join(Delivery)
     .where(Delivery.report_to == bindparam("agent"))
@@ -55,7 +55,7 @@ def find_message(session: Session, actor: Actor, message_id: str) -> Message | N
 
 def waiting_for(session: Session, by: Principal, agent_id: str) -> list[Waiting]:
     """The messages that an agent has not acknowledged, oldest first."""
-    rows = _WAITING.rows(session, agent=agent_id)
+    rows = WAITING.rows(session, agent=agent_id)
     return [Waiting(message_id, sender, count) for message_id, project, sender, count in rows if by.sees(project)]
 
 
@@ -95,7 +95,7 @@ def other_runs_with(session: Session, actor: Actor, subject_id: str, relation: s
 def unanswered_for(session: Session, actor: Actor, quote_chars: int) -> list[UnansweredMessage]:
     """The agent's questions that a recipient acknowledged without a reply, until a run that was told closes cleanly."""
     found: dict[str, UnansweredMessage] = {}
-    for message_id, project, text, sent_at, recipient in _UNANSWERED.rows(session, agent=actor.name):
+    for message_id, project, text, sent_at, recipient in UNANSWERED.rows(session, agent=actor.name):
         if actor.by.sees(project):
             question = UnansweredMessage(id=message_id, text=excerpt(text, quote_chars), sent_at=sent_at, by=[])
             found.setdefault(message_id, question).by.append(recipient)

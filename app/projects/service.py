@@ -18,7 +18,7 @@ GENERAL = "general"
 
 _IS_ARCHIVED = Prepared(select(Project.archived).where(Project.slug == bindparam("slug")))
 _OVER_BUDGET_IN = Prepared(select(Project.over_budget_in).where(Project.slug == bindparam("slug")))
-_BY_STATE = Prepared(select(Project.slug).where(Project.archived == bindparam("archived")).order_by(Project.slug))
+PROJECT_SLUGS = Prepared(select(Project.slug).where(Project.archived == bindparam("archived")).order_by(Project.slug))
 
 
 def visible_slug(session: Session, by: Principal, slug: str) -> str:
@@ -51,7 +51,7 @@ def visible_projects(session: Session, by: Principal) -> list[str]:
 
 
 def project_slugs(session: Session, by: Principal, *, archived: bool = False) -> list[str]:
-    slugs = _BY_STATE.scalars(session, archived=archived)
+    slugs = PROJECT_SLUGS.scalars(session, archived=archived)
     return [slug for slug in slugs if by.sees(slug)]
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import zip_longest
 
 from app.agents.models import Agent
 from app.agents.service import agent_paused, hold_or_create, identify, scopes_of
-from app.core.arguments.slugs import EVERY_PROJECT, EVERYONE, OWNER
+from app.core.arguments.slugs import EVERY_PROJECT, EVERYONE, OWNER, SCOPE_KINDS
 from app.core.errors import Invalid
 from app.core.principal import AgentPrincipal, Owner, Principal
 from app.core.storage.session import Session
@@ -21,6 +22,9 @@ from app.runs.choosing import (
 )
 from app.runs.lifecycle import keep_alive
 from app.runs.models import Run
+
+# An agent is in the scope of all, and in at most one of each kind.
+SCOPE_NAMES = [f"scope_{number}" for number in range(1 + len(SCOPE_KINDS))]
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,11 @@ class Actor:
         if not self.name:
             return [EVERYONE, f"project:{self.project}"]
         return scopes_of(self.name, self.agent, self.project, self.run.surface if self.run else None)
+
+    @property
+    def numbered_scopes(self) -> dict[str, str]:
+        """For a prepared statement, which has a fixed number of values."""
+        return dict(zip_longest(SCOPE_NAMES, self.scopes, fillvalue=""))
 
 
 def as_owner(owner: Owner, project: str = GENERAL) -> Actor:

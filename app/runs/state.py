@@ -23,19 +23,19 @@ MAX_STATE_CHARS = 8_000
 State = dict[str, Any]
 
 _ROW = (AgentState.agent_id == bindparam("agent"), AgentState.project == bindparam("in_project"))
-_KEPT = Prepared(select(AgentState.state, AgentState.updated_at).where(*_ROW))
+KEPT_STATE = Prepared(select(AgentState.state, AgentState.updated_at).where(*_ROW))
 _REPLACE = Prepared(
     update(AgentState).where(*_ROW).values(state=bindparam("state"), updated_at=bindparam("updated_at"))
 )
 
 
 def state_of(session: Session, run: Run) -> State:
-    return _KEPT.scalar(session, agent=run.agent_id, in_project=run.project) or {}
+    return KEPT_STATE.scalar(session, agent=run.agent_id, in_project=run.project) or {}
 
 
 def save_state(session: Session, run: Run, changes: State) -> None:
     """Merge by top-level key. The caller holds the agent's row, so two runs cannot lose each other's keys."""
-    row = next(iter(_KEPT.rows(session, agent=run.agent_id, in_project=run.project)), None)
+    row = next(iter(KEPT_STATE.rows(session, agent=run.agent_id, in_project=run.project)), None)
     ended_at = run.ended_at if run.closed else run.reported_end
     if row and ended_at and row.updated_at > ended_at:
         # A repeated close or a late report would send the agent back to a place that it has left.

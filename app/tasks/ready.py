@@ -12,7 +12,7 @@ from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.principal import AgentPrincipal, Principal
 from app.core.storage.prepared import Prepared
 from app.core.storage.session import Session
-from app.runs.acting import Actor, default_project
+from app.runs.acting import SCOPE_NAMES, Actor, default_project
 from app.runs.membership import projects_run_in
 from app.tasks.models import Task
 from app.tasks.schemas import Offer
@@ -21,12 +21,11 @@ from app.tasks.schemas import Offer
 IN_QUEUE = Task.queue == literal_column("'ready'")
 PUT_OFF = Task.queue == literal_column("'later'")
 
-# An agent is in at most five scopes: all, its own, and a project's, a department's and a surface's.
-_SCOPES: list[Any] = [bindparam(f"scope_{number}") for number in range(5)]
+_SCOPES: list[Any] = [bindparam(name) for name in SCOPE_NAMES]
 
 
 @cache
-def _best(limit: int) -> Prepared:
+def best_tasks(limit: int) -> Prepared:
     """The head of each scope's queue is read from the index, so the time does not grow with the number of tasks.
 
     The limit is in the statement's text, or Postgres would plan it anew for each call.
@@ -47,8 +46,7 @@ def _best(limit: int) -> Prepared:
 
 def ready_for(session: Session, actor: Actor, limit: int) -> list[Offer]:
     """In the actor's project, best first."""
-    scopes = {each.key: scope for each, scope in zip(_SCOPES, [*actor.scopes, *[""] * 5], strict=False)}
-    rows = _best(limit).rows(session, project=actor.project, now=session.now, **scopes)
+    rows = best_tasks(limit).rows(session, project=actor.project, now=session.now, **actor.numbered_scopes)
     return [
         Offer(id=row.id, title=excerpt(row.title, MAX_TITLE_CHARS), priority=row.priority, due=row.due) for row in rows
     ]

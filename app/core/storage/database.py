@@ -45,12 +45,17 @@ def _engine(url: URL, **options: Any) -> Engine:
 
 
 def _postgres_engine(url: URL, **options: Any) -> Engine:
+    # Importing psycopg takes time and memory that a SQLite server does not need to spend.
+    from app.core.storage.pipeline import PipelinedConnection
+
     engine = _engine(url, connect_args={"connect_timeout": 5}, **options)
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: object) -> None:
-        # With psycopg's own 100, a dashboard's statements push out those of the tools.
+    @event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, _record: object, arguments: list[Any], named: dict[str, Any]) -> Any:
+        connection = PipelinedConnection.connect(*arguments, **named)
+        # With psycopg's own 100, a dashboard's statements push out those of searches and jobs.
         connection.prepared_max = 400
+        return connection
 
     @event.listens_for(engine, "checkout")
     def check_alive(connection: Any, record: ConnectionPoolEntry, _proxy: object) -> None:

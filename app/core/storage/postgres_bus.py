@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from select import POLLIN, poll
 
 import psycopg
 from sqlalchemy import URL
@@ -11,7 +12,7 @@ from app.core.storage.bus import Bus
 log = logging.getLogger(__name__)
 
 _CHANNEL = "orbit"
-_BATCH_SECONDS = 0.02
+_BATCH_MS = 20
 
 
 class PostgresBus(Bus):
@@ -45,9 +46,13 @@ class PostgresBus(Bus):
                 self._closing.wait(1)
 
     def _exchange(self, connection: psycopg.Connection) -> None:
+        poller = poll()
+        poller.register(connection.fileno(), POLLIN)
         while not self._closing.is_set():
             if topics := [self._unsent.pop() for _ in range(len(self._unsent))]:
                 connection.execute("SELECT pg_notify(%s, unnest(%s::text[]))", (_CHANNEL, topics))
-            for notice in connection.notifies(timeout=_BATCH_SECONDS):
+            # Given the time to wait, psycopg would spin through the last millisecond of it.
+            poller.poll(_BATCH_MS)
+            for notice in connection.notifies(timeout=0):
                 if notice.pid != connection.info.backend_pid:
                     self._wake(notice.payload)

@@ -2,12 +2,13 @@
 
 SQLAlchemy takes longer over a small statement than the database does, and a tool call runs up to twenty. These are
 still written with it, so that one text serves both databases. They do not flush the session first, and take a list
-of varying length only through `among`.
+of varying length only through `among`. On Postgres, one that returns nothing is sent along with the next (`pipeline`).
 """
 
-from collections import namedtuple
-from collections.abc import Callable, Sequence
+from collections import defaultdict, namedtuple
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import (
@@ -33,8 +34,6 @@ from app.core.storage.session import Session
 
 Model = TypeVar("Model", bound=Base)
 Processors = list[tuple[int, Callable[[Any], Any]]]
-
-_WORTH_A_PIPELINE = 3
 
 
 class _Among(FunctionElement[bool]):
@@ -68,10 +67,18 @@ def _with_constants_inline(compiler: Any) -> Any:
     return Inlining
 
 
+def _with_positions(compiled: Any) -> tuple[Any, list[str]]:
+    """The text for the driver, and the names of its values in order. libpq wants `$1` in place of `%(name)s`."""
+    if compiled.positional:
+        return compiled.string, compiled.positiontup
+    places: dict[str, str] = defaultdict(lambda: f"${len(places) + 1}")
+    return (compiled.string % places).encode(), list(places)
+
+
 class _Compiled:
     def __init__(self, statement: Any, dialect: Dialect) -> None:
         compiled = _with_constants_inline(cast(Any, dialect.statement_compiler))(dialect, statement)
-        self.sql, self.positions = compiled.string, compiled.positiontup
+        self.sql, self.positions = _with_positions(compiled)
         self.constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
         writers = (
             (name, bind.type.dialect_impl(dialect).bind_processor(dialect))
@@ -83,15 +90,15 @@ class _Compiled:
         # Some depend on the type that Postgres reports, so they are made with the first answer.
         self.readers: Processors | None = None
 
-    def parameters(self, given: dict[str, Any]) -> list[Any] | dict[str, Any]:
+    def parameters(self, given: dict[str, Any]) -> list[Any]:
         values = self.constants | given
         for name, write in self.writers:
             values[name] = write(values[name])
-        return values if self.positions is None else [values[name] for name in self.positions]
+        return [values[name] for name in self.positions]
 
-    def learn_readers(self, dialect: Dialect, description: Any) -> None:
-        described = zip(self.columns, description, strict=True)
-        readers = (column.type.dialect_impl(dialect).result_processor(dialect, about[1]) for column, about in described)
+    def learn_readers(self, dialect: Dialect, column_types: Sequence[int]) -> None:
+        typed = zip_longest(self.columns, column_types)
+        readers = (column.type.dialect_impl(dialect).result_processor(dialect, code) for column, code in typed)
         self.readers = [(place, read) for place, read in enumerate(readers) if read]
 
 
@@ -105,33 +112,21 @@ class Prepared:
         connection = on.held_connection if isinstance(on, Session) else on
         dialect = connection.dialect
         compiled = self._compiled_for(dialect)
+        run = _on_sqlite if dialect.name == "sqlite" else _on_postgres
         try:
-            cursor = self._cursor(connection)
-            cursor.execute(compiled.sql, compiled.parameters(values))
-            found = cursor.fetchall() if compiled.columns else ()
+            found, column_types = run(connection.connection.dbapi_connection, compiled, values)
         except dialect.loaded_dbapi.Error as error:
             raise _as_sqlalchemy_error(connection, error) from error
         if compiled.readers is None and found:
-            compiled.learn_readers(dialect, cursor.description)
-        if dialect.name == "postgresql":
-            # The cursor is kept, and should not keep a copy of the rows.
-            cursor.pgresult.clear()
+            compiled.learn_readers(dialect, column_types)
         if compiled.readers:
             found = [_read(row, compiled.readers) for row in found]
         return [tuple.__new__(compiled.row, row) for row in found]
 
     def run_for_each(self, session: Session, rows: Sequence[dict[str, Any]]) -> None:
-        """For a statement that returns nothing. On Postgres it takes one round trip for all."""
-        if len(rows) < _WORTH_A_PIPELINE:
-            for values in rows:
-                self.rows(session, **values)
-            return
-        connection = session.held_connection
-        compiled = self._compiled_for(connection.dialect)
-        try:
-            self._cursor(connection).executemany(compiled.sql, [compiled.parameters(values) for values in rows])
-        except connection.dialect.loaded_dbapi.Error as error:
-            raise _as_sqlalchemy_error(connection, error) from error
+        """For a statement that returns nothing."""
+        for values in rows:
+            self.rows(session, **values)
 
     def scalars(self, session: Session, /, **values: Any) -> list[Any]:
         return [row[0] for row in self.rows(session, **values)]
@@ -149,14 +144,34 @@ class Prepared:
             compiled = self._compiled[dialect.name] = _Compiled(self._statement, dialect)
         return compiled
 
-    def _cursor(self, connection: Connection) -> Any:
-        """A psycopg cursor that runs the same statement again has its converters ready, which saves a third."""
-        pooled: Any = connection.connection
-        if connection.dialect.name != "postgresql":
-            return pooled.dbapi_connection.cursor()
-        if (cursor := pooled.info.get(self)) is None:
-            cursor = pooled.info[self] = pooled.dbapi_connection.cursor()
-        return cursor
+
+def read_ahead(session: Session, statements: Iterable[Prepared], /, **values: Any) -> None:
+    """Send these plain SELECTs to Postgres together. Each takes those of the values that it names.
+
+    The next call of one with the same values gets that answer, unless something was written or locked in between.
+    """
+    if session.is_postgres:
+        connection = session.held_connection
+        driver: Any = connection.connection.dbapi_connection
+        for statement in statements:
+            compiled = statement._compiled_for(connection.dialect)
+            try:
+                driver.read_ahead[compiled.sql] = values, driver.send(compiled.sql, compiled.parameters(values))
+            except connection.dialect.loaded_dbapi.Error as error:
+                raise _as_sqlalchemy_error(connection, error) from error
+
+
+def _on_sqlite(driver: Any, compiled: _Compiled, values: dict[str, Any]) -> tuple[list[Any], Sequence[int]]:
+    return driver.execute(compiled.sql, compiled.parameters(values)).fetchall(), ()
+
+
+def _on_postgres(driver: Any, compiled: _Compiled, values: dict[str, Any]) -> tuple[list[Any], Sequence[int]]:
+    foreseen, sent = driver.read_ahead.pop(compiled.sql, ({}, None))
+    if sent is None or not values.items() <= foreseen.items():
+        sent = driver.send(compiled.sql, compiled.parameters(values))
+    if compiled.columns and sent.rows is None:
+        driver.exchange()
+    return sent.rows or [], sent.column_types
 
 
 def _read(row: Any, readers: Processors) -> list[Any]:
@@ -229,7 +244,9 @@ def insert_now(session: Session, instance: Base) -> None:
     inserting(model).rows(session, **values)
     given.update(values)
     instance_state(instance)._commit_all(given)
-    _attach(session, instance, _key_of(model, values))
+    # Postgres refuses a repeated key only with the next statement.
+    if (key := _key_of(model, values)) not in session.identity_map:
+        _attach(session, instance, key)
 
 
 def update_now(session: Session, instance: Base, **values: Any) -> None:
