@@ -11,7 +11,7 @@ from mac_agent.settings import Settings
 from mac_protocol.errors import Refused
 from mac_protocol.outcomes import Proposal
 
-Ask = Callable[[Call, Proposal], Edits | None]  # None declines
+Ask = Callable[[Call, Proposal], Edits | None]  # None declines. The card is withdrawn once `call.stop` is set.
 
 _one_card = threading.Lock()
 

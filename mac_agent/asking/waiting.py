@@ -31,7 +31,8 @@ class WaitingCards:
             return list(self._cards.values())
 
     def ask(self, call: Call, proposal: Proposal) -> Edits | None:
-        card, deadline = WaitingCard(call, proposal), time.monotonic() + CARD_LIFETIME.total_seconds()
+        # The monotonic clock stands still while a Mac sleeps.
+        card, deadline = WaitingCard(call, proposal), time.time() + CARD_LIFETIME.total_seconds()
         with self._lock:
             self._cards[call.id] = card
         self._changed()
@@ -39,7 +40,7 @@ class WaitingCards:
             while not wait([card.answer], _POLL_SECONDS).done:
                 if call.stop.is_set():
                     raise Stopped("The card was withdrawn before the owner answered. Nothing was changed.")
-                if time.monotonic() > deadline:
+                if time.time() > deadline:
                     raise Expired("The card expired. Nothing was changed.")
             return card.answer.result()
         finally:

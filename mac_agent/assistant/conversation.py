@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from mac_agent.asking import Ask
 from mac_agent.assistant.models import chosen_model
 from mac_agent.assistant.progress import Watch, unwatched
 from mac_agent.assistant.receipts import Receipts
@@ -18,7 +19,6 @@ from mac_agent.calls import Call, Edits, Mac
 from mac_protocol.errors import Invalid, Refused, Stopped
 from mac_protocol.outcomes import Outcome, Proposal
 
-AskCard = Callable[[Call, Proposal], Edits | None]  # None declines. The card is withdrawn once `call.stop` is set.
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 1
@@ -34,7 +34,7 @@ class Conversation:
     def ask(
         self,
         text: str,
-        ask_card: AskCard,
+        ask_card: Ask,
         *,
         chips: Sequence[Chip] = (),
         watch: Watch = unwatched,
@@ -50,7 +50,7 @@ class Conversation:
         self._thread = reply.thread or self._thread
         return reply
 
-    def _answer(self, request: Request, ask_card: AskCard) -> Reply:
+    def _answer(self, request: Request, ask_card: Ask) -> Reply:
         mac = self._mac
         if not mac.settings.orbit_key:
             return answer(mac, request, lambda call: mac.call(call, partial(_card, ask_card, call)))
@@ -68,7 +68,7 @@ class Conversation:
         closing.join(_PARTING_SECONDS if reply.stopped else None)
         return reply
 
-    def _with_receipt(self, report: Reporting, ask_card: AskCard, call: Call) -> Outcome:
+    def _with_receipt(self, report: Reporting, ask_card: Ask, call: Call) -> Outcome:
         receipts = Receipts(self._mac)
 
         def confirm(proposal: Proposal) -> Edits | None:
@@ -82,7 +82,7 @@ class Conversation:
         return outcome
 
 
-def _card(ask_card: AskCard, call: Call, proposal: Proposal) -> Edits | None:
+def _card(ask_card: Ask, call: Call, proposal: Proposal) -> Edits | None:
     return _until_stopped(partial(ask_card, call, proposal), call.stop)
 
 

@@ -2,6 +2,7 @@
 
 export const state = { status: {}, missing: {}, model: {}, sources: [], selection: {}, needs: [], chat: [] };
 export const GONE = "orbit-mac has quit. Run `orbit-mac panel` to start it again.";
+const NO_ANSWER = "orbit-mac did not answer. Try again.";
 let ended = false;
 
 async function request(name, body, { signal, secret = sessionStorage.token } = {}) {
@@ -12,7 +13,7 @@ async function request(name, body, { signal, secret = sessionStorage.token } = {
     headers: { Authorization: `Bearer ${secret}`, "Content-Type": "application/json" },
     body: JSON.stringify(body ?? {}),
     signal,
-  }).catch((error) => Promise.reject(signal?.aborted ? error : new Error(GONE)));
+  }).catch((error) => Promise.reject(signal?.aborted ? error : new Error(NO_ANSWER)));
   if (response.ok) return response;
   const said = await response.json().catch(() => ({ error: "That failed unexpectedly." }));
   throw new Error(said.error);
@@ -50,7 +51,7 @@ export async function follow(changed) {
       // A stream that worked may have been cut by sleep, so it gets one more try.
       if (heard) return;
       ended = true;
-      throw error;
+      throw error.message === NO_ANSWER ? new Error(GONE) : error;
     });
   }
   ended = true;

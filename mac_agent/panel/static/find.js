@@ -20,8 +20,9 @@ let chosen = null; // The key of a row, which stays chosen as slower groups arri
 let entries = [];
 let nodes = new Map();
 let detailed = null;
+let failure = ""; // Of the last search, which the next one that works takes back.
 
-const isTask = () => query.startsWith("+ ");
+const isTask = () => /^\+( |$)/.test(query);
 export const isQuestion = () => query.endsWith("?") || query.split(/\s+/).length >= 4 || (chips.length && /\s(this|these|that|it)\b/i.test(query));
 const settled = () => answered.size >= state.sources.length;
 
@@ -34,11 +35,13 @@ function search() {
     [groups, patient] = [{}, false];
   } else {
     const take = (group) => {
+      if (failure && $("notice").textContent === failure) notice("");
+      failure = "";
       groups[group.source] = group;
       answered.add(group.source);
       render();
     };
-    stream("search", { text: query }, take, signal).catch((error) => signal.aborted || notice(error.message, { bad: true }));
+    stream("search", { text: query }, take, signal).catch((error) => signal.aborted || notice((failure = error.message), { bad: true }));
     setTimeout(() => {
       if (signal.aborted) return;
       for (const source of Object.keys(groups)) if (!answered.has(source)) delete groups[source];
@@ -51,7 +54,7 @@ function search() {
 }
 
 const command = (key, hit, label, run) => ({ key, hit, actions: [{ label, keys: "↩", run }] });
-const taskTitle = () => query.replace(/^\+ /, "");
+const taskTitle = () => query.replace(/^\+( |$)/, "");
 
 function askEntry() {
   const sent = new Intl.ListFormat("en").format(["your question", ...countedChips()]);

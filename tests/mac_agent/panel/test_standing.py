@@ -1,6 +1,9 @@
-"""How the Mac stands with Orbit, in the panel's footer and in the commands."""
+"""What the panel and the commands say of a pause, an outage and sleep."""
 
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
@@ -9,6 +12,7 @@ from mac_agent.relay.link import Link
 from mac_protocol import wire
 from orbit_client import Unreachable
 from tests.mac_agent.cli.conftest import shell
+from tests.mac_agent.control.test_forwarding import client
 from tests.mac_agent.panel.test_asking import ask
 from tests.support.clock import eventually
 
@@ -72,3 +76,26 @@ def test_a_pause_is_news_once_and_never_to_a_mac_that_cannot_hear_it(orbit, owne
     for signals in ({"paused": False}, {"paused": True}, {}):
         studio.api.post("/mac/poll", instance=instance, holding=[], signals=signals)
     assert finals == [True, False, False]
+
+
+def test_after_sleep_a_failed_search_is_taken_back_and_an_old_card_has_gone(mac, monkeypatch, panel):
+    mac.file("Documents/plan.txt")
+    page, stop = panel(), threading.Event()
+    page.route("**/api/search", lambda route: route.abort(), times=1)
+    page.fill("#box", "pla")
+    expect(page.locator("#notice")).to_have_text("orbit-mac did not answer. Try again.")
+    page.fill("#box", "plan")
+    expect(page.get_by_role("option", name="plan.txt")).to_be_visible()
+    expect(page.locator("#notice")).to_be_empty()
+    page.fill("#box", "+ ")
+    expect(page.locator(".row .title")).to_have_text(["Add a task"])
+
+    with ThreadPoolExecutor() as pool:
+        outcome = pool.submit(client(mac), "create_reminder", {"title": "Call"}, stop=stop)
+        try:
+            expect(page.locator("#count")).to_have_text("1 needs you")
+            woken = SimpleNamespace(time=lambda: time.time() + 2 * 86400, monotonic=time.monotonic)
+            monkeypatch.setattr("mac_agent.asking.waiting.time", woken)
+            assert outcome.result(60).status == "expired"
+        finally:
+            stop.set()

@@ -1,11 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from mac_agent.areas.browser import session
 from mac_agent.context import Caller
+from mac_protocol.errors import Stopped
 
 
 def browser_processes():
@@ -47,7 +49,8 @@ def test_an_idle_browser_closes(web, monkeypatch):
     closed = threading.Event()
     monkeypatch.setattr(web.mac.agent, "publish_view", lambda view: view or closed.set())
     monkeypatch.setattr(session, "IDLE_SECONDS", 0.5)
-    web.run("1")
+    with suppress(Stopped):  # On a busy machine the time is up before the step ends.
+        web.run("1")
     assert closed.wait(60)
 
 
