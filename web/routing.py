@@ -1,6 +1,7 @@
 """What every page passes through: sign-in, the CSRF check, refusals and the security headers."""
 
 import hmac
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
 from http import HTTPStatus
@@ -67,7 +68,9 @@ class PageRoute(LateRoute):
         return guarded
 
     async def _admit(self, visit: Visit) -> None:
-        await visit.runtime.in_thread(partial(recognise, visit))
+        # An open page renders itself again as often as it is answered quickly, so it waits in line with the agents.
+        async with visit.runtime.entrance.admitted() if visit.request.method == "GET" else nullcontext():
+            await visit.runtime.in_thread(partial(recognise, visit))
         if self.needs_sign_in and not visit.sign_in:
             raise Unauthorized("You are signed out. Sign in again in another tab, then send this again.")
         if visit.request.method != "POST":

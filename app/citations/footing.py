@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.citations.marks import outdated
 from app.citations.models import Citation
@@ -53,8 +53,11 @@ def citing(session: Session, reader: Actor, source_id: str) -> Iterator[tuple[Su
     """The standing items whose current version cites this one, newest first, each with the version that it cites."""
     rows = select(Citation.item_id, Citation.version, Citation.source_version).filter_by(source_id=source_id)
     # After its prefix, an id sorts by when it was made.
-    newest_first = sorted(session.execute(rows), key=lambda row: row.item_id[4:], reverse=True)
-    for item_id, of_item in groupby(newest_first, lambda row: row.item_id):
-        cited = {row.version: row.source_version for row in of_item}
-        if (item := find_subject(session, reader, item_id)) and item.stands and item.version in cited:
-            yield item, cited[item.version]
+    newest_first = rows.order_by(func.substr(Citation.item_id, 5).desc())
+    session.flush()
+    # The session would build every row, and most readers stop after the first few.
+    with session.connection().execute(newest_first) as found:
+        for item_id, of_item in groupby(found, lambda row: row.item_id):
+            cited = {row.version: row.source_version for row in of_item}
+            if (item := find_subject(session, reader, item_id)) and item.stands and item.version in cited:
+                yield item, cited[item.version]

@@ -88,7 +88,7 @@ class Judge:
 
     def embedding(self) -> Embedding | None:
         embedder = self.embedder()
-        return Embedding(embedder.encoder, embedder.calibration) if embedder else None
+        return Embedding(embedder.encoder, embedder.calibration, self.runtime.traffic.step_aside) if embedder else None
 
     def margins(self, questions: Sequence[Question]) -> list[float]:
         return self._ask(lambda model: model.margins(questions), len(questions))

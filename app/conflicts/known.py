@@ -30,6 +30,7 @@ class KnownClaims:
             if reading := self._known.get(candidate):
                 self._known.move_to_end(candidate)
                 return reading
+        self._runtime.traffic.step_aside()
         side = self._runtime.read(standing_side, candidate.id)
         if side is None:
             return Reading(0, [])

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from app.core.entrance import Entrance
 from app.core.errors import OrbitError
 from app.core.settings import Settings
 from app.core.storage.bus import Bus
@@ -36,7 +37,10 @@ class Runtime:
         self.bus = self._open_bus()
         self.database = Database(settings, clock, self.bus, self.wiring)
         self.stopping = threading.Event()
-        self.traffic = Traffic(self.stopping)
+        # On Postgres a call waits for each statement's answer, so a few run side by side. On SQLite they take turns,
+        # and enough are let in for writers to share a commit.
+        self.traffic = Traffic(self.stopping, takes_turns=not self.database.is_postgres)
+        self.entrance = Entrance(at_once=4 if self.database.is_postgres else 8)
         self._components: dict[Callable[..., Any], Any] = {}
         self._components_guard = threading.RLock()
         # Separate pools, so that reads never queue behind writers that wait for a lock.

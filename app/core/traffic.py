@@ -1,4 +1,4 @@
-"""Background work gives way to callers: they share one interpreter, and often a small machine."""
+"""Background work gives way to callers, and a crowd of callers takes turns. They all share one interpreter."""
 
 import threading
 import time
@@ -10,17 +10,27 @@ _REST = 9
 # In a crowd, callers wait for the interpreter, and each moment of it that the background takes is taken from them.
 _REST_IN_A_CROWD = 49
 _CROWD = 6
+_LONGEST_TURN_SECONDS = 0.05
 _QUIET_SECONDS = 0.05
 
 
+class _ThisThread(threading.local):
+    """In its own processor time."""
+
+    # When the outermost block that gives way began. None outside one.
+    began: float | None = None
+    rested_through = 0.0
+
+
 class Traffic:
-    def __init__(self, stopping: threading.Event) -> None:
-        self._stopping = stopping
+    def __init__(self, stopping: threading.Event, *, takes_turns: bool = True) -> None:
+        self._stopping, self._takes_turns = stopping, takes_turns
         self._last_call_at = float("-inf")
         # Roughly how many there have been: two threads may count as one.
         self.calls = 0
         self._under_way = 0
-        self._this_thread = threading.local()
+        self._turn, self._turn_began_at = threading.Lock(), 0.0
+        self._this_thread = _ThisThread()
 
     @property
     def is_crowded(self) -> bool:
@@ -35,6 +45,22 @@ class Traffic:
             yield
         finally:
             self._under_way -= 1
+
+    @contextmanager
+    def taking_turns(self) -> Iterator[None]:
+        """In a crowd, one such block runs at a time. None waits for a long one.
+
+        Every statement and most of numpy's calls let go of the interpreter. With other threads waiting for it, each of
+        those wakes one, and the hand-overs cost more than running side by side gains.
+        """
+        patience = self._turn_began_at + _LONGEST_TURN_SECONDS - time.monotonic()
+        if is_ours := self._takes_turns and self.is_crowded and self._turn.acquire(timeout=max(patience, 0)):
+            self._turn_began_at = time.monotonic()
+        try:
+            yield
+        finally:
+            if is_ours:
+                self._turn.release()
 
     def note_a_call(self) -> None:
         self._last_call_at = time.monotonic()
@@ -57,8 +83,23 @@ class Traffic:
         Only the thread's own processor time counts, so waiting for a network or a child process costs no rest. Blocks
         may nest, and no work is rested for twice.
         """
-        began = time.thread_time()
-        yield
-        computed = time.thread_time() - max(began, getattr(self._this_thread, "rested_through", began))
-        self.wait_for_a_lull((_REST_IN_A_CROWD if holds_interpreter and self.is_crowded else _REST) * computed)
+        began, outer = time.thread_time(), self._this_thread.began
+        self._this_thread.began = began if outer is None else outer
+        try:
+            yield
+        finally:
+            self._this_thread.began = outer
+        self._rest(_REST_IN_A_CROWD if holds_interpreter and self.is_crowded else _REST, began)
+
+    def step_aside(self) -> None:
+        """Between the steps of long work, with no lock held. Only background work rests here, and only in a crowd."""
+        began = self._this_thread.began
+        if began is not None and self.is_crowded and self._unrested(began) > _LONGEST_TURN_SECONDS:
+            self._rest(_REST_IN_A_CROWD, began)
+
+    def _unrested(self, began: float) -> float:
+        return time.thread_time() - max(began, self._this_thread.rested_through)
+
+    def _rest(self, times: int, began: float) -> None:
+        self.wait_for_a_lull(times * self._unrested(began))
         self._this_thread.rested_through = time.thread_time()

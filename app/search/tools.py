@@ -38,7 +38,7 @@ def search(call: Call, args: SearchInput) -> SearchOutput:
     exploratory ones. A decision binds only its scope. It understands "latest" and "last week". elsewhere names projects
     with better hits. Read a hit in full with orbit_get."""
     query = prepare_search(call.runtime, args)
-    with call.runtime.database.read() as session:
+    with call.runtime.traffic.taking_turns(), call.runtime.database.read() as session:
         actor = reader(session, call.by, args, args.project)
         found = run_search(session, call.runtime.component(LiveIndex), actor, args, query, asked=True)
     if args.max_chars:

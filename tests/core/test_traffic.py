@@ -75,3 +75,19 @@ def test_a_crowd_that_waits_is_no_lull_and_yet_work_goes_on(machine, holds_inter
         with machine.traffic.giving_way(holds_interpreter=holds_interpreter):
             machine.compute(1)
     assert (machine.rested, machine.traffic.is_crowded) == (pytest.approx(rest), False)
+
+
+def test_only_background_work_steps_aside_and_only_for_a_crowd(machine):
+    machine.busy_until = 1000
+    with ExitStack() as calls:
+        with machine.traffic.giving_way():
+            machine.compute(1)
+            machine.traffic.step_aside()
+            assert machine.rested == 0
+            for _ in range(6):
+                calls.enter_context(machine.traffic.answering())
+            machine.traffic.step_aside()
+            assert machine.rested == pytest.approx(49)
+        machine.compute(1)
+        machine.traffic.step_aside()
+    assert machine.rested == pytest.approx(49)

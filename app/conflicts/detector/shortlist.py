@@ -2,7 +2,7 @@
 
 import heapq
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ Statement = list[Claim]
 class Embedding(NamedTuple):
     encoder: Encoder
     calibration: Calibration
+    between_texts: Callable[[], None] = lambda: None
 
 
 def statements(claims: Sequence[Claim]) -> dict[str, Statement]:
@@ -58,6 +59,7 @@ def _vectors(
         return missing, np.array([_by_terms(some[at]) for at in missing])
     encoder = embedding.encoder
     for first, *_ in (some[at] for at in missing):
+        embedding.between_texts()
         first.vector = encoder.encode_passages([first.text])[0] * encoder.reads(first.text)
     places = [at for at, each in enumerate(some) if each[0].vector is not None]
     return places, np.array([some[at][0].vector for at in places])

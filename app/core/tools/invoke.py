@@ -32,7 +32,8 @@ async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, si
     outcome = "internal_error"
     try:
         with runtime.traffic.answering():
-            args, answer = await _on_a_thread(runtime, tool, by, sent, size)
+            async with runtime.entrance.admitted():
+                args, answer = await _on_a_thread(runtime, tool, by, sent, size)
         outcome = "ok"
     except OrbitError as error:
         outcome = error.code
@@ -48,7 +49,8 @@ async def invoke(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, si
 async def _on_a_thread(runtime: Runtime, tool: Tool, by: AgentPrincipal, sent: Any, size: int) -> tuple[Input, Answer]:
     if tool.writes and (size > _QUICKLY_PARSED_BYTES or _is_slow(tool, sent)):
         with collect_warnings() as warnings:
-            return await runtime.prepare_then_write(partial(_prepare, runtime, tool, by, sent, warnings))
+            prepare = partial(_prepare, runtime, tool, by, sent, warnings)
+            return await runtime.prepare_then_write(runtime.traffic.taking_turns()(prepare))
     return await runtime.in_thread(partial(call_tool, runtime, tool, by, sent), writes=tool.writes)
 
 

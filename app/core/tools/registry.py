@@ -54,6 +54,7 @@ class Call:
         """Start the call's one writing transaction. Calling it again gives the same session."""
         if self.session is None:
             self.session = self.until_done.enter_context(self.runtime.database.write(brief=True))
+            self.until_done.enter_context(self.runtime.traffic.taking_turns())
             self._on_begin(self.session)
         return self.session
 
