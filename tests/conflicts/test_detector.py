@@ -44,6 +44,7 @@ CONTRADICTIONS = [
     ("We don’t offer refunds.", "Refunds are allowed within 30 days.", "negation"),
 ]
 NEAR_MISSES = [
+    ("Reply to customers within 24 hours.", "We replied to customers within 2 hours."),
     (PRICE, "The Team plan costs $99 a month"),
     (PRICE, "A competitor charges $59 for its Pro plan"),
     (PRICE, "## Competitors\n\nThe Pro plan costs $59 a month."),

@@ -59,6 +59,14 @@ def test_the_model_finds_a_reworded_conflict_and_not_another_subject(know, scout
     assert scout.check(text=REWORDED)["conflicts"][0]["contradicts"] == KNOWN
 
 
+def test_two_limits_for_one_thing_reach_an_agent_as_disputed(orbit, owner, scout, conflicts):
+    for words in (300, 500):
+        owner.post("/decisions", text=f"Keep posts under {words} words.")
+    assert len(conflicts()) == 1
+    assert [each["disputed"] for each in scout.start()["active_decisions"]] == [True, True]
+    assert scout.check(text="I kept the post under 200 words.")["conflicts"] == []
+
+
 @pytest.mark.parametrize("conflict_model", ["/no/such/folder"])
 def test_a_model_that_cannot_load_leaves_the_rules_and_says_so(know, owner, scout, conflicts):
     know(KNOWN)

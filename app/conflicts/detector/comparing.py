@@ -39,12 +39,17 @@ def compare(new: Sequence[Claim], texts: Sequence[Sequence[Claim]], judge: Secon
     margins = judge.margins([(known[at][existing], said[text]) for at, existing, text in pairs])
     verdicts = dict(zip(pairs, margins, strict=False))
     for at, clashes in enumerate(found):
-        clashes[:] = [one for one in clashes if verdicts.get((at, one.existing.text, one.new.text), 0) > _OVERRULING]
+        clashes[:] = [one for one in clashes if _stands(one, verdicts.get((at, one.existing.text, one.new.text), 0))]
     for (at, existing, text), margin in sorted(verdicts.items(), key=lambda each: -each[1]):
         # Of a text's sentences, only the likeliest is blamed.
         if margin > 0 and not any(each.new.text == text or each.existing.text == existing for each in found[at]):
             found[at].append(_described(known[at][existing], said[text]))
     return found
+
+
+def _stands(clash: Clash, margin: float) -> bool:
+    """The model lets two limits pass, as keeping the stricter keeps both. But a reader must know which is the rule."""
+    return margin > _OVERRULING or clash.is_of_two_limits
 
 
 def _near(

@@ -23,6 +23,16 @@ class Clash:
         return Clash(self.new, self.existing, self.difference, (self.words[1], self.words[0]))
 
     @property
+    def is_of_two_limits(self) -> bool:
+        """Two rules for the same thing, such as "under 300 words" and "under 500 words". A report is no rule."""
+        existing, new = self.existing, self.new
+        if self.difference != "amount" or existing.passing or new.passing or existing.core != new.core:
+            return False
+        differing = _unmatched(existing, new) + _unmatched(new, existing)
+        bounds = {value.bound if isinstance(value, Amount) else "exactly" for value in differing}
+        return bounds in ({"at most"}, {"at least"})
+
+    @property
     def reason(self) -> str:
         if all(self.words):
             return f"The {self.difference} differs: {self.words[1]} against {self.words[0]}."
@@ -65,6 +75,8 @@ def difference(existing: Claim, new: Claim) -> Clash | None:
     one, other = pairs[0]
     # Two differences are two facts, and a figure for one period says nothing of a figure for another or for none.
     if len(pairs) > 1 or any(type(value) is not type(one) for value in ours + theirs):
+        return None
+    if new.passing and isinstance(one, Amount) and isinstance(other, Amount) and one.is_kept_by(other):
         return None
     words = _written(existing, one), _written(new, other)
     return Clash(existing, new, "amount" if isinstance(one, Amount) else "date", words)

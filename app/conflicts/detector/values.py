@@ -38,6 +38,11 @@ class Amount:
         (low, high), (other_low, other_high) = (each._span(same_kind) for each in (self, other))
         return low <= other_high + abs(other_high) * (slack - 1) and other_low <= high + abs(high) * (slack - 1)
 
+    def is_kept_by(self, other: "Amount") -> bool:
+        """A reply "within 2 hours" keeps a limit of 24."""
+        (low, high), (other_low, other_high) = self._span(False), other._span(False)
+        return low <= other_low and other_high <= high
+
     def _span(self, as_written: bool) -> tuple[float, float]:
         if as_written or self.bound == "exactly":
             return self.low, self.high
