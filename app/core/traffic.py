@@ -36,6 +36,11 @@ class Traffic:
     def is_crowded(self) -> bool:
         return self._under_way >= _CROWD
 
+    @property
+    def is_quiet(self) -> bool:
+        """No call is under way, besides that of whoever asks."""
+        return self._under_way <= 1
+
     @contextmanager
     def answering(self) -> Iterator[None]:
         """Around a tool call, on the event loop."""

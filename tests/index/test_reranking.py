@@ -67,6 +67,9 @@ def test_it_lifts_the_answer_unless_it_is_loading_or_the_server_is_busy(settings
         with monkeypatch.context() as patch:
             patch.setattr(live, "reranking_turns", threading.Semaphore(0))
             assert index.matches(QUESTION) == plain
+        side_by_side = index.matches(QUESTION)
+        monkeypatch.setattr(type(live.traffic), "is_quiet", False)
+        assert index.matches(QUESTION) == side_by_side != plain
         read = []
 
         def overtaken(_query, passage):

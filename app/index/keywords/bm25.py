@@ -130,7 +130,7 @@ def score(corpus: Corpus, passing: Array, wording: Wording) -> KeywordScores:
     form_rarity = _add_forms(scorer, postings, forms, asked, unknown)
     # A shared opening finds other forms of a word that is nowhere as written. Otherwise it only orders the hits.
     admitting = {*stems.values(), *map(words.opening, unknown), *filter(is_date_term, wording.phrases)}
-    for each in admitting.intersection(place):
+    for each in filter(admitting.__contains__, place):
         scorer.shares_a_word[found.slots_of(place[each])] = True
     scorer.add(found, rarity * list(asked.values()))
     needles = {word: float(rarity[place[stem]]) for word, stem in stems.items()} | form_rarity

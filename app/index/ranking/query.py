@@ -2,6 +2,7 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from app.index.text.languages import is_english
 # A model that is already on disk loads within this time of a start, and is worth waiting for.
 _PATIENCE_SECONDS = 2
 _NEWEST = "*"
+_MOST_JUDGES = 4
 _OTHER_SCRIPT = "Searched by keyword only: the embedding model reads only Latin script."
 
 
@@ -58,8 +60,13 @@ class LiveIndex:
     def __init__(self, runtime: Runtime) -> None:
         self.mirror, self.meaning = runtime.component(Mirror), runtime.component(Meaning)
         self.database, self.traffic = runtime.database, runtime.traffic
-        # Half of the cores stay free for everything else.
-        self.reranking_turns = threading.Semaphore(max((os.cpu_count() or 1) // 2, 1))
+        cores = os.cpu_count() or 1
+        # Half of the cores stay free for other calls.
+        self.reranking_turns = threading.Semaphore(max(cores // 2, 1))
+        self.judges = ThreadPoolExecutor(min(cores, _MOST_JUDGES), "orbit-rerank")
+
+    def close(self) -> None:
+        self.judges.shutdown()
 
 
 def prepare(runtime: Runtime, text: str) -> Query:

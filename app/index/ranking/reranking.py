@@ -72,9 +72,12 @@ def _texts(session: Session, query: Query, ranking: Ranking, places: Array) -> d
 def _judge(live: LiveIndex, reranker: Reranker, query: Query, texts: dict[int, str]) -> dict[int, float]:
     if len(texts) < 2 or not (reranker.multilingual or all(map(is_english, texts.values()))):
         return {}
-    verdicts = {}
-    for place, text in texts.items():
-        if live.traffic.calls - query.calls_before > _OTHER_CALLS:
-            return {}
-        verdicts[place] = reranker.judge(query.text, text)
-    return verdicts
+
+    def judge(text: str) -> float | None:
+        is_overtaken = live.traffic.calls - query.calls_before > _OTHER_CALLS
+        return None if is_overtaken else reranker.judge(query.text, text)
+
+    # With no other call under way, the other cores are free to read a hit each.
+    read = (live.judges.map if live.traffic.is_quiet else map)(judge, texts.values())
+    verdicts = {place: verdict for place, verdict in zip(texts, read, strict=True) if verdict is not None}
+    return verdicts if len(verdicts) == len(texts) else {}
