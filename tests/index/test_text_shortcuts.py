@@ -39,4 +39,12 @@ def test_latin_letters_fold_by_table_as_they_do_step_by_step():
 def test_the_punctuation_around_a_word_changes_none_of_its_terms():
     for word in ("Haus", "C++", "c#", ".NET", "O'Brien", "www.example.org/a", "größer", "東京", "x" * 50):
         for token in (f'("{word}").', f"**{word}**:", f"[{word}]?!", f"{word},"):
-            assert words.terms_of(token).tobytes() == words._token_terms(token)
+            assert words.terms_of(token)[0].tobytes() == words._token_terms(token)
+
+
+def test_a_full_vocabulary_starts_afresh_and_gives_the_same_terms():
+    tokens = [*GERMAN.split(), "syncAcmeOrders,", "x" * 50] * 2
+    small, languages_meant = words._Vocabulary(frozenset({"german"}), most=5), languages.TOLD_BY_SCRIPT | {"german"}
+    for token in tokens:
+        assert small[token] == (words._token_terms(token), words._token_spellings(token, languages_meant))
+        assert len(small) <= 5 and "x" * 50 not in small

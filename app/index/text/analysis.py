@@ -9,7 +9,7 @@ from app.index.arrays import run_starts
 from app.index.text.likeness import sketch
 from app.index.text.passages import in_context, split
 from app.index.text.tags import inline_tags
-from app.index.text.words import other_spellings_of, terms_of
+from app.index.text.words import terms_of
 
 # Stored formats. A passage is where it lies in the text, and how many terms it has.
 PASSAGE = np.dtype([("start", "<u4"), ("end", "<u4"), ("terms", "<u4")])
@@ -39,8 +39,8 @@ def analyse(title: str, text: str, *, masking: bool = True) -> Analysed:
     passages, postings = [], []
     for number, passage in enumerate(split(text)):
         indexed = in_context(title, text, passage)
-        counted = terms_of(indexed)
-        terms = np.sort(np.concatenate([counted, other_spellings_of(indexed)]))
+        counted, others = terms_of(indexed)
+        terms = np.sort(np.concatenate([counted, others]))
         starts = run_starts(terms)
         rows = np.empty(len(starts), POSTING)
         rows["term"], rows["passage"] = terms[starts], number
@@ -56,7 +56,7 @@ def with_labels(postings: bytes, labels: str) -> bytes:
     if not labels:
         return postings
     known = np.frombuffer(postings, POSTING)
-    terms = np.concatenate([terms_of(labels), other_spellings_of(labels)])
+    terms = np.concatenate(terms_of(labels))
     terms = np.setdiff1d(terms, known["term"][known["passage"] == 0])
     rows = np.zeros(len(terms), POSTING)
     rows["term"], rows["count"] = terms, 1

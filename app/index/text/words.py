@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import pairwise, repeat
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -109,29 +110,17 @@ def hashed(terms: Sequence[str]) -> Array:
     return np.frombuffer(_packed(terms), "<u8")
 
 
-def terms_of(text: str) -> Array:
-    """Every term of a text, as often as it occurs, in no order."""
-    tokens = text.split()
-    usual, long = _bare_by_length(tokens)
+def terms_of(text: str) -> tuple[Array, Array]:
+    """Every term of a text, as often as it occurs, in no order; and other spellings of its words.
+
+    Those are stems in other languages and the parts of names. They do not count towards the text's length.
+    """
+    tokens, recognised = text.split(), languages_of(text) - TOLD_BY_SCRIPT
+    found = list(map((_vocabulary_of(recognised) if recognised else _ENGLISH).__getitem__, tokens))
+    terms, spellings = b"".join(map(itemgetter(0), found)), b"".join(map(itemgetter(1), found))
     numbers = list(around_numbers(tokens)) if _holds_digit(text) else []
-    return np.frombuffer(b"".join([*map(_cached_terms, usual), *map(_token_terms, long), _packed(numbers)]), "<u8")
-
-
-def other_spellings_of(text: str) -> Array:
-    """Further terms for the words of a text, which do not make it longer: stems, and the parts of names."""
-    languages, tokens = languages_of(text), text.split()
-    if not (recognised := languages - TOLD_BY_SCRIPT):
-        tokens = list(filter(_is_more_than_english, tokens))
-    usual, long = _bare_by_length(tokens)
-    packed = [*map(_cached_spellings, usual, repeat(languages)), *map(_token_spellings, long, repeat(languages))]
-    return np.frombuffer(b"".join(packed) + _packed([marker(language) for language in recognised]), "<u8")
-
-
-def _bare_by_length(tokens: list[str]) -> tuple[list[str], list[str]]:
-    """Those to cache, and those too long for it. Without its punctuation, a word is worked out only once."""
-    bare = [token.lstrip(_BEFORE_A_WORD).rstrip(_AFTER_A_WORD) for token in tokens]
-    long = [token for token in bare if len(token) > _LONGEST_CACHED]
-    return [token for token in bare if len(token) <= _LONGEST_CACHED] if long else bare, long
+    markers = [marker(language) for language in recognised]
+    return np.frombuffer(terms + _packed(numbers), "<u8"), np.frombuffer(spellings + _packed(markers), "<u8")
 
 
 def _packed(terms: Sequence[str]) -> bytes:
@@ -176,5 +165,29 @@ def _token_spellings(token: str, languages: frozenset[str]) -> bytes:
     return _packed(terms)
 
 
-_cached_terms = lru_cache(maxsize=40_000)(_token_terms)
-_cached_spellings = lru_cache(maxsize=10_000)(_token_spellings)
+class _Vocabulary(dict[str, tuple[bytes, bytes]]):
+    """Each token's terms and other spellings, worked out when first asked for. It starts afresh when it is full."""
+
+    def __init__(self, recognised: frozenset[str], most: int) -> None:
+        self._recognised, self._languages, self._most = recognised, recognised | TOLD_BY_SCRIPT, most
+
+    def __missing__(self, token: str) -> tuple[bytes, bytes]:
+        if (bare := token.lstrip(_BEFORE_A_WORD).rstrip(_AFTER_A_WORD)) != token:
+            found = self[bare]
+        elif self._recognised or _is_more_than_english(token):
+            found = _token_terms(token), _token_spellings(token, self._languages)
+        else:
+            found = _token_terms(token), b""
+        if len(self) >= self._most:
+            self.clear()
+        if len(token) <= _LONGEST_CACHED:
+            self[token] = found
+        return found
+
+
+_ENGLISH = _Vocabulary(frozenset(), most=40_000)
+
+
+@lru_cache(maxsize=4)
+def _vocabulary_of(recognised: frozenset[str]) -> _Vocabulary:
+    return _Vocabulary(recognised, most=15_000)
