@@ -44,6 +44,9 @@ CONTRADICTIONS = [
     ("We don’t offer refunds.", "Refunds are allowed within 30 days.", "negation"),
 ]
 NEAR_MISSES = [
+    ("Keep posts under 300 words.", "This post has 280 words, under the 300 word limit."),
+    ("Keep newsletters under 900 words.", "This newsletter has 750 words, under the 800 word limit."),
+    ("Discounts must not exceed 15%.", "The discount is 10%, and the cap is 15%."),
     ("Reply to customers within 24 hours.", "We replied to customers within 2 hours."),
     (PRICE, "The Team plan costs $99 a month"),
     (PRICE, "A competitor charges $59 for its Pro plan"),

@@ -1,10 +1,11 @@
 """Words that turn an amount into a limit or an estimate: "up to", "at least", "must not exceed", "about"."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from app.conflicts.detector.lexicon import words
 from app.conflicts.detector.tokens import Token
-from app.conflicts.detector.values import Amount, Bound
+from app.conflicts.detector.values import Amount, Bound, comparable
 
 # These stand just before their amount.
 _BELOW = words("within under below less fewer shorter smaller lower most up innerhalb")
@@ -47,12 +48,19 @@ def apply_bounds(tokens: list[Token], denials: int) -> tuple[set[int], int]:
         elif following == ["at", "most"]:
             token.value = replace(amount, bound="at most")
             spent.add(place + 2)
-        elif named:
+        elif named and _is_nearest_of_its_kind(tokens, place, named):
             token.value = replace(amount, bound="at least" if _FLOORS.intersection(named.values()) else "at most")
             spent |= named.keys()
         elif word == "after":
             spent.add(at)
     return spent, denials
+
+
+def _is_nearest_of_its_kind(tokens: list[Token], place: int, limits: Collection[int]) -> bool:
+    """Of "280 words, under the 300 word limit", only the second amount is a limit."""
+    amount = tokens[place].value
+    alike = [at for at, each in enumerate(tokens) if amount and each.value and comparable(amount, each.value)]
+    return any(abs(place - limit) == min(abs(at - limit) for at in alike) for limit in limits)
 
 
 def _is_relative(amount: Amount, before: str, after: list[str]) -> bool:
