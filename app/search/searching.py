@@ -8,7 +8,7 @@ import numpy as np
 from app.conflicts.disputes import disputed
 from app.core.arguments.fields import MAX_TITLE_CHARS, excerpt
 from app.core.arguments.slugs import EVERY_PROJECT
-from app.core.arguments.warnings import did_you_mean, warn
+from app.core.arguments.warnings import warn
 from app.core.runtime import Runtime
 from app.core.storage.session import Session
 from app.decisions.service import binds
@@ -21,6 +21,7 @@ from app.projects.aliases import current_slug
 from app.projects.service import GENERAL, project_slugs
 from app.runs.acting import Actor
 from app.runs.schemas import Item
+from app.runs.unknown_names import warn_of_unknown_agent, warn_of_unknown_project
 from app.search.doubts import Doubts
 from app.search.schemas import Found, Hit, Period, Search
 from app.search.time_words import read_time
@@ -78,8 +79,11 @@ def run_search(
         warn(query.keyword_only_reason)
     if not hits and is_reindexing(session):
         warn("Orbit is indexing its texts again after an upgrade, and finds some words only once that is done.")
-    if not hits and not everywhere:
-        _explain_no_hits(session, reader)
+    # What is for the whole workspace is found under a misspelt project too.
+    if wanted.project and not everywhere and all(hit.project != reader.project for hit in hits):
+        warn_of_unknown_project(session, reader.by, reader.project)
+    if not hits:
+        warn_of_unknown_agent(session, reader.by, wanted.author)
     found = Found(project=EVERY_PROJECT if everywhere else reader.project, hits=hits)
     if timing := query.timing:
         since, until = (each and each.astimezone(session.settings.zone) for each in (timing.since, timing.until))
@@ -116,12 +120,6 @@ def _hit(match: Match, reader: Actor, is_disputed: bool) -> Hit:
     shown = {"title": excerpt(document.title, MAX_TITLE_CHARS), "snippet": match.snippet, "disputed": is_disputed}
     reach = {"scope": document.scope, "binding": binds(document.scope, reader)}
     return Hit.model_validate(vars(document) | scores | shown | reach)
-
-
-def _explain_no_hits(session: Session, reader: Actor) -> None:
-    known = project_slugs(session, reader.by)
-    if reader.project not in known and (hint := did_you_mean(reader.project, known)):
-        warn(f"The project {reader.project!r} is not in use.{hint}")
 
 
 def as_items(hits: list[Hit]) -> list[Item]:

@@ -30,6 +30,12 @@ def test_a_decision_for_one_agent_is_not_among_anothers_hits_in_a_project(orbit,
     assert len(owner.get("/search", query="walrus", project="a")["hits"]) == 1
 
 
-def test_a_misspelled_project_is_pointed_out(scout):
+def test_a_misspelled_project_or_author_is_pointed_out(owner, scout):
     scout.result(content="Walrus", project="marketing")
     assert "Did you mean 'marketing'" in scout.search(query="walrus", project="marketting")["warnings"][0]
+    assert "Did you mean 'scout'" in scout.search(query="*", author="scuot")["warnings"][0]
+    owner.post("/entries", content="Walruses swim", trust="authoritative", project="*")
+    found = scout.search(query="*", project="marketting")
+    assert len(found["hits"]) == 1 and "Did you mean 'marketing'" in found["warnings"][0]
+    assert "Did you mean 'marketing'" in owner.get("/why", topic="swim", project="marketting")["warnings"][0]
+    assert scout.search(query="swim", project="marketing")["warnings"] == []
