@@ -54,3 +54,13 @@ class TestInOneDatabase:
         page.goto("/agents")
         scout.start()
         expect(page.locator(".post")).to_contain_text("On shift")
+
+
+def test_a_stream_that_falls_silent_is_not_shown_as_live(page):
+    page.clock.install()
+    page.goto("/activity")
+    expect(page.locator("#connection")).to_have_text("Live")
+    # Like a server that sleeps: the next request is taken, and never answered.
+    page.route("**/live?*", lambda _route: None)
+    page.clock.fast_forward(41_000)
+    expect(page.locator("#connection")).to_have_text("Reconnecting")

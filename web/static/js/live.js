@@ -27,7 +27,10 @@ function show(text, tone) {
 
 function reconnectIn(milliseconds) {
   clearTimeout(watchdog);
-  watchdog = setTimeout(connect, milliseconds);
+  watchdog = setTimeout(() => {
+    if (source.readyState === EventSource.OPEN) show("Reconnecting", "warn");
+    connect();
+  }, milliseconds);
 }
 
 // A hidden tab lets go of its connection, since a browser keeps only six to one host. It catches up when it is shown.
