@@ -70,6 +70,11 @@ class Entry(Base):
     served_before: tuple[int, str | None] | None = None
 
     @property
+    def is_held(self) -> bool:
+        """Its only text repeats what the owner rejected as false, so nothing is served until they have decided."""
+        return self.status == "archived" and self.pending_review and self.version == self.latest_version
+
+    @property
     def is_knowledge(self) -> bool:
         return self.trust == "authoritative"
 

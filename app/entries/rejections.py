@@ -54,6 +54,15 @@ def rejected_proposals(session: Session, ids: Sequence[str]) -> dict[str, str | 
     return {row.id: row.reason for row in _REJECTED.rows(session, ids=list(ids))} if ids else {}
 
 
+def verdict_of_false(session: Session, entry: Entry) -> Rejected | None:
+    """If that is why the entry is archived."""
+    if entry.status != "archived":
+        return None
+    verdicts = select(InboxItem).filter_by(subject_id=entry.id, version=entry.version, resolution=AS_FALSE)
+    item = session.scalar(verdicts.order_by(InboxItem.resolved_at.desc()).limit(1))
+    return Rejected(entry.id, True, item.reason) if item else None
+
+
 def remember(session: Session, item: InboxItem, version: EntryVersion, resolution: str) -> None:
     # Settling a conflict uses a stand-in for an item, which has no id.
     if not item.id:

@@ -1,9 +1,10 @@
 """What a run shipped and read."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cache
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, func, select
 
 from app.agents.service import get_agent
 from app.core.runtime import Runtime
@@ -26,8 +27,8 @@ def _of_run(relation: str) -> Prepared:
     return Prepared(items.order_by(RunItem.id))
 
 
-def record(session: Session, actor: Actor, relation: str, items: Sequence[Item]) -> None:
-    shared = {"run_key": actor.run_key, "agent_id": actor.name, "relation": relation, "created_at": session.now}
+def record(session: Session, actor: Actor, relation: str, items: Sequence[Item], at: datetime | None = None) -> None:
+    shared = {"run_key": actor.run_key, "agent_id": actor.name, "relation": relation, "created_at": at or session.now}
     inserting(RunItem).run_for_each(session, [vars(item) | shared | {"subject_id": item.id} for item in items])
 
 
@@ -48,7 +49,7 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item], relation:
         run = _RUN.objects(session, Run, id=run_key)[0]
         keep_alive(session, actor.by, agent, run, named=actor.named_its_run, called_at=called_at)
         known = {(item.id, item.version) for item in items_of(session, run_key, relation)}
-        record(session, actor, relation, [item for item in items if (item.id, item.version) not in known])
+        record(session, actor, relation, [item for item in items if (item.id, item.version) not in known], called_at)
 
     # Not the time of the write: a run that read and then crashed would seem alive after its successor began.
     called_at = runtime.clock()
@@ -58,6 +59,15 @@ def record_read(runtime: Runtime, actor: Actor, items: Sequence[Item], relation:
 
 def items_of(session: Session, run_key: str, relation: str) -> list[Item]:
     return [Item(**row._asdict()) for row in _of_run(relation).rows(session, run_key=run_key)]
+
+
+def read_before_shipping(session: Session, run_key: str, subject_id: str) -> list[Item]:
+    """What the run had opened when it last filed this. Filing the same text again does not count."""
+    shipped = {"run_key": run_key, "relation": "shipped", "subject_id": subject_id, "duplicate": False}
+    shipped_at = session.scalar(select(func.max(RunItem.created_at)).filter_by(**shipped))
+    read = select(RunItem.subject_id, RunItem.version).filter_by(run_key=run_key, relation="read")
+    later = set(session.execute(read.where(RunItem.created_at > shipped_at))) if shipped_at else set()
+    return [item for item in items_of(session, run_key, "read") if (item.id, item.version) not in later]
 
 
 def found_only(session: Session, run_key: str) -> list[Item]:

@@ -8,7 +8,7 @@ from app.decisions.changes import find_decision
 from app.decisions.models import DecisionVersion
 from app.decisions.service import binds
 from app.entries.models import Entry
-from app.entries.rejections import rejected_proposals
+from app.entries.rejections import rejected_proposals, verdict_of_false
 from app.entries.service import entry_detail
 from app.entries.sources import Readable, Source
 from app.entries.successors import successor_of
@@ -24,6 +24,7 @@ _RETIRED = {
     "superseded": "This entry has been replaced. Read the one that superseded_by names.",
     "expired": "This entry has expired. Do not rely on it.",
 }
+_NO_REASON = "They gave no reason."
 _HELD = "This repeats what the owner rejected as false, and waits for their review. Do not rely on it."
 
 
@@ -37,10 +38,8 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
         raise NotFound(f"This key can read only the current version of this entry, which is {entry.version}.")
     detail, successor = entry_detail(session, entry, number), successor_of(session, reader.by, entry)
     replaced = successor and f"This entry has been replaced. Read its successor, {successor.id}."
-    rejected = rejected_proposals(session, [entry.id]) if detail.version == entry.version else {}
-    refused = f"The owner rejected this proposal. {rejected[entry.id] or 'They gave no reason.'}" if rejected else None
-    waits = entry.pending_review and entry.version == entry.latest_version
-    held = _HELD if waits and entry.status == "archived" else None
+    retired = _HELD if entry.is_held else _RETIRED.get(detail.status)
+    refused = _refusal(session, entry) if detail.version == entry.version else None
     return Readable(
         **dict(detail)
         | {
@@ -49,11 +48,19 @@ def read_entry(session: Session, reader: Actor, entry_id: str, number: int | Non
             "links": links_of(session, reader.by, entry, detail.content)[:MOST_FOR_AGENTS],
             "backlinks": backlinks_of(session, reader.by, entry)[:MOST_FOR_AGENTS],
             "successor": successor,
-            "note": replaced or held or _RETIRED.get(detail.status) or refused,
-            "rejected": bool(rejected),
+            "note": replaced or " ".join(filter(None, (retired, refused))) or None,
+            "rejected": bool(refused),
         }
         | ({"run_key": None, "reasoning": None} if outsider else {})
     )
+
+
+def _refusal(session: Session, entry: Entry) -> str | None:
+    if verdict := verdict_of_false(session, entry):
+        return f"The owner rejected this as false. {verdict.reason or _NO_REASON}"
+    if rejected := rejected_proposals(session, [entry.id]):
+        return f"The owner rejected this proposal. {rejected[entry.id] or _NO_REASON}"
+    return None
 
 
 def read_decision(session: Session, reader: Actor, decision_id: str, number: int | None) -> Readable | None:

@@ -27,6 +27,7 @@ class Belief(BaseModel):
     disputed: bool
     rejected: bool = False
     outdated: Outdated | None
+    note: str | None = Field(None, description="What agents are told of it, such as why it was rejected.")
 
 
 class Objection(BaseModel):

@@ -22,7 +22,7 @@ from app.entries.sources import Readable
 from app.inbox.service import short_title
 from app.index.keywords.catalog import TRUST_LEVELS
 from app.runs.acting import Actor, as_owner
-from app.runs.items import items_of
+from app.runs.items import read_before_shipping
 from app.search.reading import read_one
 from app.search.routes import owner_search
 from app.search.schemas import GetInput, Hit, Search
@@ -33,7 +33,10 @@ _CLAIMS = ("ent_", "dec_")
 _SEARCHED, _LISTED = 30, 8
 # Of the best hit's relevance: what can be the claim, and what is still worth listing.
 _ON_TOPIC, _RELATED = 0.65, 0.45
+# A claim that has all the topic's words has at least 0.5.
+_FAINT = 0.3
 _MOST_SENTENCES = 500
+_AS_READ = {"id", "kind", "version", "trust", "status", "project", "author", "rejected", "note"}
 
 
 def explain(runtime: Runtime, owner: Owner, question: Question) -> Explanation:
@@ -50,6 +53,8 @@ def explain(runtime: Runtime, owner: Owner, question: Question) -> Explanation:
         ]:
             claim, *answer.others = _beliefs(session, reader, found, found[0].title if by_id else topic)
             answer.claim = claim
+            if any(hit.id == claim.id and hit.relevance < _FAINT for hit in standing):
+                answer.warnings.append("Nothing speaks clearly of that. This is only the nearest claim.")
             _gather(session, reader, answer, found[0], claim.statement)
     return masked(answer)
 
@@ -73,7 +78,7 @@ def _beliefs(session: Session, reader: Actor, found: list[Readable], topic: str)
     doubted, marks = disputed(session, ids, reader.by), outdated(session, reader, ids)
     for each in found:
         yield Belief(
-            **each.model_dump(include={"id", "kind", "version", "trust", "status", "project", "author", "rejected"}),
+            **each.model_dump(include=_AS_READ),
             title=short_title(each.title),
             statement=_nearest(each.content, topic) or short_title(each.title),
             updated_at=each.created_at,
@@ -88,7 +93,7 @@ def _gather(session: Session, reader: Actor, answer: Explanation, claim: Readabl
     answer.backed_by = list(dict.fromkeys([*filers[-1:], claim.author, *[OWNER] * is_approved(session, claim.id)]))
     answer.disputes = list(_objections(session, claim.id))
     answer.reasoning, answer.sources, answer.used_by = claim.reasoning, footing.sources, footing.used_by
-    opened = [each for each in items_of(session, claim.run_key or "", "read") if each.id != claim.id]
+    opened = [each for each in read_before_shipping(session, claim.run_key or "", claim.id) if each.id != claim.id]
     answer.opened = [Linked(**each.model_dump(include=set(Linked.model_fields))) for each in opened[-_SEARCHED:]]
     answer.earlier = list(_earlier(past, claim, statement))
     answer.given_to, answer.cost = recipients(session, claim.id), cost_of(session, past, footing.sources)

@@ -20,9 +20,19 @@ def test_decide_edits_supersedes_and_closes_and_why_tells_the_story(cli, orbit, 
     assert "[disputed] [outdated] I cut" in cli("search", "post").out
     assert "Was: Keep posts under 300 words." in cli("get", draft).err
 
+    assert f"under 500 words. ({first}, version 3; version 1 was cited)" in cli("why", draft).out
+
     second = cli("decide", "--supersede", first, "Keep posts short.", "--json").json["id"]
     cli("decide", "--close", second)
     assert [owner.get(f"/decisions/{each}")["status"] for each in (first, second)] == ["superseded", "closed"]
+    assert cli("why", second).out.startswith("[closed] Keep posts short.")
     assert "needs something to change" in cli("decide", "--edit", first, status=1).err
     assert "give its text too" in cli("decide", "--supersede", first, status=1).err
     assert cli("why", "zebras").out == "No entry or decision speaks of that.\n"
+
+
+def test_why_says_that_a_claim_was_rejected_and_gives_the_reason(cli, owner, scout):
+    claim = scout.result(content="Acme has 500 employees.", trust="authoritative")["id"]
+    owner.resolve(owner.inbox()[0], "reject_as_false", text="It has 50.")
+    shown = cli("why", claim).out
+    assert shown.startswith("[archived] [rejected] Acme has 500") and "as false. It has 50.\n" in shown

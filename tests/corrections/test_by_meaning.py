@@ -71,3 +71,12 @@ def test_marks_are_still_set_when_the_inference_model_stops(orbit, owner, built,
     monkeypatch.setattr(inference_model(orbit.runtime, math.inf).process, "call", stop)
     owner.patch(f"/entries/{built.fact}", content=NEW)
     assert marked() == built.resting
+
+
+def test_why_says_when_its_claim_is_only_the_nearest(orbit, owner, scout):
+    scout.result(content="The post I published has 450 words.")
+    owner.post("/entries", content="The database migration is on Friday.", trust="authoritative")
+    orbit.work()
+    assert owner.get("/why", topic="database migration")["warnings"] == []
+    faint = owner.get("/why", topic="zebra herds and their migration across the savanna")
+    assert faint["claim"] and "only the nearest claim" in faint["warnings"][0]

@@ -8,6 +8,8 @@ def test_why_gives_the_claim_with_its_backers_disputes_evidence_history_readers_
     scout.read(id=lock)
     sources = ["https://example.com/lock", lock]
     fact = scout.result(content=OLD, trust="authoritative", reasoning="Read the lock file.", sources=sources)["id"]
+    orbit.clock.advance(seconds=1)
+    scout.read(id=owner.post("/entries", content="Opened afterwards", project="acme")["id"])
     scout.finish(cost_usd=0.25)
     owner.resolve(owner.inbox(kind="ratification")[0], "approve")
     assert owner.get("/why", topic="python-dotenv")["backed_by"] == ["scout", "owner"]

@@ -16,6 +16,7 @@ from app.core.storage.session import Session
 from app.entries import editing, service
 from app.entries.drafts import prepare_draft
 from app.entries.models import Entry, EntryVersion
+from app.entries.rejections import verdict_of_false
 from app.entries.schemas import EntryCreate, EntryUpdate, EntryView
 from app.entries.successors import successor_of
 from app.entries.versions import get_entry, get_version
@@ -62,6 +63,8 @@ def read_entry(visit: CurrentVisit, entry_id: str, version: Version | None = Non
             entry=EntryView.model_validate(entry),
             shown=shown,
             successor=successor_of(session, visit.owner, entry),
+            is_held=entry.is_held,
+            verdict=verdict_of_false(session, entry),
             written=get_version(session, entry, version),
             part=part_of(without_title(shown.content, shown.title), visit.offset("from")),
             items=list_items(session, InboxQuery(subject_id=entry.id, group="needs_action", limit=5)).items

@@ -14,7 +14,7 @@ from app.inbox.kinds import InboxKind
 from app.inbox.models import InboxItem
 from app.inbox.resolving import arguments_of, resolve_item, undo_item
 from app.inbox.schemas import InboxQuery, ItemView, Resolve, ResolveMany
-from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items
+from app.inbox.service import OPEN_GROUPS, count_items, get_item, item_view, list_items, short_title
 from web.formats import counted, words
 from web.inbox_cards import card_of
 from web.routing import page_router
@@ -37,7 +37,11 @@ _DONE = {
     "cancel": "Cancelled",
     "retry": "Reopened",
     "send_back": "Sent back",
+    "keep_existing": "Kept",
+    "replace": "Replaced with",
+    "keep_both": "Kept both",
 }
+_SIDE_KEPT = {"keep_existing": "existing", "replace": "new", "keep_both": "new"}
 _DONE_TO_TASK = {("task_review", "approve"): "Accepted", ("task_review", "reject"): "Sent back"}
 
 
@@ -69,7 +73,13 @@ def list_inbox(visit: CurrentVisit) -> Response:
             shown["offers"] = {item.id: batch_resolutions(session, item) for item in page.items}
     if query.cursor and not page.items:
         return visit.redirect(visit.url())
-    return visit.render(f"inbox/{template}.html", page=page, **shown)
+    return visit.render(f"inbox/{template}.html", page=page, about=_about, **shown)
+
+
+def _about(item: ItemView) -> str:
+    """A conflict's title names the new side, which may be the one that lost."""
+    side = (item.detail or {}).get(_SIDE_KEPT.get(item.resolution or "", ""))
+    return short_title(side["statement"]) if side else item.title
 
 
 @router.get("/inbox/{item_id}")
@@ -94,7 +104,7 @@ def resolve_one(visit: CurrentVisit, item_id: str) -> Response:
     if came_from.startswith(f"/inbox/{item_id}"):
         came_from = "/inbox?group=ready_to_file" if group == "ready_to_file" else "/inbox"
     verb = _DONE_TO_TASK.get((resolved.kind, resolution)) or _DONE.get(resolution) or words(resolution)
-    notice = f"{verb}: {resolved.title}"
+    notice = f"{verb}: {_about(resolved)}"
     return visit.redirect(came_from, notice, undo=[item_id] if resolved.can_undo else [])
 
 

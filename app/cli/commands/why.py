@@ -26,6 +26,8 @@ def _print(answer: dict[str, Any], claim: dict[str, Any]) -> None:
     say(one_line(_marked(claim)))
     facts = (claim["id"], claim["kind"], claim["trust"], f"version {claim['version']}", local_time(claim["updated_at"]))
     say(f"  {' · '.join(facts)}")
+    if claim["note"]:
+        say(f"  {one_line(claim['note'], 400)}")
     _section("Backed by", [", ".join(answer["backed_by"])])
     if mark := claim["outdated"]:
         _section(
@@ -52,9 +54,9 @@ def _section(heading: str, lines: Iterable[str | None]) -> None:
 
 
 def _marked(claim: dict[str, Any]) -> str:
-    return "".join(f"[{mark}] " for mark in ("disputed", "outdated", "rejected") if claim[mark]) + str(
-        claim["statement"]
-    )
+    ended = [] if claim["status"] in (None, "active", "open") else [claim["status"]]
+    marks = ended + [mark for mark in ("disputed", "outdated", "rejected") if claim[mark]]
+    return "".join(f"[{mark}] " for mark in marks) + str(claim["statement"])
 
 
 def _said(claim: dict[str, Any]) -> str:
@@ -64,8 +66,8 @@ def _said(claim: dict[str, Any]) -> str:
 def _source(source: dict[str, Any]) -> str:
     if source["url"]:
         return str(source["url"])
-    since = f", now at {source['latest_version']}" if source["latest_version"] != source["version"] else ""
-    return f"{source['title']} ({source['id']}, version {source['version']}{since})"
+    cited = f"; version {source['version']} was cited" if source["latest_version"] != source["version"] else ""
+    return f"{source['title']} ({source['id']}, version {source['latest_version']}{cited})"
 
 
 def _cost(cost: dict[str, Any]) -> str:
