@@ -74,8 +74,13 @@ class _CallersFirst(Server):
     async def on_tick(self, counter: int) -> bool:
         is_idle = counter > 0 and not self.server_state.tasks
         if not (self._in_background or self.should_exit) and (is_idle or counter >= _TICKS_A_SECOND):
-            self._in_background = True
-            await asyncio.to_thread(self._start_background)
+            try:
+                await asyncio.to_thread(self._start_background)
+                self._in_background = True
+            except OSError as error:
+                # Those callers can leave no file for its imports. The next tick tries again.
+                if not open_files.is_the_limit(error):
+                    raise
         return await super().on_tick(counter)
 
     def _start_background(self) -> None:

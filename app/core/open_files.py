@@ -30,6 +30,10 @@ def raise_limit() -> None:
             return
 
 
+def is_the_limit(error: OSError) -> bool:
+    return error.errno in (errno.EMFILE, errno.ENFILE)
+
+
 class LimitWatch:
     """At the limit, the event loop drops new connections without a word."""
 
@@ -40,7 +44,7 @@ class LimitWatch:
         try:
             os.close(os.open(os.devnull, os.O_RDONLY))
         except OSError as error:
-            if error.errno in (errno.EMFILE, errno.ENFILE) and time.monotonic() > self._logged_at + _REPEAT_SECONDS:
+            if is_the_limit(error) and time.monotonic() > self._logged_at + _REPEAT_SECONDS:
                 self._logged_at = time.monotonic()
                 log.error(
                     "The limit on open files is reached, so new connections are dropped. Raise the hard limit: "

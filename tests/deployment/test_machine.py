@@ -46,7 +46,7 @@ def test_on_macos_files_and_their_folders_are_synced_past_the_drives_cache(tmp_p
     assert synced == [(path.stat().st_ino, 51) for path in (backup, tmp_path, spooled, spooled.parent, tmp_path)]
 
 
-def test_the_limit_on_open_files_is_raised_and_reaching_it_is_logged(home):
+def test_the_limit_on_open_files_is_raised_and_reaching_it_is_logged_and_survived(home):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with ExitStack() as stack:
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
@@ -56,9 +56,21 @@ def test_the_limit_on_open_files_is_raised_and_reaching_it_is_logged(home):
             resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
         assert resource.prlimit(orbit.process.pid, resource.RLIMIT_NOFILE)[0] == min(hard, 65_536)
         resource.prlimit(orbit.process.pid, resource.RLIMIT_NOFILE, (64, hard))
-        for _ in range(64):
-            stack.enter_context(socket.create_connection(("127.0.0.1", orbit.port)))
-        eventually(lambda: "limit on open files is reached" in (home / "server.log").read_text())
+        with ExitStack() as crowd:
+            for _ in range(64):
+                crowd.enter_context(socket.create_connection(("127.0.0.1", orbit.port)))
+
+            def is_logged():
+                # A file that the server had open for a moment leaves room for one more.
+                crowd.enter_context(socket.create_connection(("127.0.0.1", orbit.port)))
+                return "limit on open files is reached" in (home / "server.log").read_text()
+
+            eventually(is_logged)
+        resource.prlimit(orbit.process.pid, resource.RLIMIT_NOFILE, (hard, hard))
+        # The crowd came before the background work had started, and that is what finds conflicts.
+        for days in (14, 30):
+            orbit.owner.post("/decisions", text=f"Refunds are allowed within {days} days.")
+        eventually(lambda: orbit.owner.inbox(kind="conflict"))
 
 
 def test_macos_gets_as_many_open_files_as_it_allows(monkeypatch):
