@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from app.core import late_models  # noqa: F401
+from app.core.collector import spare_what_exists
 from app.core.settings import Settings
 from tests.support.clock import FakeClock
 from tests.support.databases import Templates
@@ -15,6 +16,11 @@ for name in [name for name in os.environ if name.startswith("ORBIT_") and not na
     del os.environ[name]
 # Servers with a home folder of their own would each compile the rules for credentials, which takes seconds.
 os.environ.setdefault("KF_RULE_CACHE_DIR", os.path.expanduser("~/.cache/kingfisher/rule-cache"))
+
+
+def pytest_collection_finish():
+    """As a server does once it has loaded. Otherwise looking for garbage takes a tenth of the tests' time."""
+    spare_what_exists()
 
 
 @pytest.hookimpl(wrapper=True)

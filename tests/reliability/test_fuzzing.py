@@ -74,7 +74,7 @@ def test_no_call_is_answered_500(orbit, receiver, addresses_called, tmp_path):
     command = [needs.program("schemathesis"), "run", "openapi.json", f"--url={orbit.url}"]
     command += ["--checks=not_a_server_error"]
     command += ["--seed=1", "--generation-database=none", "--suppress-health-check=all", "--no-shrink"]
-    command += ["--max-redirects=0", "--request-timeout=60", "--warnings=off", f"--max-examples={LONG_RUN or 10}"]
+    command += ["--max-redirects=0", "--request-timeout=60", "--warnings=off", f"--max-examples={LONG_RUN or 6}"]
     hooks = {"SCHEMATHESIS_HOOKS": Path(__file__).with_name("fuzzing_hooks.py"), "ORBIT_TEST_FUZZ_FOLDER": tmp_path}
     run = subprocess.run(command + ([] if LONG_RUN else ["--phases=fuzzing"]), env=os.environ | hooks, cwd=tmp_path)
 

@@ -15,6 +15,8 @@ ALLOWED = {
     "/decisions?status=open": 250_000,
     "/decisions/{project_rule}": 30_000,
     "orbit_list, runs": 45_000,
+    # A correction's card counts and sorts its marks, and a year has more items that cite the fact.
+    "/inbox": 10_000,
     # A search looks up each of its candidates, and a month has too few hits to fill that list.
     **dict.fromkeys(["/vault?q={words}", "/why?topic=fact-1", "orbit_search", "orbit_heartbeat, with a task"], 150_000),
 }

@@ -140,10 +140,16 @@ def test_untidy_zip_details_do_not_refuse_a_workbook():
 
 def test_empty_space_in_a_workbook_costs_nothing():
     def fill(_, sheet):
-        for index in (0, 16_383):
-            sheet.write_column(0, index, [f"c{index}", *range(10_000)])
+        for index, name in enumerate(("first", "last")):
+            sheet.write_column(0, index, [name, *range(10_000)])
 
-    assert read(built(fill))[9_999] == {"c0": 9_999, "c16383": 9_999}
+    # XlsxWriter would itself go through every empty cell.
+    def to_the_last_column(name, part):
+        return name, part.replace(b'r="B', b'r="XFD').replace(b":B1", b":XFD1").replace(b'"1:2"', b'"1:16384"')
+
+    wide = repacked(built(fill), to_the_last_column)
+    assert b'r="XFD10001"' in zipfile.ZipFile(io.BytesIO(wide)).read("xl/worksheets/sheet1.xml")
+    assert read(wide)[9_999] == {"first": 9_999, "last": 9_999}
 
 
 def test_the_limit_on_text_counts_bytes():
