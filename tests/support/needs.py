@@ -19,6 +19,11 @@ def chromium():
     return program("chromium", "chromium-browser", "google-chrome")
 
 
+def headless_chromium():
+    """Without a browser's own interface, it opens a tab in half the time."""
+    return shutil.which("chromium-headless-shell") or chromium()
+
+
 def data(*parts):
     """A path inside the public test data."""
     root = os.environ.get("ORBIT_TEST_DATA")

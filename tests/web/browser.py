@@ -68,7 +68,7 @@ def launched():
     expect.set_options(timeout=30_000)
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=needs.chromium())) as browser,
+        closing(playwright.chromium.launch(executable_path=needs.headless_chromium())) as browser,
     ):
         yield browser
 
