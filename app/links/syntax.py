@@ -9,13 +9,14 @@ from urllib.parse import unquote
 import yaml
 
 WIKILINK = re.compile(r"!?\[\[([^\[\]\n]{1,500})\]\]")
+# Atomic groups, since Debian 12's Python 3.11.2 matches a group with a possessive repeat wrongly.
 _CODE_OR_LINK = re.compile(
     rf"\\[\[`]|``[^`\n][^\n]{{0,500}}?``|`[^`\n]*`|{WIKILINK.pattern}"
-    r"|\]\( ?(?:<([^<>\n]{1,500})>|((?:[^\s()\[\]]|\([^\s()]{0,100}\)){1,500}+))(?: +\"[^\"\n]{0,300}\")? ?\)"
+    r"|\]\( ?(?:<([^<>\n]{1,500})>|((?>(?:[^\s()\[\]]|\([^\s()]{0,100}\)){1,500})))(?: +\"[^\"\n]{0,300}\")? ?\)"
 )
 _FENCE = re.compile(r"^[ \t>]*(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 # `read_note` ends a note with those of its properties that Orbit has no field for.
-_PROPERTIES = re.compile(r"(?:\A|\n)```yaml\n((?:(?!```).*\n)*+)```\Z")
+_PROPERTIES = re.compile(r"(?:\A|\n)```yaml\n((?>(?:(?!```).*\n)*))```\Z")
 _ALIASES = re.compile(r"^alias(?:es)?:.*\n(?:[- ] .*\n)*", re.MULTILINE)
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.IGNORECASE)
 _NOTE_ENDING = re.compile(r"\.(md|markdown|txt)$")

@@ -9,7 +9,8 @@ from orbit_formats.raised import DOWN, EXPONENT, LEVEL, UP
 _TOKEN = re.compile(rb"(\{\s*\\\*\s*)?\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[\r\n]+|[^\\{}]+", re.S)
 _CHARACTERS = frozenset(b"u tab emdash endash bullet lquote rquote ldblquote rdblquote".split())
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
-_SYMBOL_FONT = re.compile(rb"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]{0,99}\}| ){0,12}+(Symbol|Wingdings)\s*[;{]")
+# An atomic group, since Debian 12's Python 3.11.2 matches a possessive repeat of it wrongly.
+_SYMBOL_FONT = re.compile(rb"\\f(\d+)(?>(?:\\[a-z]+\d* ?|\{[^{}]{0,99}\}| ){0,12})(Symbol|Wingdings)\s*[;{]")
 _SHIFTS = {b"super": UP, b"sub": DOWN, b"nosupersub": LEVEL}
 
 
