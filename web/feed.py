@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from sqlalchemy import select, text
+from sqlalchemy import String, literal_column, select
+from sqlalchemy.orm import aliased
 
 from app.core.arguments.fields import Slug
 from app.core.feed.reading import FeedEntry, position_column
@@ -11,7 +12,8 @@ from app.core.storage.paging import Page, PageQuery, paged
 from app.core.storage.session import Session
 
 _LEVELS = {"warning": ("warning", "error"), "error": ("error",)}
-_IN_PARTIAL_INDEX = text("level != 'info'")
+# Spelled out, or the partial indexes could not be used.
+_INFO = literal_column("'info'", String)
 
 
 class ActivityQuery(PageQuery):
@@ -25,14 +27,17 @@ class ActivityQuery(PageQuery):
 def list_entries(session: Session, query: ActivityQuery, through: int) -> Page[FeedEntry]:
     """Newest first, up to the position at which the live stream takes over."""
     position = position_column(session)
-    statement = select(FeedItem).where(position <= through)
-    if query.agent_id:
-        statement = statement.filter_by(agent_id=query.agent_id)
+    statement, found = select(FeedItem).where(position <= through), FeedItem
     if query.level:
-        statement = statement.where(_IN_PARTIAL_INDEX, FeedItem.level.in_(_LEVELS[query.level]))
+        # Newer SQLite goes through all of an agent's rows, unless the index of its problems holds all that is asked.
+        found = aliased(FeedItem)
+        statement = statement.join(found, found.id == FeedItem.id)
+        statement = statement.where(found.level != _INFO, found.level.in_(_LEVELS[query.level]))
+    if query.agent_id:
+        statement = statement.where(found.agent_id == query.agent_id)
 
     def view(item: FeedItem) -> FeedEntry:
         fields = {name: getattr(item, name) for name in FeedEntry.model_fields}
         return FeedEntry(**fields | {"position": getattr(item, position.key)})
 
-    return paged(session, statement, query, (FeedItem.id,), view)
+    return paged(session, statement, query, (found.id,), view)

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from web.feed import ActivityQuery, list_entries
 from web.visit import Visit
 
 
@@ -29,3 +30,17 @@ def test_open_activity_pages_share_a_rendering_and_each_keeps_its_filter(site, s
         errors = opened(streams, "&level=error")
         scout.event(message="Still well")
         assert ["Still well" in next_rows(page) for page in (*pages, errors)] == [True, True, True, False]
+
+
+def test_activity_pages_through_one_agents_errors(orbit, scout, site):
+    for number in range(3):
+        scout.event(message=f"Fault {number}", level="error")
+        scout.event(message="Mere doubt", level="warning")
+        orbit.agent("writer").event(message="Not ours", level="error")
+    site.read("/activity")
+    query, pages = ActivityQuery(agent_id="scout", level="error", limit=2), []
+    for _ in range(2):
+        page = orbit.runtime.read(list_entries, query, 10**9)
+        pages.append([entry.text for entry in page.items])
+        query.cursor = page.next_cursor
+    assert (pages, query.cursor) == ([["Fault 2", "Fault 1"], ["Fault 0"]], None)
