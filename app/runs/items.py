@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import Select, bindparam, delete, func, select
 
 from app.agents.service import get_agent
 from app.core.runtime import Runtime
@@ -22,9 +23,13 @@ _RUN = Prepared(select(Run).where(Run.id == bindparam("id")))
 @cache
 def _of_run(relation: str) -> Prepared:
     """One for each relation. As a value, it would have the statement planned at every call, for a partial index."""
+    return Prepared(_items(bindparam("run_key"), relation))
+
+
+def _items(run_key: Any, relation: str) -> Select[Any]:
     shown = (getattr(RunItem, name) for name in Item.model_fields if name != "id")
-    items = select(RunItem.subject_id.label("id"), *shown).filter_by(run_key=bindparam("run_key"), relation=relation)
-    return Prepared(items.order_by(RunItem.id))
+    items = select(RunItem.subject_id.label("id"), *shown).filter_by(run_key=run_key, relation=relation)
+    return items.order_by(RunItem.id)
 
 
 def record(session: Session, actor: Actor, relation: str, items: Sequence[Item], at: datetime | None = None) -> None:
@@ -65,9 +70,9 @@ def read_before_shipping(session: Session, run_key: str, subject_id: str) -> lis
     """What the run had opened when it last filed this. Filing the same text again does not count."""
     shipped = {"run_key": run_key, "relation": "shipped", "subject_id": subject_id, "duplicate": False}
     shipped_at = session.scalar(select(func.max(RunItem.created_at)).filter_by(**shipped))
-    read = select(RunItem.subject_id, RunItem.version).filter_by(run_key=run_key, relation="read")
-    later = set(session.execute(read.where(RunItem.created_at > shipped_at))) if shipped_at else set()
-    return [item for item in items_of(session, run_key, "read") if (item.id, item.version) not in later]
+    read = _items(run_key, "read")
+    rows = session.execute(read.where(RunItem.created_at <= shipped_at) if shipped_at else read)
+    return [Item(**row._asdict()) for row in rows]
 
 
 def found_only(session: Session, run_key: str) -> list[Item]:
